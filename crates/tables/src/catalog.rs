@@ -1,0 +1,143 @@
+//! A compiled catalogue, and its form as bytes.
+
+use std::borrow::Cow;
+use std::ffi::c_char;
+
+use zerocopy::little_endian::{U16, U32, U64};
+use zerocopy::{FromBytes, IntoBytes};
+
+use crate::rows::*;
+
+/// A string that is followed by a NUL, so that C can borrow it as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Text<'a>(&'a str);
+
+impl<'a> Text<'a> {
+    /// # Panics
+    /// Unless `text` ends in a NUL.
+    #[inline]
+    pub const fn from_terminated(text: &'a str) -> Self {
+        assert!(matches!(text.as_bytes().last(), Some(0)));
+        Self(text)
+    }
+
+    #[inline]
+    pub fn as_str(self) -> &'a str {
+        &self.0[..self.0.len() - 1]
+    }
+
+    #[inline]
+    pub fn as_ptr(self) -> *const c_char {
+        self.0.as_ptr().cast()
+    }
+}
+
+macro_rules! catalog {
+    ($($(#[$doc:meta])* $section:ident: $row:ty,)+) => {
+        /// Rows that refer to each other by position: borrowed from the library's image, or owned when compiled at run time.
+        #[derive(Debug, Default)]
+        pub struct Catalog {
+            /// Names, each followed by a NUL.
+            pub names: Cow<'static, str>,
+            /// Descriptions, apart from the names so that encoding never touches their pages.
+            pub texts: Cow<'static, str>,
+            $($(#[$doc])* pub $section: Cow<'static, [$row]>,)+
+        }
+
+        impl Catalog {
+            /// The rows as bytes: the length of each section, then the sections.
+            pub fn row_bytes(&self) -> Vec<u8> {
+                let mut bytes = Vec::new();
+                $(bytes.extend_from_slice(U32::new(self.$section.len() as u32).as_bytes());)+
+                $(bytes.extend_from_slice(self.$section.as_bytes());)+
+                bytes
+            }
+
+            /// Borrows what [`Self::row_bytes`] and the two pools of strings gave.
+            pub fn from_parts(rows: &'static [u8], names: &'static str, texts: &'static str) -> Option<Self> {
+                let sections = [$(stringify!($section),)+].len();
+                let (lengths, mut rest) = <[U32]>::ref_from_prefix_with_elems(rows, sections).ok()?;
+                let mut lengths = lengths.iter();
+                $(
+                    let $section;
+                    ($section, rest) = <[$row]>::ref_from_prefix_with_elems(rest, lengths.next()?.get() as usize).ok()?;
+                )+
+                rest.is_empty().then_some(Self { names: names.into(), texts: texts.into(), $($section: $section.into(),)+ })
+            }
+        }
+    };
+}
+
+// What initialisation reads comes first, on as few pages as possible.
+catalog! {
+    /// The seed of the perfect hash.
+    seed: U64,
+    /// In search order.
+    pmus: PmuRow,
+    rules: RuleRow,
+    conditions: ConditionRow,
+    ranges: RangeRow,
+    box_ids: U16,
+    ids: IdRow,
+    tables: TableRow,
+    modifiers: ModifierRow,
+    displacements: DisplacementRow,
+    slots: SlotRow,
+    places: PlaceRow,
+    details: DetailRow,
+    events: EventRow,
+    umasks: UmaskRow,
+    glossary: GlossaryRow,
+}
+
+#[inline]
+fn terminated(pool: &str, span: Span) -> Text<'_> {
+    let range = span.range();
+    Text(&pool[range.start..range.end + 1])
+}
+
+impl Catalog {
+    #[inline]
+    pub fn name(&self, span: Span) -> &str {
+        &self.names[span.range()]
+    }
+
+    #[inline]
+    pub fn name_bytes(&self, span: Span) -> &[u8] {
+        &self.names.as_bytes()[span.range()]
+    }
+
+    #[inline]
+    pub fn c_name(&self, span: Span) -> Text<'_> {
+        terminated(&self.names, span)
+    }
+
+    #[inline]
+    pub fn text(&self, span: Span) -> Text<'_> {
+        terminated(&self.texts, span)
+    }
+
+    #[inline]
+    pub fn events_of(&self, table: u16) -> &[EventRow] {
+        self.tables.get(usize::from(table)).map_or(&[], |table| &self.events[table.events.range()])
+    }
+
+    #[inline]
+    pub fn detail(&self, index: U32) -> &DetailRow {
+        &self.details[index.get() as usize]
+    }
+
+    pub fn rules_of(&self, pmu: &PmuRow) -> &[RuleRow] {
+        &self.rules[pmu.rules.range()]
+    }
+
+    /// A umask's name with the dots that its vendor writes.
+    pub fn vendor_spelling(&self, umask: &UmaskRow) -> String {
+        let mut dots = u32::from(umask.dots.get()) << 1;
+        let restore = |c| {
+            dots >>= u32::from(c == '_');
+            if c == '_' && dots & 1 == 1 { '.' } else { c }
+        };
+        self.name(umask.name).chars().map(restore).collect()
+    }
+}

@@ -1,0 +1,219 @@
+//! Compiles the PMUs of a source, and through [`TableWriter`] the tables that they use.
+
+use std::collections::HashMap;
+
+use crate::check::{check_aliases, check_pmus};
+use crate::extension::extension;
+use crate::pool::{Runs, span};
+use crate::rows::*;
+use crate::source::*;
+use crate::table_writer::TableWriter;
+use crate::{Catalog, EventFlags, PmuFlags, PmuType};
+
+/// Places in the search order of PMUs that state none. `ix86arch`, `perf` and `perf_raw` stand at 9000.
+const OWN_CORE: u16 = 8000;
+const FALLBACK_CORE: u16 = 8500;
+const OWN_OTHER: u16 = 10000;
+
+/// How many name lists may be `like` one another in a row.
+const LONGEST_CHAIN: usize = 32;
+
+/// Checks a source and compiles it. Tables and name lists that no PMU uses are left out.
+pub fn compile(source: &Source) -> Result<Catalog, TableError> {
+    check_pmus(&source.pmus)?;
+    source.tables.iter().try_for_each(check_aliases)?;
+    let mut compiler = Compiler {
+        tables: by_name(&source.tables, |table| (&table.name, &table.origin))?,
+        name_lists: by_name(&source.name_lists, |list| (&list.name, &list.origin))?,
+        writer: TableWriter::new(source),
+        compiled: HashMap::new(),
+        catalog: Catalog::default(),
+        conditions: Runs::default(),
+        ranges: Runs::default(),
+    };
+    let mut pmus: Vec<_> = source.pmus.iter().collect();
+    pmus.sort_by_key(|pmu| order(pmu));
+    // Detection reads these strings, so they go first, onto the same few pages.
+    pmus.iter().for_each(|pmu| compiler.add_pmu(pmu));
+    for (at, pmu) in pmus.iter().enumerate() {
+        compiler.add_tables(at, pmu)?;
+    }
+    let Compiler { mut catalog, writer, conditions, ranges, .. } = compiler;
+    catalog.conditions = conditions.rows.into();
+    catalog.ranges = ranges.rows.into();
+    writer.finish(&mut catalog);
+    catalog.build_index();
+    Ok(catalog)
+}
+
+fn order(pmu: &Pmu) -> u16 {
+    pmu.order.unwrap_or(match pmu.pmu_type {
+        PmuType::Core if pmu.flags.contains(PmuFlags::FALLBACK) => FALLBACK_CORE,
+        PmuType::Core => OWN_CORE,
+        _ => OWN_OTHER,
+    })
+}
+
+fn by_name<T>(items: &[T], identify: impl Fn(&T) -> (&String, &Origin)) -> Result<HashMap<&str, &T>, TableError> {
+    let mut map = HashMap::new();
+    for item in items {
+        let (name, origin) = identify(item);
+        if map.insert(name.as_str(), item).is_some() {
+            return Err(origin.error(format_args!("`{name}` is defined twice")));
+        }
+    }
+    Ok(map)
+}
+
+/// A table, its variant, and for an extension the name list and the PMU.
+type TableKey<'a> = (Option<&'a str>, Option<&'a str>, Option<(&'a str, &'a str)>);
+
+struct Compiler<'a> {
+    tables: HashMap<&'a str, &'a Table>,
+    name_lists: HashMap<&'a str, &'a NameList>,
+    writer: TableWriter<'a>,
+    compiled: HashMap<TableKey<'a>, u16>,
+    catalog: Catalog,
+    conditions: Runs<ConditionRow>,
+    ranges: Runs<RangeRow>,
+}
+
+impl<'a> Compiler<'a> {
+    fn add_pmu(&mut self, pmu: &Pmu) {
+        let at = self.catalog.pmus.len() as u16;
+        let row = PmuRow {
+            name: self.writer.names.add(&pmu.name),
+            label: self.writer.texts.add(&pmu.label),
+            devices: self.writer.names.add(&pmu.devices),
+            ids: span(self.catalog.box_ids.len(), pmu.ids.len()),
+            rules: span(self.catalog.rules.len(), pmu.rules.len()),
+            first_box: pmu.first_box.into(),
+            order: order(pmu).into(),
+            arches: pmu.arches.into(),
+            table: NONE.into(),
+            flags: pmu.flags.bits().into(),
+            layer: pmu.layer.bits().into(),
+            counters: pmu.counters.into(),
+            fixed_counters: pmu.fixed_counters.into(),
+            pmu_type: pmu.pmu_type as u8,
+            encoder: pmu.encoder as u8,
+            without_device: pmu.without_device as u8,
+            plm: pmu.plm,
+            max_codes: pmu.max_codes,
+            offcore_bits: pmu.offcore_bits,
+        };
+        self.catalog.pmus.to_mut().push(row);
+        for (number, &id) in (u32::from(pmu.first_box)..).zip(&pmu.ids) {
+            let numbered = |text: &str| text.replace('#', &number.to_string());
+            let (name, label) =
+                (self.writer.names.add(&numbered(&pmu.name)), self.writer.texts.add(&numbered(&pmu.label)));
+            let ids = self.catalog.ids.to_mut();
+            ids.resize(ids.len().max(usize::from(id) + 1), IdRow { pmu: NONE.into(), ..IdRow::default() });
+            ids[usize::from(id)] = IdRow { name, label, pmu: at.into(), box_number: (number as u16).into() };
+            self.catalog.box_ids.to_mut().push(id.into());
+        }
+        for rule in &pmu.rules {
+            let conditions = rule.conditions.iter().map(|condition| self.condition(condition)).collect();
+            let row = RuleRow {
+                conditions: self.conditions.add(conditions),
+                devices: self.writer.names.add(rule.devices.as_deref().unwrap_or(&pmu.devices)),
+                table: NONE.into(),
+                extension: NONE.into(),
+                is_part: rule.is_part.into(),
+            };
+            self.catalog.rules.to_mut().push(row);
+        }
+    }
+
+    fn condition(&mut self, condition: &Condition) -> ConditionRow {
+        let accepted = if condition.fact.is_text() {
+            self.writer.names.add(&condition.pattern)
+        } else {
+            let rows = condition
+                .ranges
+                .iter()
+                .map(|range| RangeRow { low: (*range.start()).into(), high: (*range.end()).into() });
+            self.ranges.add(rows.collect())
+        };
+        ConditionRow { accepted, fact: condition.fact as u8 }
+    }
+
+    fn add_tables(&mut self, at: usize, pmu: &'a Pmu) -> Result<(), TableError> {
+        self.catalog.pmus.to_mut()[at].table = self.table(pmu, pmu.table.as_deref(), None, &pmu.origin)?.into();
+        for (at, rule) in self.catalog.pmus[at].rules.range().zip(&pmu.rules) {
+            let base = rule.table.as_deref().or(pmu.table.as_deref());
+            self.catalog.rules.to_mut()[at].table = self.table(pmu, base, None, &rule.origin)?.into();
+            if let Some(names) = &rule.names {
+                self.catalog.rules.to_mut()[at].extension = self.table(pmu, base, Some(names), &rule.origin)?.into();
+            }
+        }
+        Ok(())
+    }
+
+    /// Compiles the table `base`, or its extension by `names`, unless that is already done.
+    fn table(
+        &mut self,
+        pmu: &'a Pmu,
+        base: Option<&'a str>,
+        names: Option<&'a str>,
+        origin: &Origin,
+    ) -> Result<u16, TableError> {
+        if base.is_none() && names.is_none() {
+            return Ok(NONE);
+        }
+        let key = (base, pmu.variant.as_deref(), names.map(|names| (names, pmu.name.as_str())));
+        if let Some(&table) = self.compiled.get(&key) {
+            return Ok(table);
+        }
+        let mut table = match base {
+            Some(name) => {
+                let written =
+                    self.tables.get(name).ok_or_else(|| origin.error(format_args!("no table is named `{name}`")))?;
+                variant_of(written, pmu.variant.as_deref())
+            }
+            None => Table::default(),
+        };
+        if let Some(name) = names {
+            let (list, rows) = self.vendor_names(name, origin, 0)?;
+            table = extension(pmu, &table, list, &rows);
+        }
+        let compiled = self.writer.add(&table)?;
+        self.compiled.insert(key, compiled);
+        Ok(compiled)
+    }
+
+    /// A list's rows, with those that it takes from the list that it is `like`.
+    fn vendor_names(
+        &self,
+        name: &str,
+        origin: &Origin,
+        depth: usize,
+    ) -> Result<(&'a NameList, Vec<&'a VendorName>), TableError> {
+        let list =
+            *self.name_lists.get(name).ok_or_else(|| origin.error(format_args!("no name list is named `{name}`")))?;
+        if depth > LONGEST_CHAIN {
+            return Err(list.origin.error(format_args!("`{name}` is like itself")));
+        }
+        let mut rows: Vec<_> = list.rows.iter().collect();
+        if let Some(like) = &list.like {
+            let own = list.rows.iter().map(|row| &row.name).chain(&list.removed);
+            let own: std::collections::HashSet<_> = own.map(|name| name.to_ascii_uppercase()).collect();
+            let (_, inherited) = self.vendor_names(like, &list.origin, depth + 1)?;
+            rows.extend(inherited.into_iter().filter(|row| !own.contains(&row.name.to_ascii_uppercase())));
+            rows.sort_by_key(|row| &row.name);
+        }
+        Ok((list, rows))
+    }
+}
+
+/// The table as one PMU sees it. An event of another variant leaves a hole, and a umask vanishes.
+fn variant_of(table: &Table, variant: Option<&str>) -> Table {
+    let applies =
+        |detail: &Detail| detail.only.is_empty() || detail.only.iter().any(|only| Some(only.as_str()) == variant);
+    let mut table = table.clone();
+    for event in &mut table.events {
+        event.umasks.retain(|umask| applies(&umask.detail));
+        event.flags.set(EventFlags::HOLE, !applies(&event.detail));
+    }
+    table
+}

@@ -1,0 +1,30 @@
+//! The event tables of libpfm-rs: their text format, its compiler, and the compiled form.
+//!
+//! Text is parsed into a [`Source`], which [`compile`] turns into a [`Catalog`]: rows of offsets that need
+//! no relocation. The build script embeds one catalogue; the library compiles small ones at run time for
+//! what it finds in sysfs and in users' files. `docs/table-format.md` describes the text.
+#![forbid(unsafe_code)]
+
+mod catalog;
+mod check;
+mod compile;
+mod describe;
+mod extension;
+pub mod glob;
+mod index;
+mod line;
+mod parse;
+mod pool;
+pub mod rows;
+pub mod source;
+mod table_writer;
+mod vocabulary;
+
+pub use catalog::{Catalog, Text};
+pub use compile::compile;
+pub use describe::Glossary;
+pub use index::NameHash;
+pub use line::parse_number;
+pub use parse::{FORMAT_VERSION, UnknownKeys};
+pub use source::{Source, TableError};
+pub use vocabulary::*;

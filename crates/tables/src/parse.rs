@@ -1,0 +1,299 @@
+//! Reads the text of table files into a [`Source`].
+
+use crate::line::{Line, flag_named, number, range};
+use crate::rows::Field;
+use crate::source::*;
+use crate::vocabulary::*;
+
+/// The newest version of the format that this library reads.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// What to do about a `key=value` that the format does not have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum UnknownKeys {
+    Refuse,
+    Ignore,
+}
+
+/// The section that indented rows belong to: always the last of its kind in the source.
+enum Section {
+    None,
+    Modifiers(String),
+    Pmu,
+    Table,
+    Names,
+    Describe,
+    Glossary,
+}
+
+impl Source {
+    /// Adds the sections of one file.
+    pub fn parse(&mut self, file: &str, text: &str, unknown_keys: UnknownKeys) -> Result<(), TableError> {
+        let mut origin = Origin { file: file.into(), line: 0 };
+        let mut section = Section::None;
+        for text in text.trim_start_matches('\u{feff}').lines() {
+            origin.line += 1;
+            self.parse_line(text, &origin, &mut section, unknown_keys).map_err(|message| origin.error(message))?;
+        }
+        Ok(())
+    }
+
+    fn parse_line(
+        &mut self,
+        text: &str,
+        origin: &Origin,
+        section: &mut Section,
+        unknown_keys: UnknownKeys,
+    ) -> Result<(), String> {
+        let mut line = Line::split(text)?;
+        if line.is_blank() {
+            return Ok(());
+        }
+        if text.starts_with([' ', '\t']) {
+            self.parse_row(&mut line, origin, section)?;
+        } else {
+            *section = self.parse_header(&mut line, origin)?;
+        }
+        match line.rest().into_iter().find(|word| unknown_keys == UnknownKeys::Refuse || !word.contains('=')) {
+            Some(word) => Err(format!("unexpected `{word}`")),
+            None => Ok(()),
+        }
+    }
+
+    fn parse_header(&mut self, line: &mut Line, origin: &Origin) -> Result<Section, String> {
+        let origin = origin.clone();
+        Ok(match line.word("a section")? {
+            "format" => {
+                let version: u32 = number(line.word("a version")?)?;
+                if version > FORMAT_VERSION {
+                    return Err(format!("format {version} is newer than this library's, {FORMAT_VERSION}"));
+                }
+                Section::None
+            }
+            "modifiers" => Section::Modifiers(line.word("the name of the set")?.to_owned()),
+            "pmu" => {
+                self.pmus.push(pmu(line, origin)?);
+                Section::Pmu
+            }
+            "table" => {
+                let name = line.word("the table's name")?.to_owned();
+                let modifiers = modifier_keys(line)?.unwrap_or_default();
+                self.tables.push(Table { origin, name, modifiers, events: Vec::new() });
+                Section::Table
+            }
+            "names" => {
+                let name = line.word("the list's name")?.to_owned();
+                self.name_lists.push(NameList { origin, name, like: line.string("like"), ..NameList::default() });
+                Section::Names
+            }
+            "describe" => {
+                let patterns = line.rest().into_iter().map(str::to_owned).collect();
+                self.descriptions.push(Descriptions { origin, patterns, rows: Vec::new() });
+                Section::Describe
+            }
+            "glossary" => Section::Glossary,
+            other => return Err(format!("unknown section `{other}`; rows must be indented")),
+        })
+    }
+
+    fn parse_row(&mut self, line: &mut Line, origin: &Origin, section: &Section) -> Result<(), String> {
+        fn last<T>(sections: &mut [T]) -> &mut T {
+            sections.last_mut().expect("the header added it")
+        }
+        let name = line.word("a name")?;
+        match section {
+            Section::None => return Err("a row outside any section".to_owned()),
+            Section::Modifiers(set) => self.modifiers.push(modifier(format!("{set}:{name}"), line)?),
+            Section::Pmu => last(&mut self.pmus).rules.push(rule(name, line, origin)?),
+            Section::Table => table_row(last(&mut self.tables), name, line, origin)?,
+            Section::Names => match name.strip_prefix('-') {
+                Some(removed) => last(&mut self.name_lists).removed.push(removed.to_owned()),
+                None => last(&mut self.name_lists).rows.push(vendor_name(name, line)?),
+            },
+            Section::Describe => last(&mut self.descriptions).rows.push((name.to_owned(), line.required_text()?)),
+            Section::Glossary => self.glossary.push((name.to_owned(), line.required_text()?)),
+        }
+        Ok(())
+    }
+}
+
+/// `modifiers=set:a,b,c`, or `modifiers=none`.
+fn modifier_keys(line: &mut Line) -> Result<Option<Vec<String>>, String> {
+    match line.option("modifiers") {
+        None => Ok(None),
+        Some("none") => Ok(Some(Vec::new())),
+        Some(list) => {
+            let (set, names) = list.split_once(':').ok_or("expected modifiers=SET:NAME,NAME")?;
+            Ok(Some(names.split(',').map(|name| format!("{set}:{name}")).collect()))
+        }
+    }
+}
+
+/// `24-31` in the first register, or `filter0:1-3` and `filter1:31` in the others.
+fn field(line: &mut Line, key: &str) -> Result<Option<Field>, String> {
+    let Some(text) = line.option(key) else { return Ok(None) };
+    let (word, bits) = match text.split_once(':') {
+        None => (0, text),
+        Some(("filter0", bits)) => (1, bits),
+        Some(("filter1", bits)) => (2, bits),
+        Some((other, _)) => return Err(format!("unknown register `{other}`")),
+    };
+    let (low, high) = range::<u8>(bits)?.into_inner();
+    if high > 63 || high - low > 31 {
+        return Err(format!("the field `{text}` is too wide"));
+    }
+    Ok(Some(Field { word, shift: low, width: high - low + 1 }))
+}
+
+fn modifier(key: String, line: &mut Line) -> Result<Modifier, String> {
+    let code = number(line.word("the attribute code")?)?;
+    let own_field = field(line, "field")?.unwrap_or_default();
+    let (min, max) = line.option("range").map_or(Ok(0..=1), range)?.into_inner();
+    let level = line.keyword("level", |word| {
+        ["kernel", "supervisor", "exception", "user", "hypervisor"].iter().position(|level| *level == word)
+    })?;
+    Ok(Modifier {
+        key,
+        code,
+        flags: line.flags(),
+        level: level.map_or(0, |bit| 1 << bit),
+        field: own_field,
+        sets: field(line, "sets")?.unwrap_or_default(),
+        shown: field(line, "shown")?.unwrap_or(own_field),
+        min,
+        max,
+        text: line.required_text()?,
+    })
+}
+
+fn pmu(line: &mut Line, origin: Origin) -> Result<Pmu, String> {
+    let name = line.word("the PMU's name")?;
+    let pmu_type = line.keyword("type", PmuType::from_word)?.ok_or("expected type=")?;
+    let encoder = line.keyword("encoder", Encoder::from_word)?.ok_or("expected encoder=")?;
+    let mut pmu = Pmu::new(name, &line.required_text()?, pmu_type, encoder);
+    pmu.origin = origin;
+    for ids in line.list("id") {
+        pmu.ids.extend(range::<u16>(&ids)?);
+    }
+    if let Some(words) = line.option("arch") {
+        let bit = |word| Arch::from_word(word).map(Arch::bit).ok_or_else(|| format!("unknown arch `{word}`"));
+        pmu.arches = words.split(',').try_fold(0, |bits, word| bit(word).map(|bit| bits | bit))?;
+    }
+    pmu.plm = line.number("plm")?.unwrap_or(0);
+    if pmu.plm != 0 {
+        pmu.layer = LayerModifiers::all() - LayerModifiers::PRECISE - LayerModifiers::HW_SMPL;
+        pmu.layer.set(LayerModifiers::H, pmu.plm & 16 != 0);
+    }
+    if let Some(words) = line.option("layer") {
+        let flag = |word| flag_named(word).ok_or_else(|| format!("the perf layers have no modifier `{word}`"));
+        pmu.layer = words.split(',').filter(|word| *word != "none").map(flag).collect::<Result<_, _>>()?;
+    }
+    pmu.first_box = line.number("first_box")?.unwrap_or(0);
+    pmu.order = line.number("order")?;
+    pmu.table = line.string("table");
+    pmu.variant = line.string("variant");
+    pmu.modifiers = modifier_keys(line)?;
+    pmu.devices = line.string("device").unwrap_or_default();
+    pmu.without_device = line.keyword("without_device", WithoutDevice::from_word)?.unwrap_or(pmu.without_device);
+    pmu.counters = line.number("counters")?.unwrap_or(0);
+    pmu.fixed_counters = line.number("fixed")?.unwrap_or(0);
+    pmu.max_codes = line.number("codes")?.unwrap_or(1);
+    pmu.offcore_bits = line.number("offcore_bits")?.unwrap_or(pmu.offcore_bits).min(64);
+    pmu.flags = line.flags();
+    Ok(pmu)
+}
+
+fn rule(kind: &str, line: &mut Line, origin: &Origin) -> Result<Rule, String> {
+    if kind != "match" && kind != "part" {
+        return Err(format!("expected `match` or `part`, not `{kind}`"));
+    }
+    let mut rule = Rule {
+        origin: origin.clone(),
+        is_part: kind == "part",
+        conditions: Vec::new(),
+        table: line.string("table"),
+        names: line.string("names"),
+        devices: line.string("device"),
+    };
+    // Never ignored: a condition that is dropped would make the rule match other processors.
+    for word in line.rest() {
+        let known = word.split_once('=').and_then(|(key, value)| Some((Fact::from_word(key)?, value)));
+        let (fact, value) = known.ok_or_else(|| format!("unknown condition `{word}`"))?;
+        rule.conditions.push(if fact.is_text() {
+            Condition { fact, ranges: Vec::new(), pattern: value.to_owned() }
+        } else {
+            Condition { fact, ranges: value.split(',').map(range).collect::<Result<_, _>>()?, pattern: String::new() }
+        });
+    }
+    Ok(rule)
+}
+
+fn table_row(table: &mut Table, name: &str, line: &mut Line, origin: &Origin) -> Result<(), String> {
+    let code = number(line.word("a code")?)?;
+    let detail = detail(line)?;
+    let text = line.text.take();
+    if let Some(name) = name.strip_prefix(':') {
+        let event = table.events.last_mut().ok_or("a umask before any event")?;
+        let group = line.number("group")?.unwrap_or(0);
+        let name = checked_name(name, "")?;
+        event.umasks.push(Umask { line: origin.line, name, code, flags: line.flags(), group, detail, text });
+        return Ok(());
+    }
+    let umasks = match line.option("umasks") {
+        None => Vec::new(),
+        Some(other) => {
+            let earlier = table.events.iter().find(|event| event.name == other);
+            earlier.ok_or_else(|| format!("no earlier event is named `{other}`"))?.umasks.clone()
+        }
+    };
+    let (name, modifiers) = (checked_name(name, "")?, modifier_keys(line)?);
+    table.events.push(Event {
+        origin: origin.clone(),
+        name,
+        code,
+        flags: line.flags(),
+        modifiers,
+        umasks,
+        detail,
+        text,
+    });
+    Ok(())
+}
+
+fn detail(line: &mut Line) -> Result<Detail, String> {
+    let mut first_of = |keys: &[&str]| keys.iter().find_map(|key| line.option(key)).map_or(Ok(0), number::<u64>);
+    let extra = [first_of(&["filter0", "config1"])?, first_of(&["filter1", "config2"])?, first_of(&["config3"])?];
+    let small = first_of(&["perf_code", "counters", "type"])?;
+    Ok(Detail {
+        alias: line.string("alias"),
+        extra,
+        select: line.number("select")?,
+        locks: line.list("locks"),
+        requires: line.list("requires"),
+        needs_group: line.number("needs_group")?,
+        number: small.try_into().map_err(|_| format!("`{small}` is too large"))?,
+        only: line.list("only"),
+    })
+}
+
+fn vendor_name(name: &str, line: &mut Line) -> Result<VendorName, String> {
+    let row = VendorName {
+        name: checked_name(name, ".")?,
+        config: number(line.word("a configuration")?)?,
+        config1: line.number("config1")?.unwrap_or(0),
+        flags: line.flags(),
+        text: line.text.take(),
+    };
+    if !(EventFlags::PEBS | EventFlags::SPECULATIVE).contains(row.flags) {
+        return Err("a vendor's name takes no flags but `pebs` and `speculative`".to_owned());
+    }
+    Ok(row)
+}
+
+fn checked_name(name: &str, also_allowed: &str) -> Result<String, String> {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c) || also_allowed.contains(c);
+    if name.len() > 255 || name.split('.').any(str::is_empty) || !name.chars().all(is_allowed) {
+        return Err(format!("`{name}` is not a valid name"));
+    }
+    Ok(name.to_owned())
+}
