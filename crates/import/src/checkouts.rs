@@ -1,0 +1,52 @@
+//! Tells the vendors' checkouts apart by what they hold.
+
+use std::path::{Path, PathBuf};
+
+use crate::files::ImportError;
+use crate::map::{Architecture, Map, MapRow};
+
+const APPLE_M1: &str = "src/includes/perfmon_applem1_events.txt";
+
+#[derive(Default)]
+pub struct Checkouts {
+    pub linux: Vec<(Architecture, Map)>,
+    pub intel: Option<Map>,
+    /// LIKWID's list for the Apple M1.
+    pub apple_m1: Option<PathBuf>,
+}
+
+impl Checkouts {
+    pub fn open(folders: &[impl AsRef<Path>], problems: &mut Vec<ImportError>) -> Self {
+        let mut checkouts = Self::default();
+        for folder in folders.iter().map(AsRef::as_ref) {
+            if !checkouts.add(folder, problems) {
+                let cause = "not a checkout of Linux (or its tools/perf/pmu-events), intel/perfmon or LIKWID";
+                problems.push(ImportError::new(folder, cause));
+            }
+        }
+        checkouts
+    }
+
+    fn add(&mut self, folder: &Path, problems: &mut Vec<ImportError>) -> bool {
+        let mut is_known = false;
+        if folder.join(APPLE_M1).exists() {
+            self.apple_m1 = Some(folder.join(APPLE_M1));
+            is_known = true;
+        }
+        for architecture in Architecture::ALL {
+            let Some(file) = Map::locate(folder, architecture) else { continue };
+            if file.parent().is_some_and(|parent| parent.ends_with(architecture.folder())) {
+                self.linux.retain(|(earlier, _)| *earlier != architecture);
+                self.linux.push((architecture, Map::read(&file, architecture, problems)));
+                is_known = true;
+            } else if architecture == Architecture::X86 {
+                let map = Map::read(&file, architecture, problems);
+                if map.rows.iter().any(MapRow::names_file) {
+                    self.intel = Some(map);
+                    is_known = true;
+                }
+            }
+        }
+        is_known
+    }
+}

@@ -1,0 +1,24 @@
+//! Reads vendors' event files: Linux's `pmu-events`, intel/perfmon and LIKWID's lists.
+//!
+//! [`regenerate`] writes the name lists under `tables/`, and [`write_descriptions`] the vendors' own text for
+//! them. [`Map`] and [`read_row`] serve the library, which loads one processor's events at run time.
+//! `docs/vendor-tables.md` explains the conversion.
+#![forbid(unsafe_code)]
+
+mod checkouts;
+mod chips;
+mod event;
+mod files;
+mod likwid;
+mod map;
+mod merge;
+mod reader;
+mod record;
+mod registers;
+mod writer;
+
+pub use event::{Event, Unit};
+pub use files::{ImportError, read_text, table_files};
+pub use map::{Architecture, Map, MapRow, X86Model};
+pub use reader::read_row;
+pub use writer::{regenerate, write_descriptions};

@@ -1,0 +1,119 @@
+//! Reads the events that a row of a map leads to.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use libpfm_tables::EventFlags;
+use libpfm_tables::source::VendorName;
+
+use crate::event::{Event, Unit, drop_repeats};
+use crate::files::{ImportError, json_files};
+use crate::map::{Architecture, MapRow, X86Model};
+use crate::record::Record;
+use crate::registers;
+
+/// Filter registers for which Linux has no field.
+const UNREACHABLE_FILTERS: [&str; 2] = ["HA_", "IRPFilter"];
+/// Intel numbers the fixed counters from here.
+const FIRST_FIXED_COUNTER: u16 = 32;
+
+/// The events of a row. On x86, `model` decides the layout of some registers.
+///
+/// A file or an event that cannot be read is added to `problems`, and the rest is returned.
+pub fn read_row(row: &MapRow, model: Option<&X86Model>, problems: &mut Vec<ImportError>) -> Vec<Event> {
+    let mut reader = Reader::new(row.architecture, model, row.unit);
+    let path = row.root.join(&row.path);
+    let files = if row.names_file() {
+        vec![path]
+    } else {
+        reader.read_standard_events(&row.root, problems);
+        json_files(&path).map_err(|error| problems.push(error)).unwrap_or_default()
+    };
+    reader.read(&files, problems)
+}
+
+pub struct Reader<'a> {
+    architecture: Architecture,
+    model: Option<&'a X86Model>,
+    default_unit: &'a str,
+    /// The architecture's events by their upper-case names, which `ArchStdEvent` refers to.
+    standard: HashMap<String, Record>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(architecture: Architecture, model: Option<&'a X86Model>, default_unit: &'a str) -> Self {
+        Self { architecture, model, default_unit, standard: HashMap::new() }
+    }
+
+    fn read_standard_events(&mut self, root: &Path, problems: &mut Vec<ImportError>) {
+        for file in json_files(root).map_err(|error| problems.push(error)).unwrap_or_default() {
+            for record in Record::read_all(&file).map_err(|error| problems.push(error)).unwrap_or_default() {
+                if let Some(name) = record.text("EventName").or(record.text("MetricName")) {
+                    self.standard.insert(name.to_ascii_uppercase(), record);
+                }
+            }
+        }
+    }
+
+    pub fn read(&self, files: &[PathBuf], problems: &mut Vec<ImportError>) -> Vec<Event> {
+        let mut events = Vec::new();
+        for file in files {
+            for record in Record::read_all(file).map_err(|error| problems.push(error)).unwrap_or_default() {
+                match self.event(record) {
+                    Ok(event) => events.extend(event),
+                    Err(cause) => problems.push(ImportError::new(file, cause)),
+                }
+            }
+        }
+        drop_repeats(&mut events);
+        if self.architecture == Architecture::Riscv {
+            events.iter_mut().for_each(|event| event.row.name.make_ascii_uppercase());
+            // The highest bit marks the firmware's events, which come last.
+            events.sort_by_key(|event| event.row.config >> 63);
+        }
+        events
+    }
+
+    /// `None` for what is no event, such as a metric, and for an event that Linux cannot be asked for.
+    fn event(&self, mut record: Record) -> Result<Option<Event>, String> {
+        if let Some(name) = record.text("ArchStdEvent") {
+            let standard = self.standard.get(&name.to_ascii_uppercase());
+            record.inherit(standard.ok_or_else(|| format!("the architecture has no event `{name}`"))?);
+        }
+        let Some(written) = record.text("EventName") else { return Ok(None) };
+        // Intel's files do not say what selects a free-running counter.
+        let is_free_running = record.text("CounterType").is_some_and(|kind| kind.eq_ignore_ascii_case("freerun"));
+        let filter = record.text("Filter").unwrap_or("");
+        if is_free_running || UNREACHABLE_FILTERS.iter().any(|register| filter.starts_with(register)) {
+            return Ok(None);
+        }
+        let name = event_name(written).ok_or_else(|| format!("`{written}` is not a valid name"))?;
+        let unit = Unit::new(record.text("Unit").unwrap_or(self.default_unit));
+        let configuration = match self.model {
+            Some(model) => registers::x86(&record, &name, &unit, model),
+            None => registers::plain(&record),
+        };
+        let (config, config1) = configuration.map_err(|cause| format!("{name}: {cause}"))?;
+        let mut flags = EventFlags::empty();
+        flags.set(EventFlags::PEBS, ["PEBS", "Precise", "Data_LA"].iter().any(|key| record.is_set(key)));
+        flags.set(EventFlags::SPECULATIVE, record.is_set("Speculative"));
+        Ok(Some(Event {
+            has_own_counter: !unit.is_core() && registers::is_fixed(&record),
+            counters: general_counters(&record),
+            row: VendorName { name, config, config1, flags, text: record.description() },
+            unit,
+        }))
+    }
+}
+
+/// Intel's `A:request=B:response=C` is `A.B.C`, as in perf.
+fn event_name(written: &str) -> Option<String> {
+    let name = written.replace(":request=", ".").replace(":response=", ".").trim_end_matches('.').to_owned();
+    let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+    (name.len() <= 255 && name.split('.').all(is_word)).then_some(name)
+}
+
+fn general_counters(record: &Record) -> u16 {
+    let numbers = record.text("Counter").unwrap_or("").split(',').filter_map(|number| number.trim().parse().ok());
+    numbers.filter(|&number: &u16| number < FIRST_FIXED_COUNTER).max().map_or(0, |highest| highest + 1)
+}

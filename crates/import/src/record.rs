@@ -1,0 +1,66 @@
+//! One object of a vendor's JSON file.
+
+use std::path::Path;
+
+use libpfm_tables::parse_number;
+use serde_json::{Map, Value};
+
+use crate::files::{ImportError, read_text};
+
+#[derive(Clone, Default)]
+pub struct Record(Map<String, Value>);
+
+impl Record {
+    /// The objects of a list, which Intel wraps in `Events`. Other objects, such as groups of metrics, have none.
+    pub fn read_all(file: &Path) -> Result<Vec<Self>, ImportError> {
+        let list = match serde_json::from_str(&read_text(file)?).map_err(|error| ImportError::new(file, error))? {
+            Value::Object(mut wrapper) => wrapper.remove("Events").unwrap_or(Value::Array(Vec::new())),
+            other => other,
+        };
+        let not_a_list = || ImportError::new(file, "expected a list of events");
+        let Value::Array(items) = list else { return Err(not_a_list()) };
+        items
+            .into_iter()
+            .map(|item| if let Value::Object(fields) = item { Ok(Self(fields)) } else { Err(not_a_list()) })
+            .collect()
+    }
+
+    /// A field's text, unless it is one of the vendors' ways to say "nothing".
+    pub fn text(&self, key: &str) -> Option<&str> {
+        let is_nothing = |text: &str| ["", "na", "null", "tbd"].iter().any(|word| text.eq_ignore_ascii_case(word));
+        self.0.get(key)?.as_str().map(str::trim).filter(|text| !is_nothing(text))
+    }
+
+    /// A field's number. Of a list, such as the two codes of an offcore event, Linux takes the first.
+    pub fn optional_number(&self, key: &str) -> Result<Option<u64>, String> {
+        let (number, value) = match (self.0.get(key), self.text(key)) {
+            (Some(value), Some(text)) => (text.split(',').next().map(str::trim).and_then(parse_number), value),
+            (None | Some(Value::Null | Value::String(_)), _) => return Ok(None),
+            (Some(value), None) => (value.as_u64().or(value.as_bool().map(u64::from)), value),
+        };
+        number.map(Some).ok_or_else(|| format!("{key} is {value}, which is not a number"))
+    }
+
+    pub fn number(&self, key: &str) -> Result<u64, String> {
+        Ok(self.optional_number(key)?.unwrap_or(0))
+    }
+
+    pub fn is_set(&self, key: &str) -> bool {
+        self.number(key).is_ok_and(|number| number != 0)
+    }
+
+    /// Fills the fields that it lacks from the architecture's event of that name.
+    pub fn inherit(&mut self, standard: &Self) {
+        let is_described = self.description().is_some();
+        for (key, value) in standard.0.iter().filter(|(key, _)| !(is_described && key.ends_with("Description"))) {
+            self.0.entry(key).or_insert_with(|| value.clone());
+        }
+    }
+
+    /// The fuller of its two descriptions, on one line.
+    pub fn description(&self) -> Option<String> {
+        let texts = ["BriefDescription", "PublicDescription"].into_iter().filter_map(|key| self.text(key));
+        let words = texts.max_by_key(|text| text.len())?.split(|c: char| c.is_whitespace() || c.is_control());
+        Some(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+    }
+}
