@@ -24,6 +24,7 @@ enum Section {
     Names,
     Describe,
     Glossary,
+    ScopedGlossary,
 }
 
 impl Source {
@@ -91,7 +92,14 @@ impl Source {
                 self.descriptions.push(Descriptions { origin, patterns, rows: Vec::new() });
                 Section::Describe
             }
-            "glossary" => Section::Glossary,
+            "glossary" => match line.rest() {
+                patterns if patterns.is_empty() => Section::Glossary,
+                patterns => {
+                    let patterns = patterns.into_iter().map(str::to_owned).collect();
+                    self.scoped_glossaries.push(Descriptions { origin, patterns, rows: Vec::new() });
+                    Section::ScopedGlossary
+                }
+            },
             other => return Err(format!("unknown section `{other}`; rows must be indented")),
         })
     }
@@ -110,11 +118,22 @@ impl Source {
                 Some(removed) => last(&mut self.name_lists).removed.push(removed.to_owned()),
                 None => last(&mut self.name_lists).rows.push(vendor_name(name, line)?),
             },
-            Section::Describe => last(&mut self.descriptions).rows.push((name.to_owned(), line.required_text()?)),
-            Section::Glossary => self.glossary.push((name.to_owned(), line.required_text()?)),
+            Section::Describe => last(&mut self.descriptions).rows.extend(texts(name, line)?),
+            Section::Glossary => self.glossary.extend(texts(name, line)?),
+            Section::ScopedGlossary => last(&mut self.scoped_glossaries).rows.extend(texts(name, line)?),
         }
         Ok(())
     }
+}
+
+/// `NAME... "TEXT"`, as one row for each name.
+fn texts(first: &str, line: &mut Line) -> Result<Vec<(String, String)>, String> {
+    let text = line.required_text()?;
+    let mut rows = vec![(first.to_owned(), text.clone())];
+    while let Ok(name) = line.word("a name") {
+        rows.push((name.to_owned(), text.clone()));
+    }
+    Ok(rows)
 }
 
 /// `modifiers=set:a,b,c`, or `modifiers=none`.

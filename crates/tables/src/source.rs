@@ -35,6 +35,8 @@ pub struct Source {
     pub name_lists: Vec<NameList>,
     pub descriptions: Vec<Descriptions>,
     pub glossary: Vec<(String, String)>,
+    /// Words that have a meaning only in some tables. The compiled catalogue does not keep them.
+    pub scoped_glossaries: Vec<Descriptions>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -46,6 +46,7 @@ impl<'a> TableWriter<'a> {
     /// Returns the table's number.
     pub fn add(&mut self, table: &Table) -> Result<u16, TableError> {
         check_table(table)?;
+        self.glossary.enter(&self.source.scoped_glossaries, &table.name);
         let written = Written::for_table(&self.source.descriptions, &table.name);
         let modifiers = self.modifier_run(&table.modifiers, &table.origin)?;
         let events = table.events.iter().map(|event| self.event(table, event, modifiers, &written));
@@ -99,7 +100,8 @@ impl<'a> TableWriter<'a> {
         let mut flags = event.flags;
         let has_pebs_umask = event.umasks.iter().any(|umask| umask.flags.contains(UmaskFlags::PEBS));
         flags.set(EventFlags::SOME_PEBS, flags.contains(EventFlags::PEBS) || has_pebs_umask);
-        let written = written.get(&event.name).or(event.text.as_deref());
+        let of_target = || written.get(event.detail.alias.as_deref()?);
+        let written = written.get(&event.name).or(event.text.as_deref()).or_else(of_target);
         let text = written.map_or_else(|| self.spelled_out(&event.name), str::to_owned);
         Ok(EventRow {
             name: self.names.add(&event.name),
@@ -130,7 +132,9 @@ impl<'a> TableWriter<'a> {
         written: &Written,
     ) -> UmaskRow {
         let (name, dots) = without_dots(&umask.name, spellings);
-        let text = match written.get(&format!("{}:{name}", event.name)).or(umask.text.as_deref()) {
+        let of_umask = |name: &str| written.get(&format!("{}:{name}", event.name));
+        let text = match of_umask(&name).or(umask.text.as_deref()).or_else(|| of_umask(umask.detail.alias.as_deref()?))
+        {
             _ if name.is_empty() => String::new(),
             Some(text) => text.to_owned(),
             None => self.glossary.umask(&event.name, &umask.name),
