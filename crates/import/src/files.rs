@@ -49,7 +49,7 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
 }
 
 /// A folder's entries in order, without the hidden ones that editors and archivers leave.
-fn entries(folder: &Path) -> Result<Vec<PathBuf>, ImportError> {
+pub fn entries(folder: &Path) -> Result<Vec<PathBuf>, ImportError> {
     let listing = fs::read_dir(folder).and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
     let mut entries = listing.map_err(|error| ImportError::new(folder, error))?;
     entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));

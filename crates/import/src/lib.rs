@@ -18,7 +18,9 @@ mod registers;
 mod writer;
 
 pub use event::{Event, Unit};
-pub use files::{ImportError, read_text, table_files};
+pub use files::{ImportError, entries, has_extension, json_files, read_text, table_files};
+pub use likwid::{LikwidEvent, read_likwid_list};
 pub use map::{Architecture, Map, MapRow, X86Model};
-pub use reader::read_row;
+pub use reader::{read_row, standard_records};
+pub use record::Record;
 pub use writer::{regenerate, write_descriptions};

@@ -83,11 +83,21 @@ impl Map {
 
     /// Reads the rows that name events. One that cannot be read is added to `problems`.
     pub fn read(file: &Path, architecture: Architecture, problems: &mut Vec<ImportError>) -> Self {
+        Self::read_kinds(file, architecture, &["core", "uncore", "uncore experimental", "hybridcore"], problems)
+    }
+
+    /// Reads the rows of some types, such as Intel's `metrics`.
+    pub fn read_kinds(
+        file: &Path,
+        architecture: Architecture,
+        kinds: &[&str],
+        problems: &mut Vec<ImportError>,
+    ) -> Self {
         let text = read_text(file).map_err(|error| problems.push(error)).unwrap_or_default();
         let root = file.parent().unwrap_or(file);
         let mut rows = Vec::new();
         for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
-            match MapRow::parse(line, root, architecture) {
+            match MapRow::parse(line, root, architecture, kinds) {
                 Ok(row) => rows.extend(row),
                 Err(cause) => problems.push(ImportError::new(file, format_args!("line {number}: {cause}"))),
             }
@@ -104,7 +114,7 @@ impl Map {
 }
 
 impl MapRow {
-    fn parse(line: &str, root: &Path, architecture: Architecture) -> Result<Option<Self>, String> {
+    fn parse(line: &str, root: &Path, architecture: Architecture, kinds: &[&str]) -> Result<Option<Self>, String> {
         // Spreadsheets quote cells, and in some countries separate them with semicolons.
         let separator = [',', ';', '\t'].into_iter().find(|&separator| line.contains(separator)).unwrap_or(',');
         let cells: Vec<_> = line.split(separator).map(|cell| cell.trim().trim_matches('"').trim()).collect();
@@ -117,14 +127,15 @@ impl MapRow {
         let [pattern, _version, path, kind, more @ ..] = &cells[..] else {
             return Err("expected a processor, a version, a path and a type".to_owned());
         };
-        let role = more.get(2).unwrap_or(&"").to_ascii_lowercase();
-        let unit = match (kind.to_ascii_lowercase().as_str(), role.as_str()) {
-            ("core" | "uncore" | "uncore experimental", _) | ("hybridcore", "core") => "core",
-            ("hybridcore", "atom") => "atom",
-            ("hybridcore", "lowpower_atom") => "lowpower",
-            ("hybridcore", _) => return Err(format!("unknown kind of core `{role}`")),
-            // Metrics, and matrices whose products the core files list.
-            _ => return Ok(None),
+        if !kinds.iter().any(|wanted| kind.eq_ignore_ascii_case(wanted)) {
+            return Ok(None);
+        }
+        let unit = match more.get(2).unwrap_or(&"").to_ascii_lowercase().as_str() {
+            "core" => "core",
+            "atom" => "atom",
+            "lowpower_atom" => "lowpower",
+            role if kind.eq_ignore_ascii_case("hybridcore") => return Err(format!("unknown kind of core `{role}`")),
+            _ => "core",
         };
         let regex = RegexBuilder::new(&format!("^(?:{pattern})$")).case_insensitive(true).build();
         Ok(Some(Self {

@@ -26,33 +26,35 @@ pub fn read_row(row: &MapRow, model: Option<&X86Model>, problems: &mut Vec<Impor
     let files = if row.names_file() {
         vec![path]
     } else {
-        reader.read_standard_events(&row.root, problems);
+        reader.standard = standard_records(&row.root, problems);
         json_files(&path).map_err(|error| problems.push(error)).unwrap_or_default()
     };
     reader.read(&files, problems)
+}
+
+/// The events and metrics in an architecture's folder by their upper-case names, which `ArchStdEvent` refers to.
+pub fn standard_records(root: &Path, problems: &mut Vec<ImportError>) -> HashMap<String, Record> {
+    let mut standard = HashMap::new();
+    for file in json_files(root).map_err(|error| problems.push(error)).unwrap_or_default() {
+        for record in Record::read_all(&file).map_err(|error| problems.push(error)).unwrap_or_default() {
+            if let Some(name) = record.text("EventName").or(record.text("MetricName")) {
+                standard.insert(name.to_ascii_uppercase(), record);
+            }
+        }
+    }
+    standard
 }
 
 pub struct Reader<'a> {
     architecture: Architecture,
     model: Option<&'a X86Model>,
     default_unit: &'a str,
-    /// The architecture's events by their upper-case names, which `ArchStdEvent` refers to.
     standard: HashMap<String, Record>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(architecture: Architecture, model: Option<&'a X86Model>, default_unit: &'a str) -> Self {
         Self { architecture, model, default_unit, standard: HashMap::new() }
-    }
-
-    fn read_standard_events(&mut self, root: &Path, problems: &mut Vec<ImportError>) {
-        for file in json_files(root).map_err(|error| problems.push(error)).unwrap_or_default() {
-            for record in Record::read_all(&file).map_err(|error| problems.push(error)).unwrap_or_default() {
-                if let Some(name) = record.text("EventName").or(record.text("MetricName")) {
-                    self.standard.insert(name.to_ascii_uppercase(), record);
-                }
-            }
-        }
     }
 
     pub fn read(&self, files: &[PathBuf], problems: &mut Vec<ImportError>) -> Vec<Event> {

@@ -13,11 +13,19 @@ pub struct Record(Map<String, Value>);
 impl Record {
     /// The objects of a list, which Intel wraps in `Events`. Other objects, such as groups of metrics, have none.
     pub fn read_all(file: &Path) -> Result<Vec<Self>, ImportError> {
-        let list = match serde_json::from_str(&read_text(file)?).map_err(|error| ImportError::new(file, error))? {
-            Value::Object(mut wrapper) => wrapper.remove("Events").unwrap_or(Value::Array(Vec::new())),
+        Self::read_list(file, "Events")
+    }
+
+    /// The objects of a list that may be wrapped in an object, under `key`.
+    pub fn read_list(file: &Path, key: &str) -> Result<Vec<Self>, ImportError> {
+        let list = match Self::read_json(file)? {
+            Value::Object(wrapper) => {
+                let wrapped = wrapper.into_iter().find(|(name, _)| is_key(name, key));
+                wrapped.map_or(Value::Array(Vec::new()), |(_, list)| list)
+            }
             other => other,
         };
-        let not_a_list = || ImportError::new(file, "expected a list of events");
+        let not_a_list = || ImportError::new(file, format_args!("expected a list of {}", key.to_ascii_lowercase()));
         let Value::Array(items) = list else { return Err(not_a_list()) };
         items
             .into_iter()
@@ -25,15 +33,30 @@ impl Record {
             .collect()
     }
 
+    pub fn read_json(file: &Path) -> Result<Value, ImportError> {
+        serde_json::from_str(&read_text(file)?).map_err(|error| ImportError::new(file, error))
+    }
+
+    /// A field, whatever the letter case of its key.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.0.get(key).or_else(|| self.0.iter().find(|(name, _)| is_key(name, key)).map(|(_, value)| value))
+    }
+
+    /// The objects in a field's list.
+    pub fn children(&self, key: &str) -> impl Iterator<Item = Self> {
+        let items = self.get(key).and_then(Value::as_array).into_iter().flatten();
+        items.filter_map(Value::as_object).cloned().map(Self)
+    }
+
     /// A field's text, unless it is one of the vendors' ways to say "nothing".
     pub fn text(&self, key: &str) -> Option<&str> {
         let is_nothing = |text: &str| ["", "na", "null", "tbd"].iter().any(|word| text.eq_ignore_ascii_case(word));
-        self.0.get(key)?.as_str().map(str::trim).filter(|text| !is_nothing(text))
+        self.get(key)?.as_str().map(str::trim).filter(|text| !is_nothing(text))
     }
 
     /// A field's number. Of a list, such as the two codes of an offcore event, Linux takes the first.
     pub fn optional_number(&self, key: &str) -> Result<Option<u64>, String> {
-        let (number, value) = match (self.0.get(key), self.text(key)) {
+        let (number, value) = match (self.get(key), self.text(key)) {
             (Some(value), Some(text)) => (text.split(',').next().map(str::trim).and_then(parse_number), value),
             (None | Some(Value::Null | Value::String(_)), _) => return Ok(None),
             (Some(value), None) => (value.as_u64().or(value.as_bool().map(u64::from)), value),
@@ -63,4 +86,8 @@ impl Record {
         let words = texts.max_by_key(|text| text.len())?.split(|c: char| c.is_whitespace() || c.is_control());
         Some(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
     }
+}
+
+fn is_key(written: &str, key: &str) -> bool {
+    written.trim().eq_ignore_ascii_case(key)
 }
