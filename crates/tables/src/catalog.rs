@@ -35,7 +35,7 @@ impl<'a> Text<'a> {
 macro_rules! catalog {
     ($($(#[$doc:meta])* $section:ident: $row:ty,)+) => {
         /// Rows that refer to each other by position: borrowed from the library's image, or owned when compiled at run time.
-        #[derive(Debug, Default)]
+        #[derive(Debug, Default, PartialEq, Eq)]
         pub struct Catalog {
             /// Names, each followed by a NUL.
             pub names: Cow<'static, str>,
@@ -129,6 +129,12 @@ impl Catalog {
 
     pub fn rules_of(&self, pmu: &PmuRow) -> &[RuleRow] {
         &self.rules[pmu.rules.range()]
+    }
+
+    /// The glossary, for tables that are compiled at run time.
+    pub fn glossary_for_source(&self) -> Vec<(String, String)> {
+        let owned = |span| self.text(span).as_str().to_owned();
+        self.glossary.iter().map(|row| (owned(row.word), owned(row.meaning))).collect()
     }
 
     /// A umask's name with the dots that its vendor writes.

@@ -193,13 +193,13 @@ impl Field {
     }
 
     #[inline]
-    pub fn read(self, words: &[u64; 3]) -> u64 {
+    pub fn read(self, words: &[u64; 4]) -> u64 {
         (words[usize::from(self.word)] & self.mask()) >> self.shift
     }
 
     /// Overwrites the field with as much of `value` as fits.
     #[inline]
-    pub fn write(self, words: &mut [u64; 3], value: u64) {
+    pub fn write(self, words: &mut [u64; 4], value: u64) {
         let word = &mut words[usize::from(self.word)];
         *word = *word & !self.mask() | value << self.shift & self.mask();
     }

@@ -137,6 +137,7 @@ bitflags! {
         const CHA_PACKING = 1 << 11;
         const LISTS_FILTER0 = 1 << 12;
         const PLM_FROM_CORE = 1 << 13;
+        const COUNTER_PER_EVENT = 1 << 14;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

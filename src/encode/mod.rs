@@ -1,0 +1,145 @@
+//! Turns a request into the PMU's registers, and those into a `perf_event_attr`.
+
+mod amd;
+mod full_name;
+mod intel;
+mod intel_uncore;
+mod netburst;
+pub(crate) mod perf_layer;
+mod registers;
+mod simple;
+
+use libpfm_tables::Encoder;
+
+use crate::error::Cause;
+use crate::perf_syntax::Literal;
+use crate::resolve::Goal;
+use crate::resolve::request::Request;
+use crate::{Event, Layer, Levels, PerfAttr, Result};
+use perf_layer::Settings;
+use registers::Registers;
+
+/// An event string, encoded for one layer. It prints as the event's full name, with every default spelled out.
+#[derive(Clone, Debug)]
+pub struct Encoding<'a> {
+    event: Event<'a>,
+    layer: Layer,
+    registers: Registers,
+    attr: PerfAttr,
+    cpu: Option<u32>,
+    /// The string itself, where it was in perf's syntax and has no other name.
+    written: Option<Box<str>>,
+}
+
+impl<'a> Encoding<'a> {
+    /// The event that the string named.
+    #[inline]
+    pub fn event(&self) -> Event<'a> {
+        self.event
+    }
+
+    /// The values of the PMU's registers, from an encoding for [`Layer::Raw`].
+    #[inline]
+    pub fn codes(&self) -> &[u64] {
+        &self.registers.codes[..self.registers.count]
+    }
+
+    /// What to pass to `perf_event_open`, from an encoding for a perf_event layer.
+    #[inline]
+    pub fn attr(&self) -> &PerfAttr {
+        &self.attr
+    }
+
+    /// The CPU that `cpu=` named.
+    #[inline]
+    pub fn cpu(&self) -> Option<u32> {
+        self.cpu
+    }
+
+    /// The size in bytes that a `perf_event_attr` needs to hold it. 0 for libpfm4's events, whose further
+    /// words libpfm4 drops in silence.
+    #[doc(hidden)]
+    #[inline]
+    pub fn required_attr_size(&self) -> usize {
+        let is_ours = self.written.is_some() || !self.event.pmu.instance.is_libpfm4s();
+        match self.registers.count {
+            4 if is_ours => 136,
+            3 if is_ours => 72,
+            _ => 0,
+        }
+    }
+}
+
+/// The goal of encoding a string.
+#[derive(Clone, Copy)]
+pub(crate) struct Encode<'s> {
+    pub layer: Layer,
+    pub levels: Levels,
+    pub start: &'s PerfAttr,
+}
+
+impl<'a> Goal<'a> for Encode<'_> {
+    type Output = Encoding<'a>;
+
+    #[inline]
+    fn layer(self) -> Layer {
+        self.layer
+    }
+
+    #[inline]
+    fn named(self, request: &Request<'a>, raw_code: u64) -> Result<Encoding<'a>> {
+        let event = request.event;
+        let mut encoding = Encoding {
+            event,
+            layer: self.layer,
+            registers: Registers::new(event),
+            attr: *self.start,
+            cpu: None,
+            written: None,
+        };
+        let Encoding { registers, attr, .. } = &mut encoding;
+        registers.read(request)?;
+        let encoder = event.pmu.encoder();
+        match encoder {
+            Encoder::Intel => intel::encode(request, self.levels, registers, attr),
+            Encoder::IntelUncore => intel_uncore::encode(request, registers, attr),
+            Encoder::Amd => amd::encode(request, self.levels, registers, attr),
+            Encoder::Netburst => netburst::encode(request, self.levels, registers, attr),
+            Encoder::Arm => simple::arm(request, self.levels, registers, attr),
+            Encoder::Mips => simple::mips(request, self.levels, registers, attr),
+            Encoder::Sparc => simple::sparc(request, registers, attr),
+            Encoder::Torrent => simple::torrent(request, registers, attr),
+            Encoder::Plain | Encoder::Perf => simple::plain(request, registers, attr),
+            Encoder::PerfRaw => simple::perf_raw(raw_code, registers, attr),
+        }?;
+        if self.layer == Layer::Raw {
+            return Ok(encoding);
+        }
+        attr.type_ = if encoder == Encoder::Perf { event.detail().number.get() } else { event.pmu.perf_type()? };
+        let settings = Settings::of(request, registers.takes_no_modifiers())?;
+        encoding.cpu =
+            settings.apply(event.pmu, Levels::from_bits_retain(event.pmu.instance.row.plm), self.levels, attr)?;
+        Ok(encoding)
+    }
+
+    fn literal(self, literal: &Literal<'a>, text: &[u8]) -> Result<Encoding<'a>> {
+        let mut registers = Registers::new(literal.event);
+        registers.set_codes(literal.words);
+        let mut attr = PerfAttr { type_: literal.perf_type, ..*self.start };
+        attr.set_words(literal.words);
+        attr.bp_type = literal.bp_type.unwrap_or(attr.bp_type);
+        let cpu = match self.layer {
+            Layer::Raw if literal.settings != Settings::default() => return Err(Cause::NeedsPerfLayer.into()),
+            Layer::Raw => None,
+            _ => literal.settings.apply(literal.event.pmu, literal.filterable, self.levels, &mut attr)?,
+        };
+        Ok(Encoding {
+            event: literal.event,
+            layer: self.layer,
+            registers,
+            attr,
+            cpu,
+            written: Some(String::from_utf8_lossy(text).into()),
+        })
+    }
+}

@@ -1,0 +1,277 @@
+//! What every register layout shares: checking umasks, filling their groups, and writing modifiers' fields.
+
+use arrayvec::ArrayVec;
+use libpfm_tables::rows::{ModifierRow, UmaskRow};
+use libpfm_tables::{Encoder, EventFlags, ModifierFlags, UmaskFlags};
+
+use crate::error::{Cause, Place};
+use crate::resolve::request::{Item, Request, Which};
+use crate::sysfs::Words;
+use crate::{Error, ErrorKind, Event, Layer, Levels, Result};
+
+#[derive(Clone, Debug)]
+pub(super) struct Registers {
+    pub codes: Words,
+    pub count: usize,
+    /// The named umasks and then the defaults, by position. Room for all that can be named and 16 defaults.
+    pub umasks: ArrayVec<u16, 80>,
+    pub raw_umask: Option<u64>,
+    /// The OR of the umasks' codes, or the raw umask.
+    pub mask: u64,
+    /// The OR of the umasks' further registers.
+    pub extra: [u64; 2],
+    /// Of the named umasks alone.
+    pub named_flags: UmaskFlags,
+    pub named_groups: u8,
+    pub select: Option<u64>,
+    pub needed_groups: u8,
+    /// Bit n of these is the event's nth modifier.
+    pub locked: u16,
+    pub required: u16,
+    pub written: u16,
+    /// The values of Intel's `ldlat` and `fe_thres`.
+    pub latency: u64,
+    pub threshold: u64,
+}
+
+impl Registers {
+    #[inline]
+    pub fn new(event: Event) -> Self {
+        Self {
+            codes: [event.code(), 0, 0, 0],
+            count: 1,
+            umasks: ArrayVec::new(),
+            raw_umask: None,
+            mask: 0,
+            extra: [0; 2],
+            named_flags: UmaskFlags::empty(),
+            named_groups: 0,
+            select: None,
+            needed_groups: 0,
+            locked: 0,
+            required: 0,
+            written: 0,
+            latency: 0,
+            threshold: 0,
+        }
+    }
+
+    /// Takes words as the codes, up to the last that is not 0.
+    #[inline]
+    pub fn set_codes(&mut self, words: Words) {
+        self.codes = words;
+        self.count = words.iter().rposition(|word| *word != 0).unwrap_or(0) + 1;
+    }
+
+    #[inline]
+    pub fn takes_no_modifiers(&self) -> bool {
+        self.named_flags.contains(UmaskFlags::NO_MODIFIERS)
+    }
+
+    /// Goes through the attributes from the left, so that the leftmost mistake is the one reported.
+    #[inline]
+    pub fn read(&mut self, request: &Request) -> Result<()> {
+        let event = request.event;
+        let mut alone_groups = 0;
+        for item in &request.items {
+            match item.which {
+                Which::Umask(position) => {
+                    let umask = &event.umask_rows()[usize::from(position)];
+                    let group = 1 << umask.group;
+                    alone_groups |= if umask.flags().contains(UmaskFlags::ALONE) { group } else { 0 };
+                    let other_groups = if event.flags().contains(EventFlags::ONE_GROUP) { !group } else { 0 };
+                    if self.named_groups & (alone_groups & group | other_groups) != 0 {
+                        return Err(clash(event, item.place));
+                    }
+                    if event.flags().contains(EventFlags::OCCUPANCY) {
+                        self.mask = 0;
+                    }
+                    self.named_groups |= group;
+                    self.named_flags |= umask.flags();
+                    self.add_umask(event, position, true);
+                }
+                Which::RawUmask => {
+                    let bits = if event.flags().contains(EventFlags::OFFCORE) {
+                        event.pmu.instance.row.offcore_bits
+                    } else {
+                        8
+                    };
+                    if 64 - item.value.leading_zeros() > bits.into() {
+                        return Err(Cause::BadRawUmask.at(item.place));
+                    }
+                    self.raw_umask = Some(item.value);
+                }
+                Which::Own(position) => {
+                    self.write_modifier(&event.modifier_rows()[usize::from(position)], position, item)?
+                }
+                Which::Layer(_) => {}
+            }
+        }
+        self.mask = self.raw_umask.unwrap_or(self.mask);
+        if request.layer == Layer::Raw && !request.run.is_empty() {
+            self.write_run(request)?;
+        }
+        Ok(())
+    }
+
+    /// A default of libpfm4's gives its code and filters, but nothing else.
+    #[inline]
+    fn add_umask(&mut self, event: Event, position: u16, with_properties: bool) {
+        let umask = &event.umask_rows()[usize::from(position)];
+        _ = self.umasks.try_push(position);
+        self.mask |= umask.code.get();
+        if umask.detail != 0 {
+            let detail = event.catalog.detail(umask.detail);
+            self.extra = [self.extra[0] | detail.extra[0].get(), self.extra[1] | detail.extra[1].get()];
+            if with_properties {
+                self.select = detail.select().or(self.select);
+                self.locked |= detail.locks.get();
+                self.required |= detail.requires.get();
+                self.needed_groups |= detail.needs_groups;
+            }
+        }
+    }
+
+    fn write_modifier(&mut self, row: &ModifierRow, position: u8, item: &Item) -> Result<()> {
+        if !(u64::from(row.min.get())..=row.max.get().into()).contains(&item.value) {
+            let is_invalid = row.flags().contains(ModifierFlags::RANGE_IS_INVALID);
+            return Err(Cause::OutOfRange.at(item.place).with_kind(if is_invalid {
+                ErrorKind::Invalid
+            } else {
+                ErrorKind::AttributeValue
+            }));
+        }
+        self.written |= 1 << position;
+        row.field.write(&mut self.codes, item.value ^ u64::from(row.flags().contains(ModifierFlags::INVERTED)));
+        row.sets.write(&mut self.codes, 1);
+        if row.flags().contains(ModifierFlags::LATENCY) {
+            self.latency = item.value;
+        } else if row.flags().contains(ModifierFlags::THRESHOLD) {
+            self.threshold = item.value;
+        }
+        Ok(())
+    }
+
+    /// A run such as `:uk` can be encoded raw as far as the PMU has bits for it.
+    #[cold]
+    fn write_run(&mut self, request: &Request) -> Result<()> {
+        let mut left = request.run.only_levels().ok_or(Cause::NeedsPerfLayer)?;
+        for (position, row) in request.event.own_modifiers(Layer::Raw) {
+            let level = Levels::from_bits_retain(row.level);
+            if left.intersects(level) {
+                left -= level;
+                self.write_modifier(
+                    row,
+                    position as u8,
+                    &Item { which: Which::Own(position as u8), value: 1, place: Place::default() },
+                )?;
+            }
+        }
+        if left.is_empty() { Ok(()) } else { Err(Cause::NeedsPerfLayer.into()) }
+    }
+
+    /// Gives each group in which nothing is named its defaults, lowest group first.
+    #[inline]
+    pub fn fill_groups(&mut self, event: Event) -> Result<()> {
+        if event.row.groups & !self.named_groups == 0 || self.raw_umask.is_some() {
+            Ok(())
+        } else {
+            self.add_defaults(event)
+        }
+    }
+
+    fn add_defaults(&mut self, event: Event) -> Result<()> {
+        let umasks = event.umask_rows();
+        let is_last = |umask: &UmaskRow| umask.flags().intersects(UmaskFlags::LAST_GROUP | UmaskFlags::ENDS_GROUPS);
+        let mut last_group =
+            self.named(event).filter(|umask| is_last(umask)).map(|umask| umask.group).min().unwrap_or(u8::MAX);
+        let mut wanted = event.row.groups & !self.named_groups;
+        if event.flags().contains(EventFlags::ONE_GROUP) {
+            wanted &= u8::from(self.named_groups == 0);
+        } else if self.named_flags.contains(UmaskFlags::ONLY_WITH_GROUP_0) {
+            wanted &= 1;
+        }
+        for group in (0..8).filter(|group| wanted >> group & 1 == 1) {
+            if group > last_group {
+                break;
+            }
+            let members = || (0..).zip(umasks).filter(|(_, umask)| umask.group == group);
+            let before = self.umasks.len();
+            for (position, umask) in
+                members().filter(|(_, umask)| umask.flags().intersects(UmaskFlags::DEFAULT | UmaskFlags::IMPLIED))
+            {
+                self.add_umask(event, position, event.flags().contains(EventFlags::EXACT));
+                last_group = if is_last(umask) { group } else { last_group };
+            }
+            let mut optional = members().map(|(_, umask)| umask.flags().contains(UmaskFlags::OPTIONAL_GROUP));
+            let may_be_empty =
+                if event.pmu.encoder() == Encoder::Amd { optional.all(|is| is) } else { optional.any(|is| is) };
+            if self.umasks.len() == before && !may_be_empty {
+                return Err(Cause::MissingUmask.into());
+            }
+        }
+        Ok(())
+    }
+
+    /// The umasks that the string named.
+    #[inline]
+    pub fn named<'a>(&self, event: Event<'a>) -> impl Iterator<Item = &'a UmaskRow> {
+        let all = self.umasks.iter().map(move |&position| &event.umask_rows()[usize::from(position)]);
+        all.filter(|umask| self.named_groups >> umask.group & 1 == 1)
+    }
+
+    /// Refuses a modifier that contradicts a umask which locks it, or any bits of a vendor's configuration.
+    #[inline]
+    pub fn check_locks(&self, request: &Request) -> Result<()> {
+        let event = request.event;
+        let is_exact = event.flags().contains(EventFlags::EXACT);
+        if self.written == 0 || (self.locked & self.written == 0 && !is_exact) {
+            return Ok(());
+        }
+        let own_bits = if is_exact && event.pmu.encoder() != Encoder::Amd { event.code() } else { 0 };
+        let preset = [own_bits | self.mask << 8, 0, 0, 0];
+        for item in &request.items {
+            let Which::Own(position) = item.which else { continue };
+            let field = event.modifier_rows()[usize::from(position)].field;
+            let is_locked = self.locked >> position & 1 == 1 || (is_exact && field.read(&preset) != 0);
+            if is_locked && field.width != 0 && field.read(&preset) != item.value {
+                return Err(Cause::Locked.at(item.place));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the string set any privilege level, even to 0. Then the default levels play no part.
+    #[inline]
+    pub fn names_levels(&self, event: Event) -> bool {
+        self.written != 0
+            && event
+                .modifier_rows()
+                .iter()
+                .enumerate()
+                .any(|(position, row)| row.level != 0 && self.written >> position & 1 == 1)
+    }
+
+    /// Writes the bit of each privilege level that the string did not set.
+    pub fn write_levels(&mut self, event: Event, default: Levels) {
+        let levels = if self.names_levels(event) { 0 } else { default.bits() };
+        for (position, row) in event.modifier_rows().iter().enumerate() {
+            if row.level != 0 && self.written >> position & 1 == 0 {
+                let is_on = levels & row.level != 0;
+                row.field.write(&mut self.codes, u64::from(is_on != row.flags().contains(ModifierFlags::INVERTED)));
+            }
+        }
+    }
+
+    /// The event's code with the selector that a umask put in its place.
+    #[inline]
+    pub fn selected(&self) -> u64 {
+        self.select.map_or(self.codes[0], |select| self.codes[0] & !0xffff | select)
+    }
+}
+
+#[cold]
+fn clash(event: Event, place: Place) -> Error {
+    let is_cache_event = event.pmu.encoder() == Encoder::Perf && event.detail().number == crate::perf_attr::TYPE_CACHE;
+    Cause::UmasksClash.at(place).with_kind(if is_cache_event { ErrorKind::Umask } else { ErrorKind::Combination })
+}

@@ -1,0 +1,139 @@
+//! An event as callers see it.
+
+use std::fmt;
+
+use libpfm_tables::rows::{DetailRow, EventRow, ModifierRow, Span, UmaskRow};
+use libpfm_tables::{Catalog, EventFlags, PmuFlags, Text};
+
+use crate::Pmu;
+
+/// An index is the PMU's id, followed by this many bits for the event's position.
+pub(crate) const POSITION_BITS: u32 = 21;
+
+/// Something that a PMU can count, perhaps refined by umasks.
+#[derive(Clone, Copy)]
+pub struct Event<'a> {
+    pub(crate) pmu: Pmu<'a>,
+    pub(crate) catalog: &'a Catalog,
+    pub(crate) row: &'a EventRow,
+    pub(crate) position: usize,
+}
+
+impl<'a> Event<'a> {
+    /// The PMU that counts it.
+    #[inline]
+    pub fn pmu(self) -> Pmu<'a> {
+        self.pmu
+    }
+
+    /// libpfm4's index, which [`Pfm::event`](crate::Pfm::event) takes. It may change between releases.
+    #[inline]
+    pub fn index(self) -> i32 {
+        (self.pmu.id() << POSITION_BITS | self.position as u32) as i32
+    }
+
+    /// Its name, without the PMU's.
+    #[inline]
+    pub fn name(self) -> &'a str {
+        self.catalog.name(self.row.name)
+    }
+
+    /// What it counts. Never empty.
+    pub fn description(self) -> &'a str {
+        self.catalog.text(self.row.text).as_str()
+    }
+
+    /// For an alias, the event and attributes that it stands for.
+    #[inline]
+    pub fn alias_of(self) -> Option<&'a str> {
+        self.alias_text(self.detail()).map(Text::as_str)
+    }
+
+    /// The name, the description and what it is an alias of, for C.
+    #[doc(hidden)]
+    #[inline]
+    pub fn c_texts(self) -> (Text<'a>, Text<'a>, Option<Text<'a>>) {
+        (self.catalog.c_name(self.row.name), self.catalog.text(self.row.text), self.alias_text(self.detail()))
+    }
+
+    /// Its number, as its table has it.
+    #[inline]
+    pub fn code(self) -> u64 {
+        self.row.code.get()
+    }
+
+    /// Whether it, or one of its umasks, can be sampled precisely.
+    #[inline]
+    pub fn is_precise(self) -> bool {
+        self.flags().contains(EventFlags::PEBS)
+    }
+
+    /// Whether it counts work on a wrong path too, where that is known.
+    #[inline]
+    pub fn is_speculative(self) -> Option<bool> {
+        self.pmu.flags().contains(PmuFlags::SPECULATION_INFO).then(|| self.flags().contains(EventFlags::SPECULATIVE))
+    }
+
+    /// Whether the hardware can write its samples by itself.
+    #[inline]
+    pub fn supports_hardware_sampling(self) -> bool {
+        self.is_precise() || self.pmu_samples_everything()
+    }
+
+    /// The next listed event of its PMU.
+    #[inline]
+    pub fn next(self) -> Option<Self> {
+        self.pmu.listed_from(self.position + 1)
+    }
+
+    #[inline]
+    pub(crate) fn pmu_samples_everything(self) -> bool {
+        self.pmu.flags().intersects(PmuFlags::EXTENDED_PEBS | PmuFlags::CLAIMS_HW_SAMPLING)
+    }
+
+    #[inline]
+    pub(crate) fn flags(self) -> EventFlags {
+        self.row.flags()
+    }
+
+    #[inline]
+    pub(crate) fn detail(self) -> &'a DetailRow {
+        self.catalog.detail(self.row.detail)
+    }
+
+    /// With the nameless umask of a vendor's bare name, which comes last.
+    #[inline]
+    pub(crate) fn umask_rows(self) -> &'a [UmaskRow] {
+        &self.catalog.umasks[self.row.umasks.range()]
+    }
+
+    #[inline]
+    pub(crate) fn named_umask_rows(self) -> &'a [UmaskRow] {
+        &self.umask_rows()[..self.row.named_umasks.get().into()]
+    }
+
+    #[inline]
+    pub(crate) fn modifier_rows(self) -> &'a [ModifierRow] {
+        &self.catalog.modifiers[self.row.modifiers.range()]
+    }
+
+    #[inline]
+    pub(crate) fn alias_text(self, detail: &DetailRow) -> Option<Text<'a>> {
+        Some(detail.alias).filter(|alias| *alias != Span::default()).map(|alias| self.catalog.c_name(alias))
+    }
+
+    /// Whether it comes from a vendor's list.
+    pub(crate) fn is_vendors(self) -> bool {
+        self.pmu
+            .instance
+            .parts
+            .last()
+            .is_some_and(|part| part.is_extension && (part.start..part.start + part.count).contains(&self.position))
+    }
+}
+
+impl fmt::Debug for Event<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}::{}", self.pmu.name(), self.name())
+    }
+}

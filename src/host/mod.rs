@@ -1,0 +1,125 @@
+//! The only door to the machine. Everything behind it is a function of what it answers.
+
+mod snapshot;
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use libpfm_tables::Arch;
+
+use crate::{Error, Result};
+use snapshot::Snapshot;
+
+pub(crate) const DEVICES: &str = "/sys/bus/event_source/devices";
+pub(crate) const PARANOID: &str = "/proc/sys/kernel/perf_event_paranoid";
+
+const LARGEST_SYSFS_FILE: usize = 4096;
+/// For a snapshot, and for the files of `/proc` that grow with the number of processors.
+pub(crate) const LARGEST_FILE: usize = 16 << 20;
+
+/// A machine to encode for: this one, or a snapshot of any.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Host {
+    snapshot: Option<Box<Snapshot>>,
+}
+
+impl Host {
+    /// The machine that this program runs on.
+    pub fn live() -> Self {
+        Self { snapshot: None }
+    }
+
+    /// The machine that a snapshot describes, in the JSON that `pfm snapshot` writes.
+    pub fn from_snapshot(json: &[u8]) -> Result<Self> {
+        Self::parse(json).map_err(|cause| Error::file(format_args!("host snapshot: {cause}")))
+    }
+
+    /// As [`Self::from_snapshot`], from a file of at most 16 MiB.
+    pub fn from_snapshot_file(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let json = read_at_most(path, LARGEST_FILE).map_err(|cause| cause.to_string());
+        json.and_then(|json| Self::parse(&json))
+            .map_err(|cause| Error::file(format_args!("{}: {cause}", path.display())))
+    }
+
+    fn parse(json: &[u8]) -> std::result::Result<Self, String> {
+        Snapshot::parse(json).map(|snapshot| Self { snapshot: Some(Box::new(snapshot)) })
+    }
+
+    /// Whether this is the machine that the program runs on.
+    pub fn is_live(&self) -> bool {
+        self.snapshot.is_none()
+    }
+
+    pub(crate) fn arch(&self) -> Arch {
+        self.snapshot.as_ref().map_or_else(
+            || snapshot::arch_named(std::env::consts::ARCH).unwrap_or(Arch::Other),
+            |snapshot| snapshot.arch,
+        )
+    }
+
+    /// EAX, EBX, ECX and EDX.
+    pub(crate) fn cpuid(&self, leaf: u32) -> [u32; 4] {
+        match &self.snapshot {
+            Some(snapshot) => snapshot.leaves.get(&leaf).copied().unwrap_or_default(),
+            #[cfg(any(target_arch = "x86_64", target_arch = "x86"))]
+            None => {
+                let registers = raw_cpuid::cpuid!(leaf, 0);
+                [registers.eax, registers.ebx, registers.ecx, registers.edx]
+            }
+            #[cfg(not(any(target_arch = "x86_64", target_arch = "x86")))]
+            None => [0; 4],
+        }
+    }
+
+    pub(crate) fn exists(&self, path: &str) -> bool {
+        match &self.snapshot {
+            Some(snapshot) => snapshot.files.contains_key(path),
+            None => Path::new(path).exists(),
+        }
+    }
+
+    /// A file of `/proc`.
+    pub(crate) fn read(&self, path: &str) -> Option<String> {
+        self.read_limited(path, LARGEST_FILE)
+    }
+
+    /// A file of sysfs or tracefs, trimmed. An empty or oversized one counts as missing.
+    pub(crate) fn read_value(&self, path: &str) -> Option<String> {
+        let text = self.read_limited(path, LARGEST_SYSFS_FILE)?;
+        Some(text.trim().to_owned()).filter(|value| !value.is_empty())
+    }
+
+    fn read_limited(&self, path: &str, limit: usize) -> Option<String> {
+        match &self.snapshot {
+            Some(snapshot) => snapshot.files.get(path).filter(|text| text.len() <= limit).cloned(),
+            None => read_at_most(path.as_ref(), limit).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
+        }
+    }
+
+    /// The names in a folder, in its own order.
+    pub(crate) fn list(&self, folder: &str, wanted: Entries) -> Vec<String> {
+        if let Some(snapshot) = &self.snapshot {
+            return snapshot.list(folder, wanted);
+        }
+        let entries = fs::read_dir(folder).into_iter().flatten().map_while(io::Result::ok);
+        entries
+            .filter(|entry| wanted == Entries::All || entry.file_type().is_ok_and(|kind| !kind.is_file()))
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .collect()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Entries {
+    All,
+    /// Links count as folders: sysfs's devices are links.
+    Folders,
+}
+
+pub(crate) fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > limit { Err(io::Error::other(format!("larger than {limit} bytes"))) } else { Ok(bytes) }
+}

@@ -1,0 +1,98 @@
+//! Finds events by name in the tables of the present PMUs.
+
+use arrayvec::ArrayVec;
+use libpfm_tables::NameHash;
+use libpfm_tables::rows::PlaceRow;
+
+use super::request::same_name;
+use crate::{Event, Pfm, Pmu};
+
+/// Which of a PMU's tables to look in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Vocabulary {
+    /// What libpfm4 has, and all that a PMU of ours lists.
+    First,
+    Vendor,
+}
+
+/// No host has one vendor's name on more kinds of PMU.
+pub(crate) type Candidates<'a> = ArrayVec<Event<'a>, 16>;
+
+impl<'a> Pmu<'a> {
+    #[inline]
+    fn event_in(self, place: &PlaceRow, name: &[u8], vocabulary: Vocabulary) -> Option<Event<'a>> {
+        let (table, at) = (place.table.get(), usize::from(place.position.get()));
+        let part = self.instance.part_with(table, at)?;
+        let is_wanted = match vocabulary {
+            Vocabulary::First => !part.is_extension || !self.instance.is_libpfm4s(),
+            Vocabulary::Vendor => part.is_extension,
+        };
+        let catalog = &*self.instance.catalog;
+        let row = &catalog.events_of(table)[at];
+        (is_wanted && same_name(catalog.name_bytes(row.name), name)).then_some(Event {
+            pmu: self,
+            catalog,
+            row,
+            position: part.start + at - part.first,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn event_named(self, name: &[u8], hash: NameHash, vocabulary: Vocabulary) -> Option<Event<'a>> {
+        let events =
+            self.instance.catalog.places(hash).iter().filter_map(|place| self.event_in(place, name, vocabulary));
+        events.min_by_key(|event| event.position)
+    }
+}
+
+impl Pfm {
+    /// Calls `found` with each event of that name and the rank of its PMU. Of identical boxes, only the first is seen.
+    #[inline]
+    fn each_named<'a>(
+        &'a self,
+        name: &[u8],
+        hash: NameHash,
+        vocabulary: Vocabulary,
+        mut found: impl FnMut(u16, Event<'a>),
+    ) {
+        for (catalog, first_users) in self.catalogs.iter().zip(&self.first_users) {
+            for place in catalog.places(hash) {
+                let rank = first_users[usize::from(place.table.get())];
+                if let Some(instance) = self.present.get(usize::from(rank))
+                    && let Some(event) = self.view(instance).event_in(place, name, vocabulary)
+                {
+                    found(rank, event);
+                }
+            }
+        }
+    }
+
+    /// The first event of that name in search order.
+    #[inline]
+    pub(crate) fn first_named(&self, name: &[u8], hash: NameHash) -> Option<Event<'_>> {
+        let mut best: Option<(u16, Event)> = None;
+        self.each_named(name, hash, Vocabulary::First, |rank, event| {
+            if best.is_none_or(|(best_rank, best)| (rank, event.position) < (best_rank, best.position)) {
+                best = Some((rank, event));
+            }
+        });
+        best.map(|(_, event)| event)
+    }
+
+    /// Every vendor's event of that name, in search order.
+    #[inline]
+    pub(crate) fn vendors_named<'a>(
+        &'a self,
+        pmu: Option<Pmu<'a>>,
+        name: &[u8],
+        hash: NameHash,
+        events: &mut Candidates<'a>,
+    ) {
+        match pmu {
+            Some(pmu) => events.extend(pmu.event_named(name, hash, Vocabulary::Vendor)),
+            None => self.each_named(name, hash, Vocabulary::Vendor, |_, event| _ = events.try_push(event)),
+        }
+        // The present PMUs lie in one slice, in search order.
+        events.sort_unstable_by_key(|event| std::ptr::from_ref(event.pmu.instance));
+    }
+}

@@ -1,0 +1,189 @@
+//! Reads an event string: first as libpfm4 does, and if that fails, in the wider ways of [`second`].
+
+pub(crate) mod lookup;
+pub(crate) mod request;
+mod second;
+
+use libpfm_tables::NameHash;
+
+use crate::encode::{self, Encoding};
+use crate::error::{Cause, Place};
+use crate::perf_syntax::Literal;
+use crate::{Event, Layer, Levels, PerfAttr, Pfm, Pmu, Result};
+use lookup::Vocabulary;
+use request::{Grammar, Request, split_name, unsigned};
+
+const LONGEST_STRING: usize = 4096;
+
+/// What is done with a string once it is understood. A reading has failed if this fails.
+pub(crate) trait Goal<'a>: Copy {
+    type Output;
+    fn layer(self) -> Layer;
+    /// `raw_code` is the number in a name such as `r1a8`.
+    fn named(self, request: &Request<'a>, raw_code: u64) -> Result<Self::Output>;
+    fn literal(self, literal: &Literal<'a>, text: &[u8]) -> Result<Self::Output>;
+}
+
+#[derive(Clone, Copy)]
+struct Find;
+
+impl<'a> Goal<'a> for Find {
+    type Output = Event<'a>;
+
+    fn layer(self) -> Layer {
+        Layer::Raw
+    }
+
+    fn named(self, request: &Request<'a>, _: u64) -> Result<Event<'a>> {
+        Ok(request.event)
+    }
+
+    fn literal(self, literal: &Literal<'a>, _: &[u8]) -> Result<Event<'a>> {
+        Ok(literal.event)
+    }
+}
+
+/// A string cut at its first `::` and at the end of its event's name.
+#[derive(Clone, Copy)]
+pub(crate) struct Parts<'t> {
+    pub whole: &'t [u8],
+    pub prefix: Option<&'t [u8]>,
+    /// All that follows the prefix.
+    pub body: &'t [u8],
+    pub name: &'t [u8],
+    pub hash: NameHash,
+    pub has_separator: bool,
+}
+
+impl<'t> Parts<'t> {
+    #[inline]
+    pub fn of(whole: &'t [u8]) -> Self {
+        // Two passes without branches, which the compiler turns into vector code.
+        let has_separator = whole.iter().fold(false, |found, byte| found | matches!(byte, b',' | b' ' | b'\t' | b'\n'));
+        let is_pair = |(a, b): (&u8, &u8)| (*a == b':') & (*b == b':');
+        let pairs = whole.iter().zip(whole.get(1..).unwrap_or_default());
+        let has_prefix = pairs.clone().fold(false, |found, pair| found | is_pair(pair));
+        let (prefix, body) = match has_prefix.then(|| pairs.clone().position(is_pair)).flatten() {
+            Some(at) => (Some(&whole[..at]), &whole[at + 2..]),
+            None => (None, whole),
+        };
+        let (name, _) = split_name(body);
+        Self { whole, prefix, body, name, hash: NameHash::of(name), has_separator }
+    }
+
+    #[inline]
+    pub fn place(&self, part: &[u8]) -> Place {
+        Place::of(part, self.whole)
+    }
+}
+
+impl Pfm {
+    /// The event that a string names; for an alias, the one that it stands for. The attributes must be the
+    /// event's, but need not be complete or go together.
+    pub fn find(&self, text: impl AsRef<[u8]>) -> Result<Event<'_>> {
+        self.resolve(text.as_ref(), Find)
+    }
+
+    /// Encodes for `perf_event_open`, counting user code and the kernel unless the string says otherwise.
+    pub fn encode(&self, text: impl AsRef<[u8]>) -> Result<Encoding<'_>> {
+        self.encode_perf(text, Layer::PerfEventExt, Levels::default(), &PerfAttr::default())
+    }
+
+    /// Encodes for the PMU's own registers; see [`Encoding::codes`].
+    pub fn encode_raw(&self, text: impl AsRef<[u8]>, levels: Levels) -> Result<Encoding<'_>> {
+        self.encode_perf(text, Layer::Raw, levels, &PerfAttr::default())
+    }
+
+    /// Encodes for a layer. Of `start`, the fields that the event does not decide are kept.
+    #[inline]
+    pub fn encode_perf(
+        &self,
+        text: impl AsRef<[u8]>,
+        layer: Layer,
+        levels: Levels,
+        start: &PerfAttr,
+    ) -> Result<Encoding<'_>> {
+        if !self.supports(layer) {
+            return Err(Cause::NoPerfEvents.into());
+        }
+        self.resolve(text.as_ref(), encode::Encode { layer, levels, start })
+    }
+
+    #[inline]
+    pub(crate) fn resolve<'a, G: Goal<'a>>(&'a self, text: &[u8], goal: G) -> Result<G::Output> {
+        if text.len() > LONGEST_STRING {
+            return Err(Cause::TooLong.into());
+        }
+        let parts = Parts::of(text);
+        self.first_reading(&parts, goal).or_else(|error| second::read(self, &parts, goal, error))
+    }
+
+    #[inline]
+    fn first_reading<'a, G: Goal<'a>>(&'a self, parts: &Parts, goal: G) -> Result<G::Output> {
+        if parts.has_separator {
+            return Err(Cause::SeveralEvents.into());
+        }
+        let (event, raw_code) = self
+            .libpfm4_event(self.prefixed(parts)?, parts)
+            .ok_or_else(|| Cause::UnknownEvent.at(parts.place(parts.name)))?;
+        attempt(event, raw_code, parts, parts.name.len(), Grammar::Libpfm4, goal)
+    }
+
+    #[inline]
+    fn prefixed(&self, parts: &Parts) -> Result<Option<Pmu<'_>>> {
+        parts.prefix.map(|name| self.named(name).ok_or_else(|| Cause::UnknownPmu.at(parts.place(name)))).transpose()
+    }
+
+    /// The event that the first reading takes the name for, and the number in a name such as `r1a8`.
+    #[inline]
+    fn libpfm4_event<'a>(&'a self, pmu: Option<Pmu<'a>>, parts: &Parts) -> Option<(Event<'a>, u64)> {
+        let Parts { name, hash, .. } = *parts;
+        let in_tables = match pmu {
+            Some(pmu) if pmu.encoder() == libpfm_tables::Encoder::PerfRaw => {
+                return Some((pmu.event_at(0)?, raw_code(name)?));
+            }
+            Some(pmu) => pmu.event_named(name, hash, Vocabulary::First),
+            None => self.first_named(name, hash),
+        };
+        if let Some(event) = in_tables {
+            return Some((event, 0));
+        }
+        let top_down = self.perf().filter(|perf| pmu.is_none_or(|pmu| pmu.id() == perf.id())).and_then(|perf| {
+            perf.event_at(perf.instance.end() + self.kernel_events.top_down_position(self, name, hash)?)
+        });
+        let raw =
+            || raw_code(name).filter(|_| pmu.is_none()).and_then(|code| Some((self.perf_raw()?.event_at(0)?, code)));
+        top_down.map(|event| (event, 0)).or_else(raw)
+    }
+}
+
+/// The number in `r1a8` or `r0x1a8`.
+#[inline]
+pub(crate) fn raw_code(name: &[u8]) -> Option<u64> {
+    match name {
+        [b'r', b'0', b'x' | b'X', digits @ ..] | [b'r', digits @ ..] => unsigned(digits, 16),
+        _ => None,
+    }
+}
+
+/// Takes the first `name_length` bytes of the body for `event`, and the rest for its attributes.
+#[inline]
+fn attempt<'a, G: Goal<'a>>(
+    event: Event<'a>,
+    raw_code: u64,
+    parts: &Parts,
+    name_length: usize,
+    grammar: Grammar,
+    goal: G,
+) -> Result<G::Output> {
+    let (name, attributes) = parts.body.split_at(name_length);
+    let mut request = Request::new(event, goal.layer());
+    if let Some(alias) = event.alias_of() {
+        let (target, supplied) = split_name(alias.as_bytes());
+        let target = event.pmu.event_named(target, NameHash::of(target), Vocabulary::First);
+        request.event = target.ok_or_else(|| Cause::UnknownEvent.at(parts.place(name)))?;
+        request.read_alias(supplied, parts.place(name)).map_err(|error| error.in_event(request.event))?;
+    }
+    let result = request.read(attributes, parts.whole, grammar).and_then(|()| goal.named(&request, raw_code));
+    result.map_err(|error| error.in_event(request.event))
+}

@@ -1,0 +1,209 @@
+//! The second reading of a string: a vendor's name, an event of sysfs, a tracepoint, or perf's syntax.
+
+use libpfm_tables::NameHash;
+
+use super::lookup::{Candidates, Vocabulary};
+use super::request::{Grammar, split_name};
+use super::{Goal, Parts, attempt};
+use crate::error::Cause;
+use crate::{Error, ErrorKind, Event, Pfm, Pmu, Result, perf_syntax};
+
+/// `None` if the string is not of the kind that was tried.
+type Outcome<T> = Option<Result<T>>;
+
+/// Runs only after libpfm4's reading has failed with `first`, so that what libpfm4 encodes keeps its meaning.
+#[inline(never)]
+pub(super) fn read<'a, G: Goal<'a>>(pfm: &'a Pfm, parts: &Parts, goal: G, first: Error) -> Result<G::Output> {
+    let is_unknown = matches!(first.kind(), ErrorKind::Invalid | ErrorKind::NotFound | ErrorKind::Attribute)
+        && first.cause != Cause::NoDevice;
+    if is_unknown && parts.whole.contains(&b'/') {
+        return goal.literal(&perf_syntax::with_slashes(pfm, parts, goal.layer())?, parts.whole);
+    }
+    if parts.has_separator {
+        return Err(first);
+    }
+    let mut reading = Reading { pfm, parts, goal, failure: None };
+    let found = match pfm.prefixed(parts) {
+        Ok(pmu) if is_unknown => reading.any(pmu, &first),
+        Ok(pmu) => reading.vendors(pmu, true),
+        Err(_) => reading.in_sysfs(),
+    };
+    // The first error's code stands, but a reading that knew the event can say better what is wrong.
+    found.unwrap_or_else(|| {
+        Err(reading
+            .failure
+            .filter(|_| first.event.is_none())
+            .map_or(first.clone(), |better| better.with_kind(first.kind())))
+    })
+}
+
+struct Reading<'a, 'p, G> {
+    pfm: &'a Pfm,
+    parts: &'p Parts<'p>,
+    goal: G,
+    /// Why the first attempt that found an event failed.
+    failure: Option<Error>,
+}
+
+impl<'a, G: Goal<'a>> Reading<'a, '_, G> {
+    fn any(&mut self, pmu: Option<Pmu<'a>>, first: &Error) -> Outcome<G::Output> {
+        let Self { pfm, parts, .. } = *self;
+        if first.event.is_some()
+            && let Some((event, raw_code)) = pfm.libpfm4_event(pmu, parts)
+            && let Some(found) = self.keep(attempt(event, raw_code, parts, parts.name.len(), Grammar::Wide, self.goal))
+        {
+            return Some(found);
+        }
+        if let Some(found) = self.vendors(pmu, false) {
+            return Some(found);
+        }
+        let allows_generic = pmu.is_none_or(|pmu| pmu.instance.is_generic());
+        if allows_generic
+            && let Some(literal) = perf_syntax::without_slashes(pfm, parts, self.goal.layer())
+            && let Some(found) = self.keep(literal.and_then(|literal| self.goal.literal(&literal, parts.whole)))
+        {
+            return Some(found);
+        }
+        // A tracepoint's subsystem may share its name with an event: `msr`, `page-faults`.
+        let in_sysfs = if first.event.is_none() { self.in_sysfs() } else { None };
+        in_sysfs
+            .or_else(|| self.tracepoint().filter(|result| allows_generic && (result.is_ok() || first.event.is_none())))
+    }
+
+    /// Passes a success on, and remembers a failure.
+    fn keep(&mut self, result: Result<G::Output>) -> Outcome<G::Output> {
+        result.map_err(|error| self.failure.get_or_insert(error)).ok().map(Ok)
+    }
+
+    fn try_event(&mut self, event: Event<'a>, name_length: usize) -> Outcome<G::Output> {
+        self.keep(attempt(event, 0, self.parts, name_length, Grammar::Wide, self.goal))
+    }
+
+    /// With `only_exact`, the text up to the first colon must be a vendor's name as it stands.
+    fn vendors(&mut self, pmu: Option<Pmu<'a>>, only_exact: bool) -> Outcome<G::Output> {
+        let Self { pfm, parts, .. } = *self;
+        let head = head_of(parts.body);
+        let mut events = Candidates::new();
+        let mut attempts: arrayvec::ArrayVec<(Event, usize), 32> = arrayvec::ArrayVec::new();
+        // The longest name first: `A.B` may be an event of its own beside the umask `B` of `A`.
+        let mut name = head;
+        loop {
+            let hash = if name.len() == parts.name.len() { parts.hash } else { NameHash::of(name) };
+            pfm.vendors_named(pmu, name, hash, &mut events);
+            events.drain(..).for_each(|event| _ = attempts.try_push((event, name.len())));
+            let Some(dot) = name.iter().rposition(|&byte| byte == b'.') else { break };
+            name = &name[..dot];
+        }
+        attempts.sort_unstable_by_key(|&(event, length)| (std::ptr::from_ref(event.pmu.instance), usize::MAX - length));
+        for (event, length) in attempts {
+            let own = event
+                .pmu
+                .event_named(parts.name, parts.hash, Vocabulary::First)
+                .filter(|own| own.position != event.position);
+            if spells_exactly(event, &head[length..]) {
+                // On a later kind of core, libpfm4's event of the same name comes first here too.
+                let found = own.and_then(|own| attempt(own, 0, parts, parts.name.len(), Grammar::Wide, self.goal).ok());
+                if let Some(found) = found.map(Ok).or_else(|| self.try_event(event, length)) {
+                    return Some(found);
+                }
+            } else if !only_exact
+                && self.is_left_to_vendor(pmu, event, length)
+                && let Some(found) = self.try_event(event, length)
+            {
+                return Some(found);
+            }
+        }
+        None
+    }
+
+    /// Whether libpfm4's spelling of a vendor's event, `A:B`, may be tried. It may not get round a refusal by
+    /// libpfm4's event `A`, unless `B` is simply a umask that this one lacks.
+    fn is_left_to_vendor(&self, pmu: Option<Pmu<'a>>, event: Event<'a>, name_length: usize) -> bool {
+        let Some((own, _)) = self.pfm.libpfm4_event(pmu, self.parts) else { return true };
+        let (umask, _) = split_name(self.parts.body.get(name_length + 1..).unwrap_or_default());
+        let has_it = |event: Event| {
+            event.named_umask_rows().iter().any(|row| event.catalog.name_bytes(row.name).eq_ignore_ascii_case(umask))
+        };
+        own.pmu.id() == event.pmu.id() && (name_length > self.parts.name.len() || (has_it(event) && !has_it(own)))
+    }
+
+    /// An event that a device lists, with or without the name of its PMU.
+    fn in_sysfs(&mut self) -> Outcome<G::Output> {
+        let Self { pfm, parts, .. } = *self;
+        let name = head_of(parts.body);
+        let hash = if name.len() == parts.name.len() { parts.hash } else { NameHash::of(name) };
+        for device in pfm.sysfs_pmus().devices_with(hash).map(|at| &pfm.devices[at]) {
+            let owner = pfm.owner(device);
+            if parts
+                .prefix
+                .is_some_and(|prefix| owner.is_none_or(|owner| !owner.instance.is_named(prefix, NameHash::of(prefix))))
+            {
+                continue;
+            }
+            let found = match owner.and_then(|owner| owner.event_named(name, hash, Vocabulary::First)) {
+                Some(event) => self.try_event(event, name.len()),
+                None => {
+                    let literal = perf_syntax::bare_sysfs_event(pfm, device, name, parts, self.goal.layer());
+                    self.keep(literal.and_then(|literal| self.goal.literal(&literal, parts.whole)))
+                }
+            };
+            if found.is_some() {
+                return found;
+            }
+        }
+        None
+    }
+
+    /// Its errors stand, as they do in libpfm4 4.13.0.
+    fn tracepoint(&self) -> Outcome<G::Output> {
+        let Self { pfm, parts, .. } = *self;
+        let position = pfm.kernel_events.subsystem_position(pfm, parts.name, parts.hash)?;
+        let perf = pfm.perf()?;
+        Some(attempt(
+            perf.event_at(perf.instance.end() + position)?,
+            0,
+            parts,
+            parts.name.len(),
+            Grammar::Wide,
+            self.goal,
+        ))
+    }
+}
+
+/// The text before the first colon.
+#[inline]
+fn head_of(body: &[u8]) -> &[u8] {
+    body.split(|&byte| byte == b':').next().unwrap_or_default()
+}
+
+/// Whether the event's name followed by `rest` is one of the vendor's names.
+fn spells_exactly(event: Event, rest: &[u8]) -> bool {
+    match rest {
+        [] => event.umask_rows().last().is_none_or(|umask| umask.name.is_empty()),
+        [_, spelling @ ..] => event.named_umask_rows().iter().any(|umask| {
+            let same = |(own, written): (&u8, &u8)| {
+                own.eq_ignore_ascii_case(written) || (umask.dots != 0 && (*own, *written) == (b'_', b'.'))
+            };
+            umask.name.len() == spelling.len() && event.catalog.name_bytes(umask.name).iter().zip(spelling).all(same)
+        }),
+    }
+}
+
+impl<'a> Pmu<'a> {
+    /// The words of a vendor's name, or else of libpfm4's, as a term between slashes.
+    pub(crate) fn term_event(self, name: &[u8]) -> Option<crate::Encoding<'a>> {
+        let parts = Parts::of(name);
+        let start = crate::PerfAttr::default();
+        let goal =
+            crate::encode::Encode { layer: crate::Layer::PerfEvent, levels: crate::Levels::default(), start: &start };
+        let encode = |length, vocabulary| {
+            let event = self.event_named(&name[..length], NameHash::of(&name[..length]), vocabulary)?;
+            let is_allowed = vocabulary == Vocabulary::First || spells_exactly(event, &name[length..]);
+            attempt(event, 0, &parts, length, Grammar::Wide, goal).ok().filter(|_| is_allowed && parts.prefix.is_none())
+        };
+        let lengths = [name.len(), parts.name.len()];
+        [Vocabulary::Vendor, Vocabulary::First]
+            .into_iter()
+            .find_map(|vocabulary| lengths.into_iter().find_map(|length| encode(length, vocabulary)))
+    }
+}
