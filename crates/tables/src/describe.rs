@@ -20,6 +20,9 @@ const LONGEST_PHRASE: usize = 4;
 /// The meaning of a word that says nothing, such as the `PM` that starts every POWER event.
 const SILENT: &str = "-";
 
+/// Starts a meaning that is set off from the words before it: "demand data read, L3 miss".
+const CLAUSE: &str = ", ";
+
 fn meanings<'a>(entries: impl Iterator<Item = &'a (String, String)>) -> Meanings<'a> {
     entries.map(|(word, meaning)| (word.to_ascii_uppercase(), meaning.as_str())).collect()
 }
@@ -41,7 +44,8 @@ impl<'a> Glossary<'a> {
 
     /// `L2_RQSTS` reads "L2 requests".
     pub fn event(&self, name: &str) -> String {
-        let mut text = self.spell_out(name);
+        // An event's name is one phrase; only a umask lists conditions.
+        let mut text = self.spell_out(name).replace(CLAUSE, " ");
         if let Some(first) = text.get_mut(..1) {
             first.make_ascii_uppercase();
         }
@@ -65,13 +69,10 @@ impl<'a> Glossary<'a> {
             let mut ends = [rest.len(); LONGEST_PHRASE];
             ends.iter_mut().zip(rest.match_indices('_')).for_each(|(end, (at, _))| *end = at);
             let phrase = ends.iter().rev().find_map(|&end| Some((end, self.meaning(&rest[..end])?)));
-            if !text.is_empty() && !matches!(phrase, Some((_, SILENT))) {
-                text.push(' ');
-            }
             match phrase {
                 Some((_, SILENT)) => {}
-                Some((_, meaning)) => text.push_str(meaning),
-                None => text.push_str(&self.unlisted_word(&rest[..ends[0]])),
+                Some((_, meaning)) => append(&mut text, meaning),
+                None => append(&mut text, &self.unlisted_word(&rest[..ends[0]])),
             }
             rest = rest.get(phrase.map_or(ends[0], |(end, _)| end) + 1..).unwrap_or_default();
         }
@@ -96,10 +97,23 @@ impl<'a> Glossary<'a> {
     fn plain_word(&self, letters: &str) -> Option<String> {
         match self.meaning(letters) {
             Some(meaning) if meaning == letters || meaning == SILENT => None,
-            Some(meaning) => Some(meaning.to_owned()),
+            Some(meaning) => Some(meaning.trim_start_matches(CLAUSE).to_owned()),
             None => looks_like_english(letters).then(|| letters.to_ascii_lowercase()),
         }
     }
+}
+
+fn append(text: &mut String, words: &str) {
+    let (separator, words) = words.strip_prefix(CLAUSE).map_or((" ", words), |clause| (CLAUSE, clause));
+    // `DCACHE_CACHE` would stutter. Numbers may well repeat.
+    let last = text.rsplit(' ').next().filter(|last| last.starts_with(|c: char| c.is_ascii_lowercase()));
+    if last == Some(words) {
+        return;
+    }
+    if !text.is_empty() {
+        text.push_str(separator);
+    }
+    text.push_str(words);
 }
 
 /// The name in upper case, with one underscore between words. `PageMiss` is two words, but `TxR` and `PCIe` are one.
@@ -172,6 +186,7 @@ glossary
   DRAM "DRAM"
   PCIE "PCIe"
   TXR "egress"
+  L3_HIT ", L3 hit"
 glossary *_imc
   UNC "-"
   PRE "precharge"
@@ -203,6 +218,14 @@ describe acme2
     }
 
     #[test]
+    fn a_clause_is_set_off_only_within_a_umask() {
+        let source = source();
+        let glossary = Glossary::new(&source.glossary);
+        assert_eq!(glossary.umask("RD_L3_HIT", "RD_L3_HIT"), "Read L3 hit: read, L3 hit");
+        assert_eq!(glossary.umask("L3_HIT", "L3_HIT_RD"), "L3 hit: L3 hit read");
+    }
+
+    #[test]
     fn the_longest_phrase_wins_in_any_case() {
         assert_reads(&[("rd_pre_reqs", "Read ahead requests"), ("PRE__RD", "Prefetch read"), ("rd-pre", "Read ahead")]);
     }
@@ -222,6 +245,11 @@ describe acme2
             ("L2MISS_L3RD", "L2 miss L3 read"),
             ("DRAM0_VN1_M2HBM_DSB2MITE_L1D_4K_64", "DRAM0 VN1 M2HBM DSB2MITE L1D 4K 64"),
         ]);
+    }
+
+    #[test]
+    fn a_word_is_not_said_twice_but_a_number_is() {
+        assert_reads(&[("READ_RD_1_1", "Read 1 1")]);
     }
 
     #[test]
