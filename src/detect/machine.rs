@@ -164,11 +164,14 @@ fn identify_power(host: &Host, cpuinfo: &str, processor: &mut Processor) {
 
 fn identify_s390(host: &Host, processor: &mut Processor) {
     let sysinfo = host.read("/proc/sysinfo").unwrap_or_default();
-    processor.set_number(Fact::Machine, value_of(&sysinfo, "Type").and_then(parse_number));
+    // "processor 0: version = FF,  identification = 012345,  machine = 8562"
+    let in_cpuinfo =
+        || parse_number(host.read("/proc/cpuinfo")?.split_once("machine = ")?.1.split_whitespace().next()?);
+    processor.set_number(Fact::Machine, value_of(&sysinfo, "Type").and_then(parse_number).or_else(in_cpuinfo));
     let levels = host.read("/proc/service_levels").unwrap_or_default();
     let versions = levels.lines().find_map(|line| line.strip_prefix("CPU-MF: Counter facility: version="));
     let mut versions = versions.unwrap_or_default().split(['.', ' ']).map(parse_number);
-    processor.set_number(Fact::FirstVersion, versions.next().flatten());
+    processor.set_number(Fact::FirstVersion, versions.next().flatten().or(Some(0)));
     processor.set_number(Fact::SecondVersion, versions.next().flatten());
 }
 

@@ -176,10 +176,20 @@ impl<'a> Compiler<'a> {
         if let Some(name) = names {
             let (list, rows) = self.vendor_names(name, origin, 0)?;
             table = extension(pmu, &table, list, &rows);
+            self.unlist_events_of_parts(pmu, &mut table);
         }
         let compiled = self.writer.add(&table)?;
         self.compiled.insert(key, compiled);
         Ok(compiled)
+    }
+
+    /// Which parts a PMU has depends on the host, so a vendor's name that any of them lists is not listed again.
+    fn unlist_events_of_parts(&self, pmu: &Pmu, extension: &mut Table) {
+        let parts = pmu.rules.iter().filter(|rule| rule.is_part).filter_map(|rule| rule.table.as_deref());
+        for listed in parts.filter_map(|name| self.tables.get(name)).flat_map(|part| &part.events) {
+            let twins = extension.events.iter_mut().filter(|event| event.name.eq_ignore_ascii_case(&listed.name));
+            twins.for_each(|event| event.flags |= EventFlags::UNLISTED);
+        }
     }
 
     /// A list's rows, with those that it takes from the list that it is `like`.
