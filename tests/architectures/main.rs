@@ -1,0 +1,8 @@
+//! Detection and encoding on the architectures other than x86, through snapshots.
+
+mod arm;
+mod hosts;
+mod others;
+mod power;
+mod riscv;
+mod s390;

@@ -1,0 +1,33 @@
+use libpfm::ErrorKind;
+use serde_json::json;
+
+use crate::hosts::{core, encode, excluded, host, with_cpuinfo};
+
+#[test]
+fn cores_that_the_kernel_drives_as_an_older_one_get_its_pmu() {
+    assert_eq!(core(&with_cpuinfo("sparc64", "pmu\t\t: niagara3\n")).name(), "niagara2");
+    assert_eq!(core(&with_cpuinfo("mipsel", "cpu model\t\t: MIPS 1074Kc V2.4\n")).name(), "mips_74k");
+}
+
+#[test]
+fn an_unknown_core_has_a_pmu_without_events() {
+    let hosts = [
+        ("sparc64", "pmu\t\t: niagara4\n", "sparc_generic"),
+        ("mipsel", "cpu model\t\t: MIPS 24Kc V7.4\n", "mips_generic"),
+        ("s390x", "vendor_id       : IBM/S390\n", "s390_generic"),
+        ("loongarch64", "Model Name\t\t: Loongson-3A5000\n", "generic"),
+    ];
+    for (arch, cpuinfo, name) in hosts {
+        let pfm = with_cpuinfo(arch, cpuinfo);
+        assert_eq!((core(&pfm).name(), core(&pfm).event_count()), (name, 0));
+        assert_eq!(encode(&pfm, &format!("{name}::CPU_CYCLES")), Err(ErrorKind::NotFound));
+        assert_eq!(excluded(&pfm, "cycles:u"), "kernel hv guest", "{name}");
+    }
+}
+
+#[test]
+fn a_sandbox_without_proc_still_has_a_core_pmu() {
+    for arch in ["aarch64", "arm", "ppc64le", "s390x", "sparc64", "mipsel", "riscv64"] {
+        assert!(core(&host(arch, json!({}), json!({}))).is_fallback(), "{arch}");
+    }
+}
