@@ -1,0 +1,127 @@
+# Cargo compiles. This file gives its output the names and shapes that C programs expect, and installs them.
+#
+#   make              build/lib/libpfm.so.4, build/lib/libpfm.a and build/bin/pfm
+#   make run          count an event with a short C program
+#   make test         every test that needs only Rust, cc and make
+#   make lint         formatting and Clippy
+#   make install      honours PREFIX, LIBDIR and DESTDIR; so does uninstall
+#
+# PROFILE=dev builds quickly, without optimising. To cross-compile, set TARGET to Rust's name for the
+# target and CROSS_COMPILE to the C tools' prefix (aarch64-linux-gnu-). mk/*.mk add the heavier checks.
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+PKGCONFIGDIR ?= $(LIBDIR)/pkgconfig
+
+BUILD ?= build
+PROFILE ?= release
+CARGO ?= cargo
+CARGOFLAGS ?=
+CARGO_TARGET_DIR ?= target
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Werror
+
+ifneq ($(CROSS_COMPILE),)
+CC := $(CROSS_COMPILE)gcc
+AR := $(CROSS_COMPILE)ar
+CARGO_LINKER := --config 'target.$(TARGET).linker="$(CC)"'
+endif
+OBJCOPY ?= $(CROSS_COMPILE)objcopy
+NM ?= $(CROSS_COMPILE)nm
+
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+# What pkg-config reports: the libpfm4 release that this library stands in for.
+LIBPFM_VERSION := 4.13.0
+HEADERS := $(wildcard include/perfmon/*.h)
+SHARED := $(BUILD)/lib/libpfm.so.4
+STATIC := $(BUILD)/lib/libpfm.a
+COMMAND := $(if $(wildcard cli/Cargo.toml),$(BUILD)/bin/pfm)
+
+CARGO_OUT := $(CARGO_TARGET_DIR)/$(if $(TARGET),$(TARGET)/)$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
+CARGO_BUILD = $(CARGO) build --profile $(PROFILE) --target-dir $(CARGO_TARGET_DIR) \
+	$(if $(TARGET),--target $(TARGET)) $(CARGO_LINKER) $(CARGOFLAGS)
+# The tests in compat-tests/ take the library from here. compat-tests/README.md has their other variables.
+CARGO_TEST = PFM_TEST_BUILD='$(abspath $(BUILD))' $(CARGO) test
+
+.PHONY: all lib run test test-live test-valgrind test-toolchains lint headers install uninstall clean FORCE
+.DELETE_ON_ERROR:
+
+all: lib $(COMMAND)
+
+lib: $(SHARED) $(BUILD)/lib/libpfm.so $(STATIC)
+
+# Cargo knows what is out of date, so it always runs. An unchanged result keeps its time stamp.
+$(SHARED): FORCE
+	$(CARGO_BUILD) --manifest-path capi/Cargo.toml
+	@cmp -s $(CARGO_OUT)/libpfm.so $@ || install -D $(CARGO_OUT)/libpfm.so $@
+
+$(BUILD)/bin/pfm: FORCE
+	$(CARGO_BUILD) --manifest-path cli/Cargo.toml
+	@cmp -s $(CARGO_OUT)/pfm $@ || install -D $(CARGO_OUT)/pfm $@
+
+$(BUILD)/lib/libpfm.so: | $(SHARED)
+	ln -sf libpfm.so.4 $@
+
+# Cargo's archive has hundreds of members, which PAPI unpacks, and its copy of Rust's runtime clashes with
+# any other Rust library's. One object with only pfm_* global has neither problem.
+$(STATIC): $(SHARED)
+	@mkdir -p $(BUILD)/obj
+	$(CC) -r -nostdlib -Wl,--force-group-allocation,--gc-sections -o $(BUILD)/obj/libpfm.o \
+		$$($(NM) -D --defined-only $(SHARED) | sed -n 's/.* \(pfm_.*\)/-u \1/p') $(CARGO_OUT)/libpfm.a
+	$(OBJCOPY) --wildcard --keep-global-symbol 'pfm_*' -R .llvmbc -R .llvmcmd $(BUILD)/obj/libpfm.o
+	rm -f $@
+	$(AR) rcsD $@ $(BUILD)/obj/libpfm.o
+
+$(BUILD)/examples/%: examples/%.c $(HEADERS) $(SHARED) | $(BUILD)/lib/libpfm.so
+	@mkdir -p $(@D)
+	$(CC) $(WARNINGS) $(CFLAGS) -Iinclude -o $@ $< -L$(BUILD)/lib -lpfm -Wl,-rpath,'$$ORIGIN/../lib'
+
+run: $(BUILD)/examples/count
+	@$< $(EVENT)
+
+test: all
+	$(CARGO_TEST) --workspace
+
+# Counts real events. It needs root, to mount tracefs in a mount namespace of its own.
+test-live: lib
+	$(CARGO_TEST) -p libpfm-compat-tests --test programs -- --ignored live
+
+test-valgrind: lib
+	$(CARGO_TEST) -p libpfm-compat-tests --test programs -- --ignored valgrind
+
+# Needs g++, pkg-config and libpfm4's development package.
+test-toolchains: all
+	$(CARGO_TEST) -p libpfm-compat-tests --test headers --test installed -- --ignored
+
+lint::
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --workspace --all-targets -- -D warnings
+
+# Regenerates the headers that cbindgen makes from capi/.
+headers:
+	PFM_UPDATE_HEADERS=1 $(CARGO) test -p libpfm-capi --test headers
+
+# Under sudo there is often no Cargo: what `make` built is then installed as it is.
+install:: $(if $(shell command -v $(CARGO)),all)
+	install -D -m 755 -t '$(DESTDIR)$(LIBDIR)' $(SHARED)
+	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(STATIC)
+	ln -sf libpfm.so.4 '$(DESTDIR)$(LIBDIR)/libpfm.so'
+	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)/perfmon' $(HEADERS)
+	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' \
+		-e 's|@VERSION@|$(VERSION)|' -e 's|@LIBPFM_VERSION@|$(LIBPFM_VERSION)|' pkgconfig/libpfm.pc.in \
+		| install -D -m 644 /dev/stdin '$(DESTDIR)$(PKGCONFIGDIR)/libpfm.pc'
+	$(if $(COMMAND),install -D -m 755 -t '$(DESTDIR)$(BINDIR)' $(COMMAND))
+
+uninstall::
+	rm -f $(foreach file,libpfm.so.4 libpfm.so libpfm.a,'$(DESTDIR)$(LIBDIR)/$(file)') \
+		$(foreach file,$(notdir $(HEADERS)),'$(DESTDIR)$(INCLUDEDIR)/perfmon/$(file)') \
+		'$(DESTDIR)$(PKGCONFIGDIR)/libpfm.pc' '$(DESTDIR)$(BINDIR)/pfm'
+	[ ! -d '$(DESTDIR)$(INCLUDEDIR)/perfmon' ] || rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(INCLUDEDIR)/perfmon'
+
+clean::
+	rm -rf $(BUILD)
+	$(CARGO) clean --target-dir $(CARGO_TARGET_DIR)
+
+include $(wildcard mk/*.mk)

@@ -1,0 +1,6 @@
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libpfm.so.4");
+    // Clients keep the strings that they were given for the life of the process, so dlclose must not unmap them.
+    println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
+}

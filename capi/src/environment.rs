@@ -1,0 +1,27 @@
+//! The `LIBPFM_*` variables.
+
+use std::ffi::{CStr, CString, OsStr, OsString, c_char};
+use std::os::unix::ffi::OsStrExt;
+
+/// These make the library open files, which a set-user-ID program's caller must not be able to choose.
+const NAMING_FILES: [&str; 3] = ["LIBPFM_HOST", "LIBPFM_PROC_CPUINFO", "LIBPFM_EVENT_PATH"];
+
+unsafe extern "C" {
+    fn secure_getenv(name: *const c_char) -> *mut c_char;
+}
+
+/// Unlike `std::env`, this takes no lock that a `fork` could leave held.
+pub fn variable(name: &str) -> Option<OsString> {
+    let get = if NAMING_FILES.contains(&name) { secure_getenv } else { libc::getenv };
+    let name = CString::new(name).ok()?;
+    // SAFETY: the result is null or a C string, which is copied at once.
+    unsafe {
+        let value = get(name.as_ptr());
+        (!value.is_null()).then(|| OsStr::from_bytes(CStr::from_ptr(value).to_bytes()).to_owned())
+    }
+}
+
+/// As in libpfm4, only the first character counts.
+pub fn is_switched_on(name: &str) -> bool {
+    variable(name).is_some_and(|value| matches!(value.as_bytes(), [b'1'..=b'9', ..]))
+}

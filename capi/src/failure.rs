@@ -1,0 +1,45 @@
+//! Why a call failed: the code that it returns, and what `pfm_last_error` will need.
+
+use crate::classic::{PFM_ERR_INVAL, PFM_ERR_NOINIT, PFM_ERR_NOMEM, PFM_ERR_NOTSUPP, pfm_err_t};
+
+pub type Outcome<T> = Result<T, Failure>;
+
+/// A failure whose reason has been noted for the calling thread.
+#[derive(Debug)]
+pub struct Failure(pub pfm_err_t);
+
+impl Failure {
+    #[cold]
+    pub fn new(code: pfm_err_t, reason: &str) -> Self {
+        crate::last_error::note_sentence(reason);
+        Self(code)
+    }
+
+    pub fn invalid(reason: &str) -> Self {
+        Self::new(PFM_ERR_INVAL, reason)
+    }
+
+    pub fn null() -> Self {
+        Self::invalid("a required pointer is NULL")
+    }
+
+    pub fn not_initialised() -> Self {
+        Self::new(PFM_ERR_NOINIT, "the library is not initialised: call pfm_initialize first")
+    }
+
+    pub fn out_of_memory() -> Self {
+        Self::new(PFM_ERR_NOMEM, "out of memory")
+    }
+
+    pub fn panic() -> Self {
+        Self::new(PFM_ERR_NOTSUPP, "an internal error of the library; please report it")
+    }
+}
+
+impl From<libpfm::Error> for Failure {
+    #[cold]
+    fn from(error: libpfm::Error) -> Self {
+        crate::last_error::note_error(&error);
+        Self(error.kind().code())
+    }
+}

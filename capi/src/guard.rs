@@ -1,0 +1,41 @@
+//! What every exported function runs inside.
+
+use std::ffi::c_int;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::failure::{Failure, Outcome};
+
+// The libc crate has neither for Linux.
+const PTHREAD_CANCEL_DISABLE: c_int = 1;
+unsafe extern "C" {
+    fn pthread_setcancelstate(state: c_int, old_state: *mut c_int) -> c_int;
+}
+
+// The unwinder is linked in: libgcc_s would be a dependency that libpfm4 lacks, and takes longer to load than we do.
+#[cfg(target_env = "gnu")]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
+
+/// Runs a call's body, and turns a panic into `PFM_ERR_NOTSUPP`.
+///
+/// Cancellation waits until the call has returned: it would unwind through Rust's frames, which aborts.
+#[inline]
+pub fn guard(body: impl FnOnce() -> Outcome<c_int>) -> c_int {
+    let mut state = 0;
+    // SAFETY: the call has no conditions beyond a valid pointer.
+    unsafe { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &mut state) };
+    // Nothing that a body shares can be left half changed: each piece of state is published by one atomic store.
+    let outcome = panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|_| Err(Failure::panic()));
+    // SAFETY: as above.
+    unsafe { pthread_setcancelstate(state, &mut state) };
+    outcome.unwrap_or_else(|Failure(code)| code)
+}
+
+/// Stops panics from printing. The hook belongs to this library's own copy of Rust's runtime.
+pub fn silence_panics() {
+    static DONE: AtomicBool = AtomicBool::new(false);
+    if !DONE.swap(true, Ordering::Relaxed) {
+        panic::set_hook(Box::new(|_| ()));
+    }
+}

@@ -1,0 +1,86 @@
+//! What `LIBPFM_VERBOSE` and `LIBPFM_DEBUG` print. Without them the library prints nothing.
+
+use std::fmt;
+
+use libpfm::{Encoding, Error, Layer, Options, Pfm};
+
+use crate::environment::{is_switched_on, variable};
+
+unsafe extern "C" {
+    // The C library's streams, so that our lines keep their place among the program's.
+    static mut stdout: *mut libc::FILE;
+    static mut stderr: *mut libc::FILE;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Log {
+    /// Set by either variable.
+    verbose: bool,
+    debug: bool,
+    to_stdout: bool,
+}
+
+/// # Safety
+/// `stream` is open.
+pub unsafe fn write_line(stream: *mut libc::FILE, line: fmt::Arguments) {
+    let line = format!("{line}\n");
+    // SAFETY: the bytes are those of `line`.
+    unsafe { libc::fwrite(line.as_ptr().cast(), 1, line.len(), stream) };
+}
+
+impl Log {
+    pub fn from_environment() -> Self {
+        let debug = is_switched_on("LIBPFM_DEBUG");
+        let verbose = debug || is_switched_on("LIBPFM_VERBOSE");
+        Self { verbose, debug, to_stdout: verbose && variable("LIBPFM_DEBUG_STDOUT").is_some() }
+    }
+
+    #[inline]
+    pub fn is_on(self) -> bool {
+        self.verbose
+    }
+
+    #[cold]
+    pub fn say(self, line: fmt::Arguments) {
+        if self.verbose {
+            // SAFETY: the standard streams always exist.
+            unsafe { write_line(if self.to_stdout { stdout } else { stderr }, format_args!("libpfm: {line}")) };
+        }
+    }
+
+    #[cold]
+    pub fn detection(self, pfm: &Pfm, options: &Options) {
+        pfm.warnings().iter().for_each(|warning| self.say(format_args!("{warning}")));
+        if self.debug {
+            self.say(format_args!("host: {}", if pfm.host().is_live() { "this machine" } else { "a snapshot" }));
+            self.say(format_args!("{options:?}"));
+        }
+        if self.debug || options.force_pmu.is_some() {
+            for pmu in pfm.pmus() {
+                let device = pmu.device_name().unwrap_or("none");
+                self.say(format_args!("PMU {} is present: id {}, device {device}", pmu.name(), pmu.id()));
+            }
+        }
+    }
+
+    #[cold]
+    pub fn encoding(self, string: &[u8], layer: Layer, encoding: &Encoding) {
+        if self.debug {
+            let event = encoding.event();
+            self.say(format_args!("\"{}\" is {event:?}, index {}", string.escape_ascii(), event.index()));
+        }
+        if layer == Layer::Raw {
+            let codes = String::from_iter(encoding.codes().iter().map(|code| format!(" {code:#x}")));
+            return self.say(format_args!("{encoding} codes{codes}"));
+        }
+        let libpfm::PerfAttr { type_, config, config1, config2, config3, .. } = encoding.attr();
+        self.say(format_args!(
+            "{encoding} type={type_} config={config:#x} config1={config1:#x} config2={config2:#x} config3={config3:#x}"
+        ));
+    }
+
+    #[cold]
+    pub fn refusal(self, string: &[u8], error: &Error) {
+        self.say(format_args!("\"{}\": {error}", string.escape_ascii()));
+    }
+}

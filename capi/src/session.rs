@@ -1,0 +1,139 @@
+//! The library's state between `pfm_initialize` and `pfm_terminate`.
+//!
+//! A session is immutable and is never freed. So a call needs one plain load and no lock, another thread may
+//! terminate or fork at any moment, and returned strings stay valid. The heap does not grow, because an
+//! initialisation that finds what an earlier one found uses that one's session.
+
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+use std::{iter, ptr};
+
+use libpfm::{Encoding, Error, Host, Layer, Levels, Options, PerfAttr, Pfm};
+
+use crate::classic::PFM_ERR_NOTSUPP;
+use crate::environment::variable;
+use crate::failure::{Failure, Outcome};
+use crate::log::Log;
+use crate::{last_error, reserve};
+
+pub struct Session {
+    pub pfm: Pfm,
+    log: Log,
+    older: Option<&'static Session>,
+}
+
+/// Null while the library is not initialised.
+static CURRENT: AtomicPtr<Session> = AtomicPtr::new(ptr::null_mut());
+/// The head of the list of all sessions.
+static NEWEST: AtomicPtr<Session> = AtomicPtr::new(ptr::null_mut());
+
+#[inline]
+fn load(place: &AtomicPtr<Session>) -> Option<&'static Session> {
+    // SAFETY: only leaked sessions are stored there, and they never change afterwards.
+    unsafe { place.load(Acquire).as_ref() }
+}
+
+fn address(session: Option<&Session>) -> *mut Session {
+    session.map_or(ptr::null_mut(), |session| ptr::from_ref(session).cast_mut())
+}
+
+#[inline]
+pub fn current() -> Outcome<&'static Session> {
+    load(&CURRENT).ok_or_else(Failure::not_initialised)
+}
+
+/// The current session, or else one that has ended.
+pub fn current_or_past() -> Option<&'static Session> {
+    load(&CURRENT).or_else(|| load(&NEWEST))
+}
+
+/// Threads that race each detect the host, and the first to finish wins.
+pub fn begin() -> Outcome<()> {
+    if load(&CURRENT).is_none() {
+        let session = keep(detect()?);
+        _ = CURRENT.compare_exchange(ptr::null_mut(), address(Some(session)), AcqRel, Acquire);
+    }
+    Ok(())
+}
+
+pub fn end() {
+    CURRENT.store(ptr::null_mut(), Release);
+}
+
+fn detect() -> Outcome<Box<Session>> {
+    // A session that is built from the reserve would hold on to it for ever.
+    let failures_before = reserve::malloc_failures();
+    let check_memory =
+        || if reserve::malloc_failures() == failures_before { Ok(()) } else { Err(Failure::out_of_memory()) };
+
+    let log = Log::from_environment();
+    let options = Options::from_variables(variable);
+    let snapshot = variable("LIBPFM_HOST").filter(|path| !path.is_empty());
+    check_memory()?;
+    let host = snapshot.map_or_else(|| Ok(Host::live()), Host::from_snapshot_file);
+    check_memory()?;
+    let host = host.inspect_err(|error| log.say(format_args!("LIBPFM_HOST: {error}")))?;
+    let session = Box::new(Session { pfm: Pfm::with(host, &options), log, older: None });
+    check_memory()?;
+    if log.is_on() {
+        log.detection(&session.pfm, &options);
+    }
+    Ok(session)
+}
+
+/// An earlier session that answers as `fresh` does, or else `fresh`, added to the list.
+fn keep(mut fresh: Box<Session>) -> &'static Session {
+    loop {
+        fresh.older = load(&NEWEST);
+        let mut earlier = iter::successors(fresh.older, |session| session.older);
+        if let Some(same) = earlier.find(|old| old.log == fresh.log && old.pfm.is_unchanged(&fresh.pfm)) {
+            return same;
+        }
+        let (head, new) = (address(fresh.older), Box::into_raw(fresh));
+        match NEWEST.compare_exchange(head, new, AcqRel, Acquire) {
+            // SAFETY: it is in the list now, so it is never freed.
+            Ok(_) => return unsafe { &*new },
+            // SAFETY: no other thread has seen it.
+            Err(_) => fresh = unsafe { Box::from_raw(new) },
+        }
+    }
+}
+
+impl Session {
+    #[inline]
+    pub fn require(&self, layer: Layer) -> Outcome<()> {
+        let is_supported = self.pfm.supports(layer).then_some(());
+        is_supported.ok_or_else(|| Failure::new(PFM_ERR_NOTSUPP, "this kernel has no perf_event support"))
+    }
+
+    /// Encodes, and passes the result to `deliver`, which spares moving it.
+    #[inline]
+    pub fn encode<T>(
+        &'static self,
+        string: &[u8],
+        layer: Layer,
+        levels: Levels,
+        start: &PerfAttr,
+        deliver: impl FnOnce(&Encoding) -> Outcome<T>,
+    ) -> Outcome<T> {
+        match self.pfm.encode_perf(string, layer, levels, start) {
+            Ok(ref encoding) => {
+                if self.log.is_on() {
+                    self.log.encoding(string, layer, encoding);
+                }
+                deliver(encoding)
+            }
+            Err(error) => Err(self.refuse(string, error)),
+        }
+    }
+
+    /// The failure for an error in an event string.
+    pub fn refuse(&'static self, string: &[u8], error: Error) -> Failure {
+        if self.log.is_on() {
+            self.log.refusal(string, &error);
+        }
+        let code = error.kind().code();
+        last_error::note_event_error(&self.pfm, string, error);
+        Failure(code)
+    }
+}

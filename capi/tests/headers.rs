@@ -1,0 +1,61 @@
+//! Generates the C headers with cbindgen, and fails if those in `include/` differ. `make headers` updates them.
+
+use std::path::Path;
+use std::{env, fs};
+
+struct Header {
+    name: &'static str,
+    /// The module whose public items the header declares.
+    source: &'static str,
+    guard: &'static str,
+    includes: &'static [&'static str],
+    /// What cbindgen cannot express.
+    macros: Option<&'static str>,
+}
+
+impl Header {
+    fn generate(&self, root: &Path) -> String {
+        let mut config = cbindgen::Config::from_file(root.join("cbindgen.toml")).unwrap();
+        config.include_guard = Some(self.guard.into());
+        config.sys_includes = self.includes.iter().map(|&name| name.into()).collect();
+        config.after_includes = self.macros.map(|macros| format!("\n{}", macros.trim_end()));
+        let bindings = cbindgen::Builder::new().with_config(config).with_src(root.join(self.source)).generate();
+        let mut text = Vec::new();
+        bindings.unwrap().write(&mut text);
+        String::from_utf8(text).unwrap()
+    }
+
+    fn check(&self) {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+        let path = root.join("include/perfmon").join(self.name);
+        let generated = self.generate(root);
+        if env::var_os("PFM_UPDATE_HEADERS").is_some() {
+            fs::write(&path, &generated).unwrap();
+        }
+        assert!(fs::read_to_string(&path).unwrap() == generated, "{} is stale: run `make headers`", self.name);
+    }
+}
+
+#[test]
+fn pfmlib_h_is_current() {
+    Header {
+        name: "pfmlib.h",
+        source: "capi/src/classic/mod.rs",
+        guard: "__PFMLIB_H__",
+        includes: &["inttypes.h", "stdio.h", "sys/types.h", "unistd.h"],
+        macros: Some(include_str!("../src/classic/macros.h")),
+    }
+    .check();
+}
+
+#[test]
+fn pfmlib_perf_event_h_is_current() {
+    Header {
+        name: "pfmlib_perf_event.h",
+        source: "capi/src/perf_event.rs",
+        guard: "__PFMLIB_PERF_EVENTS_H__",
+        includes: &["perfmon/perf_event.h", "perfmon/pfmlib.h"],
+        macros: Some("#define PFM_PERF_ENCODE_ABI0 PFM_SIZE_BY_MODEL(40, 28)"),
+    }
+    .check();
+}

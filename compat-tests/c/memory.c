@@ -1,0 +1,244 @@
+/* The heap: it does not grow, encoding does not need it, and running out of it is an error code.
+ * This program replaces malloc to count and to fail. */
+#include "check.h"
+#include <limits.h>
+#include <malloc.h>
+
+void *__libc_malloc(size_t), *__libc_realloc(void *, size_t), *__libc_memalign(size_t, size_t);
+void __libc_free(void *);
+
+static long allocations, blocks_in_use;
+static long first_failure = LONG_MAX, last_failure;
+
+static bool must_fail(void)
+{
+	long number = allocations++;
+	if (number < first_failure || number > last_failure)
+		return false;
+	errno = ENOMEM;
+	return true;
+}
+
+void *memalign(size_t alignment, size_t size)
+{
+	void *block = must_fail() ? NULL : __libc_memalign(alignment, size);
+	blocks_in_use += !!block;
+	return block;
+}
+
+void *malloc(size_t size) { return memalign(1, size); }
+
+void *calloc(size_t count, size_t size)
+{
+	void *block = memalign(1, count * size);
+	return block ? memset(block, 0, count * size) : NULL;
+}
+
+int posix_memalign(void **block, size_t alignment, size_t size)
+{
+	return (*block = memalign(alignment, size)) ? 0 : ENOMEM;
+}
+
+void *realloc(void *block, size_t size)
+{
+	return !block ? memalign(1, size) : must_fail() ? NULL : __libc_realloc(block, size);
+}
+
+void free(void *block)
+{
+	blocks_in_use -= !!block;
+	__libc_free(block);
+}
+
+static void fail_allocations(long first, long last)
+{
+	allocations = 0, first_failure = first, last_failure = last;
+}
+
+static void stop_failing(void) { first_failure = LONG_MAX; }
+
+/* Appends the present PMUs' names, and their first events', to `names`. */
+static void list_names(const char **names)
+{
+	pfm_pmu_t id;
+	pfm_for_all_pmus(id) {
+		pfm_pmu_info_t pmu = { .size = 0 };
+		pfm_event_info_t event = { .size = 0 };
+		if (pfm_get_pmu_info(id, &pmu) || !pmu.is_present)
+			continue;
+		*names++ = pmu.name;
+		if (!pfm_get_event_info(pmu.first_event, PFM_OS_NONE, &event))
+			*names++ = event.name;
+	}
+}
+
+static void cycle(const char **names)
+{
+	struct perf_event_attr attr;
+	char *fstr;
+	OK(pfm_initialize());
+	OK(encode("task-clock", &attr, &fstr));
+	free(fstr);
+	EQUAL(config_of("stereolab"), PFM_ERR_NOTFOUND);
+	list_names(names);
+	pfm_terminate();
+}
+
+static void expect_no_growth(void)
+{
+	static const char *first[2 * PFM_PMU_MAX], *later[2 * PFM_PMU_MAX];
+	static char *copies[2 * PFM_PMU_MAX];
+	cycle(first);
+	for (int i = 0; first[i]; i++)
+		copies[i] = strdup(first[i]);
+
+	long blocks = blocks_in_use;
+	for (int round = 0; round < 1000; round++)
+		cycle(later);
+	EQUAL(blocks_in_use, blocks);
+	CHECK(first[0]);
+	for (int i = 0; first[i]; i++)
+		SAME_TEXT(first[i], copies[i]);
+}
+
+static void a_thousand_cycles_on_this_machine(void)
+{
+	mallopt(M_PERTURB, 0x55);
+	expect_no_growth();
+}
+
+static void a_thousand_cycles_on_a_snapshot(void)
+{
+	mallopt(M_PERTURB, 0x55);
+	use_host("sysfs-formats");
+	expect_no_growth();
+}
+
+static void alternating_settings_do_not_grow_the_heap(void)
+{
+	static const char *names[2 * PFM_PMU_MAX];
+	long blocks = 0;
+	for (int round = 0; round < 20; round++) {
+		setenv("LIBPFM_ENCODE_INACTIVE", round % 2 ? "1" : "0", 1);
+		cycle(names);
+		if (round == 1)
+			blocks = blocks_in_use;
+	}
+	EQUAL(blocks_in_use, blocks);
+}
+
+static void encoding_allocates_only_what_it_returns(void)
+{
+	start_on("intel-icx");
+	static const char *const names[] = { "INST_RETIRED:ANY_P:u", "icx_unc_cha3::UNC_CHA_CLOCKTICKS", "cycles", "r1a8" };
+	for (size_t i = 0; i < LENGTH(names); i++) {
+		struct perf_event_attr attr;
+		char *fstr;
+		OK(encode(names[i], &attr, NULL)); /* may read a device's type */
+		allocations = 0;
+		OK(encode(names[i], &attr, NULL));
+		EQUAL(allocations, 0);
+		OK(encode(names[i], &attr, &fstr));
+		EQUAL(allocations, 1);
+		free(fstr);
+	}
+}
+
+static void with_no_memory_at_all(void)
+{
+	fail_allocations(0, LONG_MAX);
+	EQUAL(pfm_initialize(), PFM_ERR_NOMEM);
+	EQUAL(config_of("cs"), PFM_ERR_NOINIT);
+	stop_failing();
+	OK(pfm_initialize());
+
+	fail_allocations(0, LONG_MAX);
+	struct perf_event_attr attr;
+	char *fstr = NULL;
+	pfm_pmu_encode_arg_t raw = { .size = 0 };
+	for (int round = 0; round < 1000; round++) {
+		EQUAL(encode("cs", &attr, &fstr), PFM_ERR_NOMEM);
+		CHECK(!fstr && !attr.config);
+		EQUAL(pfm_get_os_event_encoding("cs", 0, PFM_OS_NONE, &raw), PFM_ERR_NOMEM);
+		EQUAL(config_of("cs"), PERF_COUNT_SW_CONTEXT_SWITCHES);
+	}
+}
+
+static void a_failure_between_two_results_leaks_neither(void)
+{
+	start_on("intel-skl");
+	EQUAL(config_of("stereolab"), PFM_ERR_NOTFOUND); /* the thread's first error allocates its record */
+	for (int failing = 0; failing < 2; failing++) {
+		char *fstr = NULL;
+		pfm_pmu_encode_arg_t raw = { .fstr = &fstr };
+		long blocks = blocks_in_use;
+		fail_allocations(failing, failing);
+		EQUAL(pfm_get_os_event_encoding("cs", 0, PFM_OS_NONE, &raw), PFM_ERR_NOMEM);
+		CHECK(!fstr && !raw.codes && blocks == blocks_in_use);
+	}
+}
+
+/* A digest of a short session's results, or PFM_ERR_NOMEM. */
+static long long session(void)
+{
+	static const char *const names[] = { "task-clock", "UNC_M_CAS_COUNT:RD", "msr/tsc/", "tsc", "stereolab" };
+	long long digest = pfm_initialize();
+	if (digest)
+		return digest;
+	for (size_t i = 0; i < LENGTH(names); i++) {
+		struct perf_event_attr attr;
+		char *fstr = NULL;
+		int error = encode(names[i], &attr, &fstr);
+		free(fstr);
+		if (error == PFM_ERR_NOMEM)
+			return error;
+		digest = digest * 31 - error + attr.type + attr.config;
+	}
+	return digest;
+}
+
+/* Fails each of a session's allocations, alone and with all later ones. The session gives the right answers or
+ * PFM_ERR_NOMEM, and the right answers once there is memory again. */
+static void fail_each_allocation(void)
+{
+	enum { MOST_ROUNDS = 150 };
+	struct {
+		long long digest;
+		long allocations;
+	} *sound = mmap(NULL, sizeof *sound, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	pid_t child = fork();
+	if (!child) {
+		allocations = 0;
+		sound->digest = session();
+		sound->allocations = allocations;
+		_exit(0);
+	}
+	CHECK(!status_of(child) && sound->digest > 0 && sound->allocations > 0);
+
+	for (long first = 0; first < sound->allocations; first += 1 + sound->allocations / MOST_ROUNDS)
+		for (int alone = 0; alone < 2; alone++) {
+			if (!(child = fork())) {
+				fail_allocations(first, alone ? first : LONG_MAX);
+				long long digest = session();
+				stop_failing();
+				CHECK(digest == PFM_ERR_NOMEM || digest == sound->digest);
+				EQUAL(session(), sound->digest);
+				_exit(0);
+			}
+			if (status_of(child))
+				FAIL("allocation %ld of %ld failed%s", first, sound->allocations, alone ? " alone" : "");
+		}
+}
+
+static void each_allocation_fails_on_this_machine(void) { fail_each_allocation(); }
+
+static void each_allocation_fails_on_a_snapshot(void)
+{
+	use_host("intel-skx");
+	fail_each_allocation();
+}
+
+CASES(CASE(a_thousand_cycles_on_this_machine), CASE(a_thousand_cycles_on_a_snapshot),
+      CASE(alternating_settings_do_not_grow_the_heap), CASE(encoding_allocates_only_what_it_returns),
+      CASE(with_no_memory_at_all), CASE(a_failure_between_two_results_leaks_neither),
+      CASE(each_allocation_fails_on_this_machine), CASE(each_allocation_fails_on_a_snapshot))

@@ -1,0 +1,35 @@
+//! The C test programs of `c/`. Each one's opening comment says what it covers.
+
+use compat_tests::{Program, succeed};
+
+macro_rules! programs {
+    ($($name:ident),*) => {$(
+        #[test]
+        fn $name() {
+            succeed(&mut Program::build(stringify!($name)).command(&[]));
+        }
+    )*};
+}
+
+programs!(bad_input, calls, environment, every_host, layout, memory, system, threads, unload);
+
+#[test]
+#[ignore = "needs root: make test-live"]
+fn live() {
+    print!("{}", succeed(&mut Program::build("live").command(&[])));
+}
+
+#[test]
+#[ignore = "needs valgrind: make test-valgrind"]
+fn valgrind() {
+    let valgrind = ["valgrind", "--quiet", "--error-exitcode=9", "--leak-check=full", "--fair-sched=yes"];
+    let runs: &[(_, &[_])] = &[
+        ("unload", &[]),
+        ("calls", &[]),
+        ("bad_input", &["null_pointers", "smallest_structures_at_a_page_end", "too_few_codes_with_a_full_name"]),
+        ("threads", &["cancellation_waits_for_the_call_to_end", "threads_are_cancelled_at_any_moment"]),
+    ];
+    for &(name, cases) in runs {
+        print!("{}", succeed(Program::build(name).command(&valgrind).args(cases).env("PFM_TEST_UNCAPPED", "1")));
+    }
+}
