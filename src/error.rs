@@ -52,6 +52,7 @@ macro_rules! causes {
 
 causes! {
     TooLong, Invalid, "an event string may have at most 4096 bytes";
+    TooLongList, Invalid, "an event list may have at most 65535 bytes";
     SeveralEvents, Invalid, "expected one event, with no comma or white space";
     BadIndex, Invalid, "no event has this index";
     BadId, Invalid, "a PMU's id must be below 1024";
@@ -146,10 +147,10 @@ impl Error {
         Self { place: Some(place), ..self }
     }
 
-    /// For an error in a string that starts `offset` bytes into a longer one.
-    pub(crate) fn shifted(self, offset: usize) -> Self {
-        let place = self.place.map(|place| Place { start: place.start.saturating_add(offset as u16), ..place });
-        Self { place, ..self }
+    /// For an error in one event of a list, which has these bytes of it.
+    pub(crate) fn within(self, event: Range<usize>) -> Self {
+        let Range { start, end } = self.span().unwrap_or(0..event.len());
+        self.moved_to(Place { start: (event.start + start) as u16, len: (end - start) as u16 })
     }
 }
 

@@ -20,11 +20,15 @@
 
 mod attribute;
 mod builtin;
+mod by_code;
+mod decode;
 mod detect;
 mod encode;
 mod error;
 mod event;
+mod event_list;
 mod event_path;
+mod explain;
 mod host;
 mod instance;
 mod kernel_events;
@@ -39,9 +43,12 @@ mod sysfs;
 mod validate;
 
 pub use attribute::{Attribute, AttributeKind};
+pub use decode::{Decoded, Spelling};
 pub use encode::Encoding;
 pub use error::{Error, ErrorKind};
 pub use event::Event;
+pub use event_list::Counter;
+pub use explain::Explanation;
 pub use host::Host;
 pub use layer::{Layer, Levels};
 #[doc(hidden)]

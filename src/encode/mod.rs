@@ -12,7 +12,7 @@ mod simple;
 use libpfm_tables::Encoder;
 
 use crate::error::Cause;
-use crate::perf_syntax::Literal;
+use crate::perf_syntax::{Literal, Run};
 use crate::resolve::Goal;
 use crate::resolve::request::Request;
 use crate::{Event, Layer, Levels, PerfAttr, Result};
@@ -68,6 +68,11 @@ impl<'a> Encoding<'a> {
             _ => 0,
         }
     }
+
+    /// The same event on another box or kind of core.
+    pub(crate) fn retargeted(&self, type_: u32, config: u64) -> Self {
+        Self { attr: PerfAttr { type_, config, ..self.attr }, ..self.clone() }
+    }
 }
 
 /// The goal of encoding a string.
@@ -76,6 +81,8 @@ pub(crate) struct Encode<'s> {
     pub layer: Layer,
     pub levels: Levels,
     pub start: &'s PerfAttr,
+    /// The modifiers of the group that the event stands in.
+    pub group: Run,
 }
 
 impl<'a> Goal<'a> for Encode<'_> {
@@ -116,7 +123,7 @@ impl<'a> Goal<'a> for Encode<'_> {
             return Ok(encoding);
         }
         attr.type_ = if encoder == Encoder::Perf { event.detail().number.get() } else { event.pmu.perf_type()? };
-        let settings = Settings::of(request, registers.takes_no_modifiers())?;
+        let settings = Settings::of(request, registers.takes_no_modifiers())?.with_run(self.group);
         encoding.cpu =
             settings.apply(event.pmu, Levels::from_bits_retain(event.pmu.instance.row.plm), self.levels, attr)?;
         Ok(encoding)
@@ -131,7 +138,12 @@ impl<'a> Goal<'a> for Encode<'_> {
         let cpu = match self.layer {
             Layer::Raw if literal.settings != Settings::default() => return Err(Cause::NeedsPerfLayer.into()),
             Layer::Raw => None,
-            _ => literal.settings.apply(literal.event.pmu, literal.filterable, self.levels, &mut attr)?,
+            _ => literal.settings.with_run(self.group).apply(
+                literal.event.pmu,
+                literal.filterable,
+                self.levels,
+                &mut attr,
+            )?,
         };
         Ok(Encoding {
             event: literal.event,

@@ -38,13 +38,10 @@ impl Settings {
             }
             settings.set(modifier, item)?;
         }
-        if !request.run.is_empty() {
-            if takes_no_modifiers {
-                return Err(Cause::TakesNoModifiers.into());
-            }
-            settings.add_run(request.run);
+        if takes_no_modifiers && !request.run.is_empty() {
+            return Err(Cause::TakesNoModifiers.into());
         }
-        Ok(settings)
+        Ok(settings.with_run(request.run))
     }
 
     pub fn set(&mut self, modifier: LayerModifier, item: &Item) -> Result<()> {
@@ -72,7 +69,15 @@ impl Settings {
         Ok(())
     }
 
-    pub fn add_run(&mut self, run: Run) {
+    #[inline]
+    pub fn with_run(mut self, run: Run) -> Self {
+        if !run.is_empty() {
+            self.add_run(run);
+        }
+        self
+    }
+
+    fn add_run(&mut self, run: Run) {
         if !run.levels().is_empty() {
             *self.levels.get_or_insert(Levels::empty()) |= run.levels();
         }

@@ -14,8 +14,9 @@ use crate::resolve::request::{Request, Which};
 use crate::sysfs::{Device, Words};
 use crate::{Event, Layer, Levels, PerfAttr, Pfm, Pmu, Result};
 pub(crate) use run::Run;
+pub(crate) use symbols::generic_name;
 use terms::Terms;
-pub(crate) use terms::{find_unquoted, sysfs_event_words};
+pub(crate) use terms::{find_unquoted, name_term, sysfs_event_words};
 
 /// An event that is given by its configuration, not by a table.
 pub(crate) struct Literal<'a> {
@@ -27,15 +28,13 @@ pub(crate) struct Literal<'a> {
     pub settings: Settings,
     pub filterable: Levels,
     pub device: Option<&'a Device>,
-    /// The file under the device's `events/` that it came from.
-    pub sysfs_event: Option<&'a str>,
 }
 
 impl<'a> Literal<'a> {
     fn new(pmu: Pmu<'a>, perf_type: u32, config: u64) -> Self {
         let filterable = Levels::from_bits_retain(pmu.instance.row.plm);
         let (event, words, settings) = (pmu.nameless_event(), [config, 0, 0, 0], Settings::default());
-        Self { event, perf_type, words, bp_type: None, settings, filterable, device: None, sysfs_event: None }
+        Self { event, perf_type, words, bp_type: None, settings, filterable, device: None }
     }
 
     fn generic(pfm: &'a Pfm, perf_type: u32, config: u64) -> Result<Self> {
@@ -79,7 +78,7 @@ impl<'a> Literal<'a> {
             self.settings
                 .set(modifier, &crate::resolve::request::Item { which: Which::Layer(modifier), value, place })?;
         }
-        self.settings.add_run(run);
+        self.settings = self.settings.with_run(run);
         // Whether such a device can filter is for the kernel to say, but only if the user asks for it.
         let is_asked = self.settings.levels.is_some() || self.settings.guest.or(self.settings.host).is_some();
         if self.filterable.is_empty()
@@ -239,7 +238,7 @@ pub(crate) fn bare_sysfs_event<'a>(
     let unknown = || Cause::UnknownEvent.at(parts.place(name));
     let event = text(name).and_then(|name| device.event(&pfm.host, name)).ok_or_else(unknown)?;
     let words = sysfs_event_words(&pfm.host, device, event).ok_or_else(unknown)?;
-    let literal = Literal { words, sysfs_event: Some(&event.name), ..Literal::on_device(pfm, device)? };
+    let literal = Literal { words, ..Literal::on_device(pfm, device)? };
     literal.read_modifiers(&parts.body[name.len()..], parts.whole, layer)
 }
 

@@ -46,6 +46,12 @@ impl Run {
         levels.into_iter().filter(|(letter, _)| self.has(*letter)).map(|(_, level)| level).collect()
     }
 
+    /// Without `D` and `e`, which the kernel takes only from a group's leader.
+    pub fn for_member(self) -> Self {
+        let leaders_only = (0..).zip(LETTERS).filter(|(_, letter)| b"De".contains(letter));
+        Self { letters: leaders_only.fold(self.letters, |letters, (bit, _)| letters & !(1 << bit)), ..self }
+    }
+
     /// Its levels, if it says nothing else.
     pub fn only_levels(self) -> Option<Levels> {
         (self.precise == 0 && self.letters.count_ones() == self.levels().bits().count_ones()).then(|| self.levels())

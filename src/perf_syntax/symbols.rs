@@ -73,6 +73,19 @@ pub(super) fn generic_event(name: &[u8]) -> Option<(u32, u64)> {
     }
 }
 
+/// perf's name for a generic event.
+pub(crate) fn generic_name(perf_type: u32, config: u64) -> Option<String> {
+    if perf_type == TYPE_CACHE {
+        let word = |words: &'static str, at: u64| words.split(' ').nth((at & 0xff) as usize);
+        let cache = word("L1-dcache L1-icache LLC dTLB iTLB branch node", config)?;
+        let access =
+            if config >> 16 == 0 { "loads stores prefetches" } else { "load-misses store-misses prefetch-misses" };
+        return Some(format!("{cache}-{}", word(access, config >> 8)?));
+    }
+    let names = KEYWORDS.keys().filter(|name| generic_event(name.as_bytes()) == Some((perf_type, config)));
+    names.max_by_key(|name| name.len()).map(|name| (*name).to_owned())
+}
+
 /// The longest keyword that ends at a hyphen or at the end, and what follows that hyphen.
 fn leading_keyword(text: &str) -> Option<(Keyword, Option<&str>)> {
     let mut ends = std::iter::once(text.len()).chain(text.rmatch_indices('-').map(|(at, _)| at));

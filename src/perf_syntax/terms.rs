@@ -41,6 +41,13 @@ fn split(text: &str) -> impl Iterator<Item = Term<'_>> {
     })
 }
 
+/// The label that `name=` gives an event.
+pub(crate) fn name_term(event: &str) -> Option<&str> {
+    let (_, terms) = event.split_once('/')?;
+    let terms = &terms[..find_unquoted(terms.as_bytes(), b'/').unwrap_or(terms.len())];
+    split(terms).find(|term| term.name == "name")?.value.map(|label| label.trim_matches('\''))
+}
+
 impl Term<'_> {
     /// 1 for a bare flag. Several values may be joined by `|`.
     fn number(&self) -> Option<u64> {
@@ -139,7 +146,6 @@ impl<'a> Terms<'a, '_> {
         let (pfm, bytes) = (self.pfm, name.as_bytes());
         let owner = pfm.owner(device);
         let words = if let Some(event) = device.event(&pfm.host, name) {
-            literal.sysfs_event = Some(&event.name);
             let listed = owner.and_then(|owner| owner.event_named(bytes, NameHash::of(bytes), Vocabulary::First));
             literal.event = listed.unwrap_or(literal.event);
             read_event(&pfm.host, device, event, |parameter| split(self.text).any(|term| term.name == parameter))?

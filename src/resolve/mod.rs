@@ -8,12 +8,12 @@ use libpfm_tables::NameHash;
 
 use crate::encode::{self, Encoding};
 use crate::error::{Cause, Place};
-use crate::perf_syntax::Literal;
+use crate::perf_syntax::{Literal, Run};
 use crate::{Event, Layer, Levels, PerfAttr, Pfm, Pmu, Result};
 use lookup::Vocabulary;
 use request::{Grammar, Request, split_name, unsigned};
 
-const LONGEST_STRING: usize = 4096;
+pub(crate) const LONGEST_STRING: usize = 4096;
 
 /// What is done with a string once it is understood. A reading has failed if this fails.
 pub(crate) trait Goal<'a>: Copy {
@@ -106,7 +106,7 @@ impl Pfm {
         if !self.supports(layer) {
             return Err(Cause::NoPerfEvents.into());
         }
-        self.resolve(text.as_ref(), encode::Encode { layer, levels, start })
+        self.resolve(text.as_ref(), encode::Encode { layer, levels, start, group: Run::default() })
     }
 
     #[inline]

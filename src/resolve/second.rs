@@ -194,8 +194,12 @@ impl<'a> Pmu<'a> {
     pub(crate) fn term_event(self, name: &[u8]) -> Option<crate::Encoding<'a>> {
         let parts = Parts::of(name);
         let start = crate::PerfAttr::default();
-        let goal =
-            crate::encode::Encode { layer: crate::Layer::PerfEvent, levels: crate::Levels::default(), start: &start };
+        let goal = crate::encode::Encode {
+            layer: crate::Layer::PerfEvent,
+            levels: crate::Levels::default(),
+            start: &start,
+            group: Default::default(),
+        };
         let encode = |length, vocabulary| {
             let event = self.event_named(&name[..length], NameHash::of(&name[..length]), vocabulary)?;
             let is_allowed = vocabulary == Vocabulary::First || spells_exactly(event, &name[length..]);

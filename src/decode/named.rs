@@ -1,0 +1,106 @@
+//! Guesses the names in a PMU's tables that may encode to an attr.
+
+use libpfm_tables::rows::UmaskRow;
+use libpfm_tables::{Encoder, EventFlags, ModifierFlags};
+
+use super::{Decoder, Spelling};
+use crate::by_code::umasks_adding_up_to;
+use crate::perf_attr::{TYPE_RAW, TYPE_TRACEPOINT};
+use crate::{Event, Layer, Pmu};
+
+impl<'a> Decoder<'a> {
+    pub(super) fn in_tables(&mut self, pmu: Pmu<'a>) {
+        let perf_type = self.target.type_;
+        let events: Vec<_> = match pmu.encoder() {
+            Encoder::PerfRaw => return,
+            Encoder::Perf => {
+                // Tracepoints come last, and are slow to list.
+                let events = pmu
+                    .events()
+                    .take_while(|event| perf_type == TYPE_TRACEPOINT || event.detail().number != TYPE_TRACEPOINT);
+                let is_slow_and_needless = !matches!(perf_type, TYPE_RAW | TYPE_TRACEPOINT);
+                let events = events.take(if is_slow_and_needless { pmu.instance.end() } else { usize::MAX });
+                events.filter(|event| event.detail().number == perf_type).collect()
+            }
+            _ if pmu.perf_type() == Ok(perf_type) => pmu.table_events().collect(),
+            _ => return,
+        };
+        let events: Vec<_> = events.into_iter().filter(|event| self.may_be(*event)).collect();
+        let before = self.found.len();
+        for &event in &events {
+            self.try_name(event, None);
+            event.named_umask_rows().iter().for_each(|umask| self.try_name(event, Some(umask)));
+        }
+        if self.found[before..].iter().all(|decoded| decoded.spelling != Spelling::Libpfm4) {
+            events
+                .iter()
+                .filter(|event| event.row.is_listed() && event.alias_of().is_none())
+                .for_each(|event| self.try_several_umasks(*event));
+        }
+    }
+
+    /// A quick test that spares most events from being encoded.
+    fn may_be(&self, event: Event) -> bool {
+        let config = self.target.config;
+        match event.pmu.encoder() {
+            Encoder::Intel | Encoder::IntelUncore | Encoder::Amd => {
+                let selects = event.umask_rows().iter().filter_map(|umask| event.catalog.detail(umask.detail).select());
+                event.alias_of().is_some() || selects.chain([event.code()]).any(|code| code as u8 == config as u8)
+            }
+            Encoder::Plain | Encoder::Arm | Encoder::Mips if event.umask_rows().is_empty() => {
+                event.alias_of().is_some() || event.code() == config
+            }
+            _ => true,
+        }
+    }
+
+    fn try_name(&mut self, event: Event<'a>, umask: Option<&UmaskRow>) {
+        let (pmu, name) = (event.pmu.name(), event.name());
+        if event.row.is_listed() || !event.is_vendors() {
+            let umask = umask.map_or_else(String::new, |umask| format!(":{}", event.catalog.name(umask.name)));
+            self.offer_with_fields(&format!("{pmu}::{name}{umask}"), Spelling::Libpfm4);
+        }
+        let is_vendors_name = event.is_vendors()
+            && (umask.is_some() || event.umask_rows().last().is_none_or(|last| last.name.is_empty()));
+        if is_vendors_name {
+            let name = umask
+                .map_or_else(|| name.to_owned(), |umask| format!("{name}.{}", event.catalog.vendor_spelling(umask)));
+            // The bare name means the first kind of core, and the first box.
+            _ = self.offer_with_fields(&name, Spelling::Vendor)
+                || self.offer_with_fields(&format!("{pmu}::{name}"), Spelling::Vendor);
+        }
+    }
+
+    /// Where no one umask has the bits: several that add up to them, or else a number.
+    fn try_several_umasks(&mut self, event: Event<'a>) {
+        let mask = match event.pmu.encoder() {
+            _ if event.flags().intersects(EventFlags::OFFCORE | EventFlags::FRONTEND) => self.target.config1,
+            Encoder::Intel | Encoder::IntelUncore | Encoder::Amd => self.target.config >> 8 & 0xff,
+            _ => self.target.config & !event.code(),
+        };
+        let name = format!("{}::{}", event.pmu.name(), event.name());
+        let umask_name = |position: usize| format!(":{}", event.catalog.name(event.umask_rows()[position].name));
+        let several =
+            umasks_adding_up_to(event, mask).map(|positions| positions.into_iter().map(umask_name).collect::<String>());
+        _ = several.is_some_and(|umasks| self.offer_with_fields(&format!("{name}{umasks}"), Spelling::Libpfm4))
+            || self.offer_with_fields(&format!("{name}:{mask:#x}"), Spelling::Libpfm4);
+    }
+
+    /// Offers `text` with each of the PMU's modifiers whose field is 0 there and not in the target.
+    fn offer_with_fields(&mut self, text: &str, spelling: Spelling) -> bool {
+        let Ok(plain) = self.pfm.encode(text) else { return false };
+        let (event, own, wanted) = (plain.event(), plain.attr().words(), self.target.words());
+        let mut text = text.to_owned();
+        for (_, row) in event.own_modifiers(Layer::PerfEventExt) {
+            let (own, wanted) = if row.flags().contains(ModifierFlags::LATENCY) {
+                (if own[1] == wanted[1] { own[1] } else { 0 }, wanted[1])
+            } else {
+                (row.field.read(&own), row.field.read(&wanted))
+            };
+            if own == 0 && wanted != 0 {
+                text += &format!(":{}={wanted}", event.catalog.name(row.name));
+            }
+        }
+        self.offer(&text, spelling)
+    }
+}

@@ -1,0 +1,184 @@
+//! Says in a sentence why a string failed, with the nearest names. Nothing here runs unless it is asked for.
+
+use std::fmt;
+
+use libpfm_tables::NameHash;
+use libpfm_tables::rows::NONE;
+
+use crate::error::Cause;
+use crate::resolve::Parts;
+use crate::{Error, Event, Layer, Pfm};
+
+const MOST_NAMES: usize = 3;
+const MOST_CHOICES: usize = 8;
+/// How much of the user's string a sentence repeats.
+const LONGEST_QUOTE: usize = 120;
+
+/// Why a string failed. It prints as one sentence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// Which part of the string is at fault, and what was expected.
+    pub message: String,
+    /// Names that are close to what was written.
+    pub nearest: Vec<String>,
+    /// PMUs that the host lacks, and that have an event of exactly this name.
+    pub other_pmus: Vec<String>,
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)?;
+        if !self.other_pmus.is_empty() {
+            write!(f, "; it is an event of another processor ({})", some_of(&self.other_pmus))?;
+        }
+        if !self.nearest.is_empty() {
+            write!(f, "; did you mean {}?", self.nearest.join(" or "))?;
+        }
+        Ok(())
+    }
+}
+
+fn some_of(names: &[impl AsRef<str>]) -> String {
+    let shown: Vec<_> = names.iter().take(MOST_CHOICES).map(AsRef::as_ref).collect();
+    let more =
+        if names.len() > MOST_CHOICES { format!(" and {} more", names.len() - MOST_CHOICES) } else { String::new() };
+    shown.join(", ") + &more
+}
+
+fn quoted(bytes: &[u8]) -> String {
+    let shown = String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_QUOTE)]);
+    let escaped: String =
+        shown.chars().flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] }).collect();
+    format!("`{escaped}{}`", if bytes.len() > LONGEST_QUOTE { "..." } else { "" })
+}
+
+impl Pfm {
+    /// Explains the `error` that finding or encoding `text` gave.
+    pub fn explain(&self, text: impl AsRef<[u8]>, error: &Error) -> Explanation {
+        let text = text.as_ref();
+        let part = error.span().and_then(|span| text.get(span)).unwrap_or(text);
+        let place = if part == text { quoted(text) } else { format!("{} in {}", quoted(part), quoted(text)) };
+        let mut explanation =
+            Explanation { message: format!("{place}: {error}"), nearest: Vec::new(), other_pmus: Vec::new() };
+        let event = error.event.and_then(|index| self.event(index as i32).ok());
+        let word = String::from_utf8_lossy(part.split(|&byte| byte == b'=').next().unwrap_or_default());
+        let before = &text[..error.span().map_or(0, |span| span.start).min(text.len())];
+        match (error.cause, event) {
+            (Cause::UnknownPmu, _) if self.absent().iter().any(|pmu| pmu.is_named(part, NameHash::of(part))) => {
+                explanation.message += "; it is that of another processor";
+            }
+            (Cause::UnknownPmu, _) => {
+                explanation.nearest = nearest(&word, self.pmus().map(|pmu| pmu.name().to_owned()))
+            }
+            (Cause::UnknownEvent | Cause::UnknownDevice, None) => {
+                // With the dotted words that follow, which may be part of a vendor's name.
+                let name = text[before.len()..].split(|byte| b":/,".contains(byte)).next().unwrap_or_default();
+                let devices = self
+                    .devices
+                    .iter()
+                    .filter(|_| error.cause == Cause::UnknownDevice)
+                    .map(|device| device.name.clone());
+                let events = self
+                    .pmus()
+                    .filter(|pmu| pmu.instance.box_number == pmu.instance.row.first_box.get())
+                    .flat_map(|pmu| pmu.table_events());
+                let names = events.flat_map(|event| spellings(event, name.contains(&b'.')));
+                explanation.nearest = nearest(&String::from_utf8_lossy(name), names.chain(devices));
+                explanation.other_pmus = self.pmus_with(part);
+                if explanation.nearest.first().is_some_and(|nearest| nearest.as_bytes().eq_ignore_ascii_case(name)) {
+                    explanation.nearest.clear();
+                    explanation.other_pmus.clear();
+                    explanation.message =
+                        format!("{place}: that PMU has no such event, though another of this host has");
+                }
+            }
+            (Cause::UnknownTerm | Cause::UnknownDevice, Some(event)) => {
+                let device = event
+                    .pmu
+                    .device()
+                    .or_else(|| self.devices_matching(str::from_utf8(before).ok()?.split('/').next()?).next());
+                let in_sysfs = device.into_iter().flat_map(|device| {
+                    let formats = device.formats(&self.host).iter().map(|(name, _)| name.clone());
+                    formats.chain(device.events(&self.host).iter().map(|event| event.name.clone()))
+                });
+                explanation.nearest =
+                    nearest(&word, in_sysfs.chain(event.pmu.table_events().flat_map(|event| spellings(event, true))));
+            }
+            (Cause::UnknownAttribute, Some(event)) => explain_attribute(event, &word, &mut explanation),
+            (Cause::MissingUmask, Some(event)) => {
+                let umasks: Vec<_> = event.umasks().map(|umask| umask.name()).collect();
+                explanation.message += &format!(": {}", some_of(&umasks));
+            }
+            (Cause::OutOfRange, Some(event)) => {
+                let row =
+                    event.modifier_rows().iter().find(|row| event.catalog.name(row.name).eq_ignore_ascii_case(&word));
+                explanation.message.extend(row.map(|row| format!(", which is {} to {}", row.min, row.max)));
+            }
+            _ => {}
+        }
+        explanation
+    }
+
+    /// The PMUs, of any architecture, that have an event of this name.
+    fn pmus_with(&self, name: &[u8]) -> Vec<String> {
+        let (catalog, hash) = (&*self.builtin, Parts::of(name).hash);
+        let has_it = |table: u16| table != NONE && catalog.position_in(table, name, hash).is_some();
+        let owners = catalog.pmus.iter().filter(|pmu| {
+            catalog.rules_of(pmu).iter().any(|rule| has_it(rule.table.get()) || has_it(rule.extension.get()))
+        });
+        let mut owners: Vec<_> = owners.collect();
+        owners.sort_by_key(|pmu| !pmu.runs_on(self.machine.arch));
+        owners.into_iter().map(|pmu| catalog.name(pmu.name).replace('#', "N")).collect()
+    }
+}
+
+fn explain_attribute(event: Event, word: &str, explanation: &mut Explanation) {
+    let names = |layer| event.attributes(layer).map(|attribute| attribute.name());
+    let is_in = |layer| names(layer).any(|name| name.eq_ignore_ascii_case(word));
+    match (is_in(Layer::Raw), is_in(Layer::PerfEvent), is_in(Layer::PerfEventExt)) {
+        (true, false, _) => explanation.message += " in this layer; it exists only in the raw one",
+        (false, true, _) => explanation.message += " in this layer; it exists only in the perf_event layers",
+        (false, false, true) => {
+            explanation.message += " in this layer; it exists only in the extended perf_event layer"
+        }
+        _ => {
+            explanation.nearest = nearest(word, names(Layer::PerfEventExt).map(str::to_owned));
+            if explanation.nearest.is_empty() {
+                explanation.message +=
+                    &format!("; it has {}", some_of(&names(Layer::PerfEventExt).collect::<Vec<_>>()));
+            }
+        }
+    }
+}
+
+/// An event's name, or `with_umasks` its name and each umask, joined by a dot.
+fn spellings(event: Event, with_umasks: bool) -> Vec<String> {
+    let umasks = event.named_umask_rows().iter().filter(|_| with_umasks);
+    let dotted: Vec<_> =
+        umasks.map(|umask| format!("{}.{}", event.name(), event.catalog.vendor_spelling(umask))).collect();
+    if dotted.is_empty() { vec![event.name().to_owned()] } else { dotted }
+}
+
+/// The names that are a few slips away from `word`, or that contain it.
+fn nearest(word: &str, names: impl Iterator<Item = String>) -> Vec<String> {
+    let word = word.to_ascii_lowercase();
+    let most_slips = (word.len() / 3).min(4);
+    let distance = |name: &str| {
+        let name = name.to_ascii_lowercase();
+        let slips = (name.len().abs_diff(word.len()) <= most_slips).then(|| strsim::osa_distance(&word, &name));
+        slips
+            .filter(|slips| *slips <= most_slips)
+            .or_else(|| (word.len() > 3 && name.contains(&word)).then_some(most_slips + name.len()))
+    };
+    let mut ranked: Vec<_> = names.filter_map(|name| Some((distance(&name)?, name))).collect();
+    ranked.sort_by_cached_key(|(distance, name)| (*distance, name.to_ascii_lowercase()));
+    ranked.dedup_by(|a, b| a.1.eq_ignore_ascii_case(&b.1));
+    let best = ranked.first().map_or(0, |(distance, _)| *distance);
+    ranked
+        .into_iter()
+        .take_while(|(distance, _)| *distance <= best + 1 || best > most_slips)
+        .take(MOST_NAMES)
+        .map(|(_, name)| name)
+        .collect()
+}
