@@ -30,6 +30,7 @@ mod event_list;
 mod event_path;
 mod explain;
 mod host;
+mod inspect;
 mod instance;
 mod kernel_events;
 mod layer;

@@ -1,0 +1,51 @@
+//! Gathers the identical boxes of an uncore, of which a server has hundreds.
+
+use libpfm::{Event, Pmu};
+
+/// PMUs whose names differ only in a number and whose events are the same. Never empty.
+pub struct Family<'a>(pub Vec<Pmu<'a>>);
+
+impl<'a> Family<'a> {
+    pub fn first(&self) -> Pmu<'a> {
+        self.0[0]
+    }
+
+    /// What all of them have, or the first and the last, as in `uncore_cha_0..59`.
+    pub fn range(&self, text_of: impl Fn(Pmu<'a>) -> &'a str) -> String {
+        let (first, last) = (text_of(self.first()), text_of(self.0[self.0.len() - 1]));
+        match last.strip_prefix(stem(first)) {
+            _ if first == last => first.to_owned(),
+            Some(number) => format!("{first}..{number}"),
+            None => format!("{first}..{last}"),
+        }
+    }
+
+    pub fn description(&self) -> String {
+        match self.0.len() {
+            1 => self.first().description().to_owned(),
+            boxes => format!("{}, and {} more like it", self.first().description(), boxes - 1),
+        }
+    }
+}
+
+pub fn families<'a>(pmus: impl Iterator<Item = Pmu<'a>>) -> Vec<Family<'a>> {
+    let mut families: Vec<Family> = Vec::new();
+    for pmu in pmus {
+        match families.iter_mut().find(|family| are_alike(family.first(), pmu)) {
+            Some(family) => family.0.push(pmu),
+            None => families.push(Family(vec![pmu])),
+        }
+    }
+    families
+}
+
+fn stem(name: &str) -> &str {
+    name.trim_end_matches(|c: char| c.is_ascii_digit())
+}
+
+fn are_alike(one: Pmu, other: Pmu) -> bool {
+    !one.is_core()
+        && stem(one.name()) == stem(other.name())
+        && one.device_name().is_some() == other.device_name().is_some()
+        && one.events().map(Event::name).eq(other.events().map(Event::name))
+}

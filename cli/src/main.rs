@@ -1,0 +1,49 @@
+//! The `pfm` command. Each subcommand has a file of its own, with its arguments and a `run`.
+#![warn(clippy::undocumented_unsafe_blocks)]
+
+mod boxes;
+mod failure;
+mod generate;
+mod host;
+mod import;
+mod list;
+mod names;
+mod output;
+mod pmus;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use failure::{Failure, Result};
+
+/// List, explain, encode and count hardware events
+#[derive(Parser)]
+#[command(name = "pfm", version, arg_required_else_help = true)]
+struct Cli {
+    /// Print JSON instead of text
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    List(list::Args),
+    Pmus(pmus::Args),
+    Import(import::Args),
+    #[command(hide = true)]
+    Generate(generate::Args),
+}
+
+fn main() -> ExitCode {
+    let Cli { json, command } = Cli::parse();
+    let result = match command {
+        Command::List(args) => args.run(json),
+        Command::Pmus(args) => args.run(json),
+        Command::Import(args) => args.run(json),
+        Command::Generate(args) => args.run(json),
+    };
+    result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,142 @@
+//! Text for people and JSON for programs. Nothing else in the command writes to a stream.
+
+mod table;
+
+use std::borrow::Cow;
+use std::fmt::{Display, Write as _};
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::os::fd::{AsRawFd, RawFd};
+use std::path::PathBuf;
+
+use anstyle::{AnsiColor, Style};
+use serde_json::Value;
+
+use crate::{Failure, Result};
+pub use table::{Column, Table};
+
+pub const PLAIN: Style = Style::new();
+pub const HEADING: Style = Style::new().bold();
+pub const NAME: Style = AnsiColor::Cyan.on_default();
+pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub const ERROR: Style = AnsiColor::Red.on_default().bold();
+
+/// Output that is put together first and then written at once.
+pub struct Page {
+    sink: Box<dyn Write>,
+    text: String,
+    has_colour: bool,
+    /// A terminal's columns. Elsewhere a row stays on one line, for `grep`.
+    width: Option<usize>,
+}
+
+impl Page {
+    pub fn for_stdout() -> Self {
+        Self::new(io::stdout())
+    }
+
+    pub fn for_stderr() -> Self {
+        Self::new(io::stderr())
+    }
+
+    pub fn for_file(file: File) -> Self {
+        Self::new(file)
+    }
+
+    fn new(sink: impl Write + IsTerminal + AsRawFd + 'static) -> Self {
+        let variable = |name| std::env::var_os(name).unwrap_or_default();
+        let has_colour = sink.is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb";
+        Self { has_colour, width: terminal_width(sink.as_raw_fd()), sink: Box::new(sink), text: String::new() }
+    }
+
+    pub fn line(&mut self, text: impl Display) {
+        self.push(PLAIN, &text.to_string());
+        self.text.push('\n');
+    }
+
+    /// Starts a section, set off from what came before.
+    pub fn heading(&mut self, text: impl Display) {
+        self.gap();
+        self.push(HEADING, &text.to_string());
+        self.text.push('\n');
+    }
+
+    /// An empty line, unless the page is still empty.
+    pub fn gap(&mut self) {
+        if !self.text.is_empty() {
+            self.text.push('\n');
+        }
+    }
+
+    /// A line such as `error: ...`.
+    pub fn labelled(&mut self, label: &str, style: Style, text: impl Display) {
+        self.push(style, &format!("{label}:"));
+        self.line(format_args!(" {text}"));
+    }
+
+    pub fn json(&mut self, value: &Value) {
+        _ = writeln!(self.text, "{value:#}");
+    }
+
+    /// A reader that has gone, as `head` does, is no failure.
+    pub fn print(mut self) -> Result<()> {
+        match self.sink.write_all(self.text.as_bytes()).and_then(|()| self.sink.flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Failure::new(format_args!("cannot write the output: {error}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// For messages, whose own failure could be told to nobody.
+    pub fn print_or_drop(self) {
+        _ = self.print();
+    }
+
+    fn push(&mut self, style: Style, text: &str) {
+        let style = if self.has_colour { style } else { PLAIN };
+        _ = write!(self.text, "{style}{}{style:#}", printable(text));
+    }
+}
+
+pub fn print_json(value: &Value) -> Result<()> {
+    let mut page = Page::for_stdout();
+    page.json(value);
+    page.print()
+}
+
+/// The files that a subcommand wrote.
+pub fn print_paths(paths: &[PathBuf], json: bool) -> Result<()> {
+    if json {
+        return print_json(&paths.iter().map(|path| path.to_string_lossy()).collect());
+    }
+    let mut page = Page::for_stdout();
+    paths.iter().for_each(|path| page.line(path.display()));
+    page.print()
+}
+
+pub fn warn(message: impl Display) {
+    let mut page = Page::for_stderr();
+    page.labelled("warning", WARNING, message);
+    page.print_or_drop();
+}
+
+/// Escapes control characters, so that no name from a file or an argument can steer the terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
+}
+
+/// Registers are strings in JSON, because many readers round a number beyond 53 bits.
+pub fn hex(value: u64) -> String {
+    format!("{value:#x}")
+}
+
+fn terminal_width(descriptor: RawFd) -> Option<usize> {
+    let mut size = libc::winsize { ws_row: 0, ws_col: 0, ws_xpixel: 0, ws_ypixel: 0 };
+    // SAFETY: TIOCGWINSZ writes one `winsize`, or fails if this is no terminal.
+    let status = unsafe { libc::ioctl(descriptor, libc::TIOCGWINSZ, &raw mut size) };
+    (status == 0 && size.ws_col != 0).then_some(size.ws_col.into())
+}
