@@ -189,7 +189,7 @@ impl Detector<'_> {
         present: &mut Vec<Instance>,
     ) {
         let Declaration { catalog, at, row } = declaration;
-        let needs_device = row.flags().contains(PmuFlags::NEEDS_DEVICE);
+        let needs_device = row.flags().contains(PmuFlags::NEEDS_DEVICE) || rule.needs_device != 0;
         // libpfm4 takes a box for granted where there is no kernel support to ask.
         let is_waived = !self.has_perf_events && !row.ids.is_empty() && self.machine.arch != Arch::S390x;
         let first = row.first_box.get();
@@ -248,7 +248,8 @@ impl Detector<'_> {
                 instance.row.plm = 0;
             }
             core_plm.get_or_insert(instance.row.plm);
-            if !instance.row.flags().intersects(PmuFlags::ARCHITECTURAL | PmuFlags::DEPRECATED) {
+            let flags = instance.row.flags();
+            if flags.contains(PmuFlags::FALLBACK) || !flags.intersects(PmuFlags::ARCHITECTURAL | PmuFlags::DEPRECATED) {
                 instance.is_further_core = std::mem::replace(&mut has_core, true);
             }
         }

@@ -144,7 +144,8 @@ fn intel_chip_name(intel: &Map, model: &X86Model) -> Option<String> {
     Some(if is_small_part { name + "n" } else { name })
 }
 
-fn chip_name(row: &MapRow) -> String {
+/// What our tables call the processors of a row, such as `intel/meteorlake`.
+pub fn chip_name(row: &MapRow) -> String {
     let path = row.path.to_ascii_lowercase();
     let last = path.rsplit('/').next().unwrap_or(&path);
     match row.architecture {

@@ -17,10 +17,12 @@ mod record;
 mod registers;
 mod writer;
 
+pub use chips::chip_name;
 pub use event::{Event, Unit};
 pub use files::{ImportError, entries, has_extension, json_files, read_text, table_files};
 pub use likwid::{LikwidEvent, read_likwid_list};
 pub use map::{Architecture, Map, MapRow, X86Model};
+pub use merge::is_lossy_copy;
 pub use reader::{read_row, standard_records};
 pub use record::Record;
 pub use writer::{regenerate, write_descriptions};

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::event::Event;
+use crate::event::{Event, Unit};
 
 /// Intel's register fields win, since perf loses some. Linux decides which device has a fixed counter, and adds
 /// names and filters of its own.
@@ -25,4 +25,10 @@ pub fn merge(mut linux: Vec<Event>, intel: Vec<Event>) -> Vec<Event> {
         linux[at] = event;
     }
     linux
+}
+
+/// Whether `config`, from Linux's files for an Intel processor, is `known` without the fields that those files lose.
+pub fn is_lossy_copy(unit: &Unit, config: u64, known: u64) -> bool {
+    let extensions = if unit.is_core() { 0xff << 40 } else { 0xffff_ffff << 32 | 1 << 21 };
+    config == known & !extensions
 }

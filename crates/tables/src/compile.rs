@@ -14,6 +14,9 @@ use crate::{Catalog, EventFlags, PmuFlags, PmuType};
 const OWN_CORE: u16 = 8000;
 const FALLBACK_CORE: u16 = 8500;
 const OWN_OTHER: u16 = 10000;
+const LAST_PLACE: usize = 499;
+/// The order of a core that is smaller than all that we know.
+pub const LAST_CORE: u16 = FALLBACK_CORE - 1;
 
 /// How many name lists may be `like` one another in a row.
 const LONGEST_CHAIN: usize = 32;
@@ -34,7 +37,12 @@ pub fn compile(source: &Source) -> Result<Catalog, TableError> {
     let mut pmus: Vec<_> = source.pmus.iter().collect();
     pmus.sort_by_key(|pmu| order(pmu));
     // Detection reads these strings, so they go first, onto the same few pages.
-    pmus.iter().for_each(|pmu| compiler.add_pmu(pmu));
+    for equals in pmus.chunk_by(|a, b| order(a) == order(b)) {
+        // Each gets a place of its own, which it keeps when it is compiled again at run time.
+        for (place, pmu) in (0..).zip(equals) {
+            compiler.add_pmu(pmu, pmu.order.unwrap_or(order(pmu) + LAST_PLACE.min(place) as u16));
+        }
+    }
     for (at, pmu) in pmus.iter().enumerate() {
         compiler.add_tables(at, pmu)?;
     }
@@ -79,7 +87,7 @@ struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    fn add_pmu(&mut self, pmu: &Pmu) {
+    fn add_pmu(&mut self, pmu: &Pmu, order: u16) {
         let at = self.catalog.pmus.len() as u16;
         let row = PmuRow {
             name: self.writer.names.add(&pmu.name),
@@ -88,7 +96,7 @@ impl<'a> Compiler<'a> {
             ids: span(self.catalog.box_ids.len(), pmu.ids.len()),
             rules: span(self.catalog.rules.len(), pmu.rules.len()),
             first_box: pmu.first_box.into(),
-            order: order(pmu).into(),
+            order: order.into(),
             arches: pmu.arches.into(),
             table: NONE.into(),
             flags: pmu.flags.bits().into(),
@@ -120,6 +128,7 @@ impl<'a> Compiler<'a> {
                 table: NONE.into(),
                 extension: NONE.into(),
                 is_part: rule.is_part.into(),
+                needs_device: rule.needs_device.into(),
             };
             self.catalog.rules.to_mut().push(row);
         }
@@ -178,7 +187,7 @@ impl<'a> Compiler<'a> {
             table = extension(pmu, &table, list, &rows);
             self.unlist_events_of_parts(pmu, &mut table);
         }
-        let compiled = self.writer.add(&table)?;
+        let compiled = self.writer.add(&table, pmu.variant.as_deref())?;
         self.compiled.insert(key, compiled);
         Ok(compiled)
     }

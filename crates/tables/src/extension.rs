@@ -64,7 +64,7 @@ fn libpfm4_spelling(name: &str) -> String {
     name.replacen('.', ":", 1).replace('.', "_").to_ascii_uppercase()
 }
 
-fn has_umasks(encoder: Encoder) -> bool {
+pub fn has_umasks(encoder: Encoder) -> bool {
     matches!(encoder, Encoder::Intel | Encoder::IntelUncore | Encoder::Amd)
 }
 
@@ -88,6 +88,14 @@ fn split(encoder: Encoder, config: u64) -> (u64, u64) {
     match encoder {
         Encoder::Amd => (config & 0xff | (config >> 32 & 0xf) << 8, (config & !AMD_SELECT) >> 8),
         _ => (config & 0xff, config >> 8),
+    }
+}
+
+/// The reverse of [`split`].
+pub fn join(encoder: Encoder, number: u64, umask: u64) -> u64 {
+    match encoder {
+        Encoder::Amd => number & 0xff | (number >> 8) << 32 | umask << 8,
+        _ => number | umask << 8,
     }
 }
 
@@ -162,7 +170,7 @@ impl Known {
 }
 
 /// What an event of libpfm4 encodes to, if no default, filter or further rule has a part in it.
-fn configuration(encoder: Encoder, event: &Event, umask: Option<&Umask>) -> Option<Configuration> {
+pub fn configuration(encoder: Encoder, event: &Event, umask: Option<&Umask>) -> Option<Configuration> {
     let harmless = EventFlags::PEBS | EventFlags::SPECULATIVE | EventFlags::OFFCORE | EventFlags::FRONTEND;
     let plain_umask = Umask::default();
     let umask = umask.unwrap_or(&plain_umask);

@@ -8,6 +8,7 @@
 mod catalog;
 mod check;
 mod compile;
+mod decompile;
 mod describe;
 mod extension;
 pub mod glob;
@@ -21,7 +22,7 @@ mod table_writer;
 mod vocabulary;
 
 pub use catalog::{Catalog, Text};
-pub use compile::compile;
+pub use compile::{LAST_CORE, compile};
 pub use describe::Glossary;
 pub use index::NameHash;
 pub use line::parse_number;

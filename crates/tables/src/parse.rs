@@ -229,6 +229,7 @@ fn rule(kind: &str, line: &mut Line, origin: &Origin) -> Result<Rule, String> {
     let mut rule = Rule {
         origin: origin.clone(),
         is_part: kind == "part",
+        needs_device: line.flag("needs_device"),
         conditions: Vec::new(),
         table: line.string("table"),
         names: line.string("names"),

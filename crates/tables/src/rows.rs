@@ -70,6 +70,7 @@ rows! {
         /// The table that was made of the rule's vendor names.
         pub extension: U16,
         pub is_part: u8,
+        pub needs_device: u8,
     }
 
     pub struct ConditionRow {
@@ -85,6 +86,7 @@ rows! {
 
     pub struct TableRow {
         pub name: Span,
+        pub variant: Span,
         pub events: Span,
         pub modifiers: Span,
         /// How many of the events a listing shows.

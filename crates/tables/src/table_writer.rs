@@ -44,7 +44,7 @@ impl<'a> TableWriter<'a> {
     }
 
     /// Returns the table's number.
-    pub fn add(&mut self, table: &Table) -> Result<u16, TableError> {
+    pub fn add(&mut self, table: &Table, variant: Option<&str>) -> Result<u16, TableError> {
         check_table(table)?;
         self.glossary.enter(&self.source.scoped_glossaries, &table.name);
         let written = Written::for_table(&self.source.descriptions, &table.name);
@@ -54,6 +54,7 @@ impl<'a> TableWriter<'a> {
         let listed = events.iter().filter(|event| event.is_listed()).count() as u16;
         let row = TableRow {
             name: self.names.add(&table.name),
+            variant: variant.map_or_else(Span::default, |variant| self.names.add(variant)),
             events: self.events.add(events),
             modifiers,
             listed: listed.into(),

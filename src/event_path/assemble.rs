@@ -1,0 +1,200 @@
+//! Puts one PMU's source together from the built-in rows and the loaded ones.
+
+use std::collections::{HashMap, HashSet};
+
+use libpfm_import::is_lossy_copy;
+use libpfm_tables::source::{Descriptions, NameList, Origin, Table, TableError, VendorName};
+use libpfm_tables::{Catalog, EventFlags, Source, glob};
+
+use super::folders::{Supply, VendorEvents};
+use super::pmus::Candidate;
+
+/// How many `like=` one list may lead through, which also ends a circle.
+const MOST_LIKES: usize = 32;
+
+type Texts = Vec<(String, String)>;
+
+pub(super) struct Assembler<'a> {
+    pub builtin: &'a Catalog,
+    /// The later overrides the earlier.
+    pub supplies: &'a [Supply],
+}
+
+impl Assembler<'_> {
+    /// The PMU with a copy of each of its tables and lists, named `NAME@number` so that PMUs cannot clash.
+    /// `None` for a built-in PMU that stays as it is.
+    pub fn assemble(&self, number: usize, candidate: Candidate) -> Result<Option<Source>, TableError> {
+        if candidate.is_builtin && !self.changes(&candidate) {
+            return Ok(None);
+        }
+        let mut source = Source::default();
+        let mut pmu = candidate.pmu.clone();
+        for (at, rule) in pmu.rules.iter_mut().enumerate() {
+            let origin = if rule.origin.file.is_empty() { &candidate.pmu.origin } else { &rule.origin };
+            let own = |name: &str| format!("{name}@{number}.{at}");
+            let table = rule.table.take().or_else(|| candidate.pmu.table.clone());
+            if let Some(name) = &table {
+                let table = self.table(name, candidate.pmu.variant.as_deref(), origin)?;
+                source.tables.push(Table { name: own(name), ..table });
+                self.describe(&mut source, name, own(name), self.vendor_texts(&candidate));
+                rule.table = Some(own(name));
+            }
+            if !rule.is_part && (rule.names.is_some() || self.vendors_of(&candidate).next().is_some()) {
+                let mut likes_left = MOST_LIKES;
+                let list = self.list(rule.names.as_deref(), Some(&candidate), origin, &mut likes_left)?;
+                let name = rule.names.take().unwrap_or_else(|| candidate.pmu.name.clone());
+                self.describe(&mut source, &name, own(&name), list.texts);
+                source.name_lists.push(NameList {
+                    origin: list.origin,
+                    name: own(&name),
+                    rows: list.rows,
+                    ..NameList::default()
+                });
+                rule.names = Some(own(&name));
+            }
+        }
+        pmu.table = pmu.rules.iter().find(|rule| !rule.is_part).and_then(|rule| rule.table.clone());
+        source.pmus.push(pmu);
+        Ok(Some(source))
+    }
+
+    fn files(&self) -> impl DoubleEndedIterator<Item = &Source> {
+        self.supplies.iter().filter_map(Supply::tables)
+    }
+
+    fn vendors_of(&self, candidate: &Candidate) -> impl Iterator<Item = &VendorEvents> {
+        let has_events =
+            |vendor: &&VendorEvents| vendor.events.iter().any(|event| candidate.counts(vendor, &event.unit));
+        self.supplies.iter().filter_map(Supply::vendor).filter(has_events)
+    }
+
+    fn changes(&self, candidate: &Candidate) -> bool {
+        let is_changed = |name: &String| {
+            self.files().any(|file| {
+                file.tables.iter().any(|table| table.name == *name)
+                    || file.name_lists.iter().any(|list| list.name == *name)
+                    || file.descriptions.iter().any(|section| applies(section, name))
+            })
+        };
+        let mut names = candidate.pmu.rules.iter().flat_map(|rule| rule.table.iter().chain(&rule.names));
+        names.any(is_changed) || self.vendors_of(candidate).next().is_some()
+    }
+
+    fn table(&self, name: &str, variant: Option<&str>, origin: &Origin) -> Result<Table, TableError> {
+        let loaded = self.files().flat_map(|file| &file.tables).rfind(|table| table.name == name).cloned();
+        loaded.or_else(|| self.builtin.table_named(name, variant)).ok_or_else(|| {
+            let variant =
+                variant.map_or_else(|| "without a variant".to_owned(), |name| format!("with the variant `{name}`"));
+            origin.error(format_args!("there is no table `{name}` {variant}"))
+        })
+    }
+
+    /// A list as the supplies leave it. With a candidate, the vendors' events for it are added.
+    fn list(
+        &self,
+        name: Option<&str>,
+        candidate: Option<&Candidate>,
+        origin: &Origin,
+        likes_left: &mut usize,
+    ) -> Result<List, TableError> {
+        let builtin = name.and_then(|name| self.builtin.list_named(name));
+        let mut exists = name.is_none() || builtin.is_some();
+        let (rows, descriptions) = builtin.unwrap_or_default();
+        let mut list = List { origin: origin.clone(), rows, texts: descriptions.rows };
+        for supply in self.supplies {
+            if let (Some(vendor), Some(candidate)) = (supply.vendor(), candidate) {
+                list.add_vendors(vendor, candidate);
+            }
+            let sections = supply.tables().into_iter().flat_map(|file| &file.name_lists);
+            for section in sections.filter(|section| Some(section.name.as_str()) == name) {
+                if let Some(like) = &section.like {
+                    let too_long = || section.origin.error(format_args!("`{}` is like itself", section.name));
+                    *likes_left = likes_left.checked_sub(1).ok_or_else(too_long)?;
+                    let other = self.list(Some(like), None, &section.origin, likes_left)?;
+                    list.texts.splice(..0, other.texts);
+                    list.add(other.rows);
+                }
+                let removed: HashSet<_> = section.removed.iter().map(|name| name.to_ascii_uppercase()).collect();
+                list.rows.retain(|row| !removed.contains(&row.name.to_ascii_uppercase()));
+                list.add(section.rows.clone());
+                if section.like.is_some() {
+                    list.rows.sort_by(|a, b| a.name.cmp(&b.name));
+                }
+                list.origin = section.origin.clone();
+                exists = true;
+            }
+        }
+        if exists {
+            Ok(list)
+        } else {
+            Err(origin.error(format_args!("no name list is named `{}`", name.unwrap_or(""))))
+        }
+    }
+
+    /// The vendors' descriptions, for the events of libpfm4's that have the same names.
+    fn vendor_texts(&self, candidate: &Candidate) -> Texts {
+        let events = self.vendors_of(candidate).flat_map(|vendor| &vendor.events);
+        events
+            .filter(|event| Some(&event.unit) == candidate.unit.as_ref())
+            .filter_map(|event| text_of(&event.row))
+            .collect()
+    }
+
+    /// Gives the copy `own` of a table or list these texts, and over them what the files say of `name`.
+    fn describe(&self, source: &mut Source, name: &str, own: String, texts: Texts) {
+        let section = |rows| Descriptions { patterns: vec![own.clone()], rows, ..Descriptions::default() };
+        let rows_for = |sections: fn(&Source) -> &Vec<Descriptions>| -> Texts {
+            let applying = self.files().flat_map(sections).filter(|section| applies(section, name));
+            applying.flat_map(|section| section.rows.clone()).collect()
+        };
+        source.descriptions.extend([section(texts), section(rows_for(|file| &file.descriptions))]);
+        source.scoped_glossaries.push(section(rows_for(|file| &file.scoped_glossaries)));
+    }
+}
+
+fn applies(section: &Descriptions, name: &str) -> bool {
+    section.patterns.iter().any(|pattern| glob::matches(pattern, name))
+}
+
+fn text_of(row: &VendorName) -> Option<(String, String)> {
+    Some((row.name.clone(), row.text.clone()?))
+}
+
+struct List {
+    origin: Origin,
+    rows: Vec<VendorName>,
+    texts: Texts,
+}
+
+impl List {
+    /// Each row takes the place of the one with its name, or goes to the end.
+    fn add(&mut self, rows: Vec<VendorName>) {
+        self.merge(rows, |old, new| *old = new);
+    }
+
+    fn add_vendors(&mut self, vendor: &VendorEvents, candidate: &Candidate) {
+        let Some(unit) = candidate.unit.as_ref().filter(|unit| candidate.counts(vendor, unit)) else { return };
+        let rows = vendor.events.iter().filter(|event| event.unit == *unit).map(|event| event.row.clone());
+        self.merge(rows.collect(), |old, new| {
+            if !(vendor.is_lossy && is_lossy_copy(unit, new.config, old.config)) {
+                old.config = new.config;
+            }
+            old.config1 = new.config1;
+            // Linux's files do not say which events are speculative, nor always which are precise.
+            old.flags = new.flags | if vendor.is_lossy { old.flags } else { old.flags & EventFlags::PEBS };
+        });
+        self.origin = vendor.origin.clone();
+    }
+
+    fn merge(&mut self, rows: Vec<VendorName>, replace: impl Fn(&mut VendorName, VendorName)) {
+        let mut positions: HashMap<_, _> = self.rows.iter().map(|row| row.name.to_ascii_uppercase()).zip(0..).collect();
+        for row in rows {
+            self.texts.extend(text_of(&row));
+            let at = *positions.entry(row.name.to_ascii_uppercase()).or_insert(self.rows.len());
+            match self.rows.get_mut(at) {
+                Some(old) => replace(old, row),
+                None => self.rows.push(row),
+            }
+        }
+    }
+}
