@@ -110,7 +110,7 @@ static void size_fields(void)
 static void attr_size_bounds_what_is_written(void)
 {
 	start_on("intel-hswep");
-	const char *three_words = "hswep_unc_cbo0::UNC_C_TOR_INSERTS:OPCODE:OPC_DRD";
+	const char *three_words = "hswep_unc_cbo0::UNC_C_TOR_INSERTS:NID_ALL:nf=1";
 	struct perf_event_attr whole;
 	OK(encode(three_words, &whole, NULL));
 	CHECK(whole.config2);

@@ -68,7 +68,7 @@ fn words(variable: &str) -> Vec<String> {
 pub fn compiler() -> Command {
     let words = words("PFM_TEST_CC");
     let mut cc = Command::new(words.first().map_or("cc", String::as_str));
-    cc.args(words.iter().skip(1)).args(["-g", "-Wall", "-Wextra", "-Werror"]);
+    cc.args(words.iter().skip(1)).args(["-g", "-Wall", "-Wextra", "-Werror", "-Wfatal-errors"]);
     cc.current_dir(root().join("compat-tests/c"));
     cc
 }

@@ -86,7 +86,8 @@ fn perf_event_h_agrees_with_the_kernels() {
 
     let mut code = String::from(
         "#define BITS(type, field) { type s; memset(&s, 0, sizeof s); s.field--; printf(#type \" \" #field); \\\n\
-         for (size_t i = 0; i < sizeof s; i++) if (((char *)&s)[i]) printf(\" %zu:%x\", i, ((char *)&s)[i]); puts(\"\"); }\n\
+         for (size_t i = 0; i < sizeof s; i++) { if (((char *)&s)[i]) printf(\" %zu:%x\", i, ((char *)&s)[i]); } \\\n\
+         puts(\"\"); }\n\
          int main(void) {\n",
     );
     for name in shared.iter().filter(|name| name.starts_with("PERF_") || name.ends_with("_NS_INDEX")) {
