@@ -34,6 +34,7 @@ mod inspect;
 mod instance;
 mod kernel_events;
 mod layer;
+pub mod metrics;
 mod options;
 mod perf_attr;
 mod perf_syntax;

@@ -12,7 +12,7 @@ use crate::Options;
 use crate::instance::Instance;
 use crate::sysfs::{self, Device};
 pub(crate) use ids::{FIRST_OWN_ID, ID_LIMIT, assign_ids};
-pub(crate) use machine::{Machine, Processor};
+pub(crate) use machine::{Machine, Processor, value_of};
 
 pub(crate) struct Detector<'a> {
     pub machine: &'a Machine,

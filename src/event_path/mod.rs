@@ -8,6 +8,8 @@ mod folders;
 mod identity;
 mod pmus;
 
+pub(crate) use identity::map_id;
+
 use std::path::PathBuf;
 
 use libpfm_tables::{Catalog, Source, compile};

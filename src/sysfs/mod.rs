@@ -47,6 +47,18 @@ pub(crate) fn position(devices: &[Device], name: &str) -> Option<usize> {
     devices.binary_search_by(|device| numbered(&device.name).cmp(&numbered(name))).ok()
 }
 
+/// Reads a list such as `0-3,8`.
+pub(crate) fn cpu_list(text: &str) -> Option<Vec<u32>> {
+    /// Far above any kernel's limit; it keeps a garbled range from filling the memory.
+    const MOST_CPUS: usize = 1 << 16;
+    let mut cpus = Vec::new();
+    for range in text.split(',') {
+        let (low, high) = range.split_once('-').unwrap_or((range, range));
+        cpus.extend((low.parse::<u32>().ok()?..=high.parse().ok()?).take(MOST_CPUS - cpus.len()));
+    }
+    Some(cpus)
+}
+
 impl Device {
     pub fn read(&self, host: &Host, file: &str) -> Option<String> {
         host.read_value(&format!("{DEVICES}/{}/{file}", self.name))
@@ -106,14 +118,7 @@ impl Device {
 
     /// The CPUs that a file such as `cpus` or `cpumask` lists.
     pub fn cpu_list(&self, host: &Host, file: &str) -> Option<Vec<u32>> {
-        /// Far above any kernel's limit; it keeps a garbled range from filling the memory.
-        const MOST_CPUS: usize = 1 << 16;
-        let mut cpus = Vec::new();
-        for range in self.read(host, file)?.split(',') {
-            let (low, high) = range.split_once('-').unwrap_or((range, range));
-            cpus.extend((low.parse::<u32>().ok()?..=high.parse().ok()?).take(MOST_CPUS - cpus.len()));
-        }
-        Some(cpus)
+        cpu_list(&self.read(host, file)?)
     }
 
     /// The number of this box, if its name fits a pattern such as `uncore_cha_#`. Linux leaves the number off a lone box.

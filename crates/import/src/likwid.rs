@@ -54,6 +54,8 @@ pub fn read_likwid_list(file: &Path, problems: &mut Vec<ImportError>) -> Vec<Lik
                     more: more.to_vec(),
                     options: if defaults.0 == name { defaults.1.clone() } else { Vec::new() },
                 }),
+                // LIKWID's own lists have such lines, which define nothing.
+                (Some(_), Some([])) => {}
                 (None, _) => wrong("a umask before any event"),
                 _ => wrong("expected a code"),
             }

@@ -1,0 +1,72 @@
+//! The facts about a host that formulas name as `#constants`.
+
+use std::collections::BTreeSet;
+
+use libpfm_tables::{Arch, parse_number};
+
+use super::target::Target;
+use crate::Host;
+use crate::sysfs::cpu_list;
+
+const CPUS: &str = "/sys/devices/system/cpu";
+
+/// The value of the constant `name`, which is in lower case, if the host tells.
+pub(super) fn value(target: &Target, name: &str, pmu: Option<&str>) -> Option<f64> {
+    let host = &target.pfm.host;
+    let number = |file: &str| parse_number(&host.read_value(&format!("{CPUS}/{file}"))?).map(|number| number as f64);
+    let count = |list: &str| cpu_list(&host.read_value(list)?).map(|members| members.len() as f64);
+    match name {
+        // Counting follows a task, unless the caller sets these.
+        "core_wide" | "target_cpu" => Some(0.0),
+        "has_pmem" => Some(f64::from(u8::from(host.exists("/sys/firmware/acpi/tables/NFIT")))),
+        "smt_on" => number("smt/active")
+            .or_else(|| Some(f64::from(u8::from(cpuinfo(host, "siblings")? > cpuinfo(host, "cpu cores")?)))),
+        "num_cpus" => count(&format!("{CPUS}/present")),
+        "num_cpus_online" => count(&format!("{CPUS}/online")),
+        "num_nodes" => count("/sys/devices/system/node/online"),
+        "num_packages" => distinct(host, &["physical_package_id"]),
+        "num_dies" => distinct(host, &["physical_package_id", "die_id"]),
+        "num_cores" => distinct(host, &["thread_siblings_list"]),
+        "slots" => {
+            let device = target.pfm.device_named(target.core(pmu)?.device.as_deref()?)?;
+            parse_number(&device.read(host, "caps/slots")?).filter(|&slots| slots > 0).map(|slots| slots as f64)
+        }
+        "system_tsc_freq" => tsc_frequency(host),
+        "max_cpu_freq" => {
+            let kilohertz = number("cpu0/cpufreq/cpuinfo_max_freq");
+            kilohertz.map(|kilohertz| kilohertz * 1e3).or_else(|| Some(cpuinfo(host, "cpu MHz")? * 1e6))
+        }
+        _ => None,
+    }
+}
+
+/// How many different contents the online CPUs have in these files of their topology. The first file must be there.
+fn distinct(host: &Host, files: &[&str]) -> Option<f64> {
+    let mut seen = BTreeSet::new();
+    for cpu in cpu_list(&host.read_value(&format!("{CPUS}/online"))?)? {
+        let read = |file: &&str| host.read_value(&format!("{CPUS}/cpu{cpu}/topology/{file}"));
+        let contents: Vec<_> = files.iter().map(read).collect();
+        contents.first()?.as_ref()?;
+        seen.insert(contents);
+    }
+    Some(seen.len() as f64)
+}
+
+/// In hertz.
+fn tsc_frequency(host: &Host) -> Option<f64> {
+    const TSC_LEAF: u32 = 0x15;
+    if !matches!(host.arch(), Arch::X86_64 | Arch::I686) {
+        return None;
+    }
+    match (host.cpuid(0)[0] >= TSC_LEAF).then(|| host.cpuid(TSC_LEAF)) {
+        Some([denominator @ (1..), numerator @ (1..), crystal @ (1..), _]) => {
+            Some(f64::from(crystal) * f64::from(numerator) / f64::from(denominator))
+        }
+        // On x86, Linux derives this figure from the TSC: it is twice the megahertz.
+        _ => cpuinfo(host, "bogomips").map(|bogomips| bogomips * 0.5e6),
+    }
+}
+
+fn cpuinfo(host: &Host, key: &str) -> Option<f64> {
+    crate::detect::value_of(&host.read("/proc/cpuinfo")?, key)?.parse().ok()
+}

@@ -1,0 +1,71 @@
+//! Why a metric, or a file of metrics, cannot be used.
+
+use libpfm_import::ImportError;
+
+/// A metric or a file that cannot be used, with the cause.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{subject}: {cause}")]
+pub struct MetricError {
+    subject: String,
+    cause: Cause,
+}
+
+impl MetricError {
+    pub(super) fn new(subject: &str, cause: Cause) -> Self {
+        Self { subject: subject.to_owned(), cause }
+    }
+
+    /// The name of the metric, or the path of the file.
+    pub fn subject(&self) -> &str {
+        &self.subject
+    }
+
+    /// What is wrong with it.
+    pub fn cause(&self) -> &Cause {
+        &self.cause
+    }
+}
+
+/// Not a `From`, which would make the importer's type a part of our interface.
+pub(super) fn file_error(error: ImportError) -> MetricError {
+    MetricError { subject: error.file.display().to_string(), cause: Cause::File(error.cause) }
+}
+
+/// What is wrong with a metric or a file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// Nothing on this host has that name.
+    #[error("no such metric on this host")]
+    NotFound,
+    /// The file, or a part of it, cannot be read.
+    #[error("{0}")]
+    File(String),
+    /// The formula is malformed.
+    #[error("the formula does not parse: {0}")]
+    Syntax(String),
+    /// Brackets, or references to other metrics, go too deep.
+    #[error("the formula nests too deep")]
+    TooDeep,
+    /// The names on the way from a metric back to itself.
+    #[error("the formula refers to itself: {}", .0.join(" -> "))]
+    Cycle(Vec<String>),
+    /// This host cannot count one of its events.
+    #[error("needs the event {event}: {reason}")]
+    #[non_exhaustive]
+    Event {
+        /// The event as the formula names it.
+        event: String,
+        /// Why it cannot be counted.
+        reason: String,
+    },
+    /// Another metric that it uses is at fault.
+    #[error("uses {0}")]
+    Uses(Box<MetricError>),
+}
+
+impl Cause {
+    pub(super) fn event(event: &str, reason: impl ToString) -> Self {
+        Self::Event { event: event.to_owned(), reason: reason.to_string() }
+    }
+}

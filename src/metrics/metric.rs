@@ -1,0 +1,81 @@
+//! A metric whose events are known, ready to be worked out from their counts.
+
+use super::expr::Expr;
+
+/// A leaf of a resolved formula.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Slot {
+    Count(usize),
+    /// The value of an earlier step.
+    Step(usize),
+    Seconds,
+    /// A constant that the host does not tell.
+    Unknown,
+}
+
+/// One counter that a metric needs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MetricEvent {
+    pub(super) name: String,
+    pub(super) leader: Option<usize>,
+}
+
+impl MetricEvent {
+    /// A string that [`Pfm::encode`](crate::Pfm::encode) takes. It names one box or one kind of core.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The earlier event that must lead its group, as `slots` must for Intel's `topdown-*` events.
+    pub fn leader(&self) -> Option<usize> {
+        self.leader
+    }
+}
+
+/// A formula over events that this host can encode.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Metric {
+    pub(super) events: Vec<MetricEvent>,
+    /// One for each metric that it uses, so that a metric used twice is worked out once. The last is its own.
+    pub(super) steps: Vec<Expr<Slot>>,
+    pub(super) uses: Vec<(String, String)>,
+    pub(super) unknown_constants: Vec<String>,
+}
+
+impl Metric {
+    /// The events to count. One that several boxes count is there once for each.
+    pub fn events(&self) -> &[MetricEvent] {
+        &self.events
+    }
+
+    /// The name and the formula of each other metric that went into it.
+    pub fn uses(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.uses.iter().map(|(name, formula)| (name.as_str(), formula.as_str()))
+    }
+
+    /// The constants that it needs and the host does not tell, without their `#`.
+    /// It has no value until [`Metrics::set_constant`](super::Metrics::set_constant) gives them.
+    pub fn unknown_constants(&self) -> &[String] {
+        &self.unknown_constants
+    }
+
+    /// The value, from a count for each of [`Self::events`] and the seconds that the counting took.
+    ///
+    /// A count is the kernel's own, summed over CPUs and scaled up for the time that it was multiplexed; NaN stands
+    /// for one that is missing. There is no value if a divisor is 0, or if a count or a constant is missing.
+    pub fn value(&self, counts: &[f64], seconds: f64) -> Option<f64> {
+        if counts.len() != self.events.len() {
+            return None;
+        }
+        let mut values = Vec::with_capacity(self.steps.len());
+        for step in &self.steps {
+            values.push(step.evaluate(&|slot| match *slot {
+                Slot::Count(at) => Some(counts[at]),
+                Slot::Step(at) => values[at],
+                Slot::Seconds => Some(seconds),
+                Slot::Unknown => None,
+            }));
+        }
+        values.pop().flatten()
+    }
+}

@@ -1,0 +1,118 @@
+//! Reads `tables/presets.txt`, whose opening lines describe its format.
+
+use std::collections::BTreeMap;
+
+use libpfm_tables::glob;
+
+use super::constants;
+use super::counters::counters;
+use super::definition::{Definition, Source};
+use super::parse::Term;
+use super::target::Target;
+
+const TABLE: &str = include_str!("../../tables/presets.txt");
+
+/// A quantity that a `group` section declares.
+struct Quantity {
+    name: &'static str,
+    description: &'static str,
+    group: &'static str,
+    unit: &'static str,
+}
+
+/// The built-in definitions for each of the host's kinds of core.
+pub(super) fn definitions(target: &Target) -> Vec<Definition> {
+    let quantities = quantities();
+    let mut definitions = Vec::new();
+    for core in &target.cores {
+        let mut rows = rows_for(target, &core.pmu);
+        drop_incomplete(&mut rows);
+        for quantity in &quantities {
+            definitions.extend(rows.remove(quantity.name).map(|definition| Definition {
+                description: quantity.description.to_owned(),
+                unit: quantity.unit.to_owned(),
+                groups: vec![quantity.group.to_owned()],
+                ..definition
+            }));
+        }
+        definitions.extend(rows.into_values());
+    }
+    definitions
+}
+
+/// Each row, with the keyword and the rest of its section's heading.
+fn rows() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
+    let mut heading = ("", "");
+    TABLE.lines().filter(|line| !line.is_empty() && !line.trim_start().starts_with("# ") && *line != "#").filter_map(
+        move |line| {
+            let row = line.strip_prefix("  ");
+            if row.is_none() {
+                heading = line.split_once(' ')?;
+            }
+            Some((heading.0, heading.1, row?))
+        },
+    )
+}
+
+fn quantities() -> Vec<Quantity> {
+    let declarations = rows().filter(|(keyword, ..)| *keyword == "group").filter_map(|(_, heading, row)| {
+        let ((name, description), (group, unit)) =
+            (row.split_once(' ')?, heading.split_once(' ').unwrap_or((heading, "")));
+        Some(Quantity { name, description: description.trim_start(), group, unit })
+    });
+    declarations.collect()
+}
+
+fn rows_for(target: &Target, pmu: &str) -> BTreeMap<&'static str, Definition> {
+    let mut definitions = BTreeMap::new();
+    let applies = |patterns: &str| patterns.split(' ').any(|pattern| glob::matches(pattern, pmu));
+    for (keyword, _, row) in rows().filter(|(keyword, patterns, _)| *keyword != "group" && applies(patterns)) {
+        match row.split_once(" = ") {
+            Some((name, formula)) => {
+                let definition =
+                    Definition { pmu: Some(pmu.to_owned()), ..Definition::new(Source::BuiltIn, name, formula) };
+                if keyword == "on" || is_possible(target, &definition) {
+                    definitions.insert(name, definition);
+                }
+            }
+            None => _ = definitions.remove(row.trim_start_matches('-')),
+        }
+    }
+    definitions
+}
+
+/// Whether the host has the events and the constants that a row names itself, in the branch that it takes there.
+fn is_possible(target: &Target, definition: &Definition) -> bool {
+    let has = |event: &str| counters(target, definition, event).is_ok();
+    let sample = |term: &Term| match term {
+        Term::HasEvent(event) => Some(f64::from(u8::from(has(event)))),
+        Term::Constant(name) => constants::value(target, name, definition.pmu()),
+        Term::Name(name) if !is_quantity(name) && !has(name) => None,
+        _ => Some(1.0),
+    };
+    definition.formula.as_ref().is_ok_and(|formula| formula.evaluate(&sample).is_some())
+}
+
+fn is_quantity(name: &str) -> bool {
+    name.starts_with("PAPI_") || name.starts_with('_')
+}
+
+/// Leaves out the rows that use a quantity without a row, and so on.
+fn drop_incomplete(rows: &mut BTreeMap<&'static str, Definition>) {
+    loop {
+        let defined: Vec<_> = rows.keys().copied().collect();
+        rows.retain(|_, definition| {
+            let mut is_complete = true;
+            if let Ok(formula) = &definition.formula {
+                formula.visit(&mut |term| {
+                    is_complete &=
+                        !matches!(term, Term::Name(name) if is_quantity(name) && !defined.contains(&name.as_str()));
+                });
+            }
+            is_complete
+        });
+        if rows.len() == defined.len() {
+            return;
+        }
+    }
+}
