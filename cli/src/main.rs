@@ -7,8 +7,10 @@ mod generate;
 mod host;
 mod import;
 mod list;
+mod metrics;
 mod names;
 mod output;
+mod papi_presets;
 mod pmus;
 
 use std::process::ExitCode;
@@ -32,6 +34,8 @@ struct Cli {
 enum Command {
     List(list::Args),
     Pmus(pmus::Args),
+    Metrics(metrics::Args),
+    PapiPresets(papi_presets::Args),
     Import(import::Args),
     #[command(hide = true)]
     Generate(generate::Args),
@@ -42,6 +46,8 @@ fn main() -> ExitCode {
     let result = match command {
         Command::List(args) => args.run(json),
         Command::Pmus(args) => args.run(json),
+        Command::Metrics(args) => args.run(json),
+        Command::PapiPresets(args) => args.run(json),
         Command::Import(args) => args.run(json),
         Command::Generate(args) => args.run(json),
     };

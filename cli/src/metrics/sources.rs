@@ -1,0 +1,71 @@
+//! The options that say where metrics come from, which `pfm metrics` and `pfm stat` share.
+
+use std::path::PathBuf;
+
+use libpfm::Pfm;
+use libpfm::metrics::{Definition, Metrics};
+
+use crate::{Failure, Result, output};
+
+#[derive(clap::Args)]
+pub struct Sources {
+    /// Read metrics from a file or a checkout of Linux, intel/perfmon, LIKWID or PAPI. May be repeated
+    #[arg(long = "metric-file", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Give a formula's #NAME this value, in place of the host's. May be repeated
+    #[arg(long = "constant", value_name = "NAME=VALUE", value_parser = constant)]
+    constants: Vec<(String, f64)>,
+}
+
+impl Sources {
+    /// `defaults` are constants that the user's own replace.
+    pub fn load<'a>(&self, pfm: &'a Pfm, defaults: &[(&str, f64)]) -> Result<Metrics<'a>> {
+        for path in &self.paths {
+            path.metadata().map_err(|error| Failure::in_file(path, error))?;
+        }
+        let mut metrics = Metrics::with_files(pfm, &self.paths);
+        // The library has warned of what it met on the event path.
+        let is_new = |problem: &String| !pfm.warnings().iter().any(|warning| warning.ends_with(problem));
+        metrics.problems().iter().map(ToString::to_string).filter(is_new).for_each(output::warn);
+        let given = self.constants.iter().map(|(name, value)| (name.as_str(), *value));
+        defaults.iter().copied().chain(given).for_each(|(name, value)| metrics.set_constant(name, value));
+        Ok(metrics)
+    }
+}
+
+fn constant(text: &str) -> std::result::Result<(String, f64), &'static str> {
+    let parsed =
+        text.split_once('=').and_then(|(name, value)| Some((name.trim().to_owned(), value.trim().parse().ok()?)));
+    parsed.filter(|(_, value): &(_, f64)| value.is_finite()).ok_or("expected a name and a number, such as slots=8")
+}
+
+/// Names definitions as they can be typed: with `pmu::` where cores differ.
+pub struct Labels {
+    has_kinds: bool,
+}
+
+impl Labels {
+    pub fn new(metrics: &Metrics) -> Self {
+        let mut pmus = metrics.definitions().filter_map(Definition::pmu);
+        Self { has_kinds: pmus.next().is_some_and(|first| pmus.any(|other| other != first)) }
+    }
+
+    pub fn of(&self, definition: &Definition) -> String {
+        match definition.pmu().filter(|_| self.has_kinds) {
+            Some(pmu) => format!("{pmu}::{}", definition.name()),
+            None => definition.name().to_owned(),
+        }
+    }
+}
+
+pub fn not_found(pattern: &str) -> Failure {
+    Failure::new(format_args!(
+        "no metric or group matches \"{pattern}\" here; `pfm metrics` lists them, and --metric-file adds more"
+    ))
+}
+
+/// What to say of constants that the host does not tell.
+pub fn unknown_constants(names: &[String]) -> String {
+    let names: Vec<_> = names.iter().map(|name| format!("#{name}")).collect();
+    format!("this host does not tell {}; use --constant NAME=VALUE", names.join(", "))
+}
