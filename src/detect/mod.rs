@@ -29,6 +29,7 @@ struct Declaration<'a> {
     catalog: &'a Arc<Catalog>,
     at: usize,
     row: &'a PmuRow,
+    devices: &'a [Device],
 }
 
 impl<'a> Declaration<'a> {
@@ -41,7 +42,13 @@ impl<'a> Declaration<'a> {
     }
 
     fn rule_for(self, processor: &Processor) -> Option<&'a RuleRow> {
-        self.rules().find(|rule| processor.satisfies(self.catalog, rule))
+        let exists = |name| {
+            sysfs::position(self.devices, name).is_some()
+                || self.devices.iter().any(|device| device.box_number(name).is_some())
+        };
+        let has_device =
+            |rule: &RuleRow| rule.needs_device == 0 || self.catalog.name(rule.devices).split(',').any(exists);
+        self.rules().find(|rule| processor.satisfies(self.catalog, rule) && has_device(rule))
     }
 
     fn is_generic(self) -> bool {
@@ -76,7 +83,7 @@ impl Detector<'_> {
         let mut absent = Vec::new();
         for (id, known) in (0..).zip(builtin.ids.iter()).filter(|(_, known)| known.pmu != NONE) {
             let at = usize::from(known.pmu.get());
-            let declaration = Declaration { catalog: builtin, at, row: &builtin.pmus[at] };
+            let declaration = Declaration { catalog: builtin, at, row: &builtin.pmus[at], devices: self.devices };
             let is_after = |forced: &Instance| {
                 (declaration.row.order.get(), known.box_number.get()) > (forced.row.order.get(), forced.box_number)
             };
@@ -105,7 +112,12 @@ impl Detector<'_> {
             let is_replaced = move |name| {
                 self.catalogs[..rank].iter().any(|user| user.pmus.iter().any(|pmu| user.name(pmu.name) == name))
             };
-            let all = catalog.pmus.iter().enumerate().map(move |(at, row)| Declaration { catalog, at, row });
+            let all = catalog.pmus.iter().enumerate().map(move |(at, row)| Declaration {
+                catalog,
+                at,
+                row,
+                devices: self.devices,
+            });
             all.filter(move |declaration| {
                 declaration.row.runs_on(self.machine.arch) && (rank == 0 || !is_replaced(declaration.name()))
             })
@@ -188,7 +200,7 @@ impl Detector<'_> {
         processor: &Processor,
         present: &mut Vec<Instance>,
     ) {
-        let Declaration { catalog, at, row } = declaration;
+        let Declaration { catalog, at, row, .. } = declaration;
         let needs_device = row.flags().contains(PmuFlags::NEEDS_DEVICE) || rule.needs_device != 0;
         // libpfm4 takes a box for granted where there is no kernel support to ask.
         let is_waived = !self.has_perf_events && !row.ids.is_empty() && self.machine.arch != Arch::S390x;
@@ -213,6 +225,15 @@ impl Detector<'_> {
             instance.row.devices = rule.devices;
             instance.device = self.device_of(&instance);
             if instance.device.is_none() && needs_device && !is_waived {
+                continue;
+            }
+            // A family of ours may go on from a box that libpfm4 has under a name without a number.
+            let is_served = |earlier: &Instance| earlier.device.is_some() && earlier.device == instance.device;
+            if number == first
+                && row.ids.is_empty()
+                && declaration.name().contains('#')
+                && present.iter().any(is_served)
+            {
                 continue;
             }
             instance.cpu = processor.cpu;
