@@ -171,7 +171,8 @@ impl Instance {
         self.row.counters = ((eax >> 8 & 0xff) as u16).into();
         self.row.fixed_counters = ((edx & 0x3f) as u16).into();
         let Some(whole) = self.parts.pop() else { return };
-        for first in (0..whole.count.min(32)).filter(|bit| unavailable >> bit & 1 == 0) {
+        let offered = if eax & 0xff == 0 { 0 } else { whole.count.min(32) };
+        for first in (0..offered).filter(|bit| unavailable >> bit & 1 == 0) {
             self.parts.push(Part { first, count: 1, start: self.end(), ..whole });
         }
         self.listed = self.end();

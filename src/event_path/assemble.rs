@@ -1,6 +1,6 @@
 //! Puts one PMU's source together from the built-in rows and the loaded ones.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::{HashMap, HashSet};
 
 use libpfm_import::is_lossy_copy;
 use libpfm_tables::source::{Descriptions, NameList, Origin, Table, TableError, VendorName};
@@ -63,9 +63,7 @@ impl Assembler<'_> {
     }
 
     fn vendors_of(&self, candidate: &Candidate) -> impl Iterator<Item = &VendorEvents> {
-        let has_events =
-            |vendor: &&VendorEvents| vendor.events.iter().any(|event| candidate.counts(vendor, &event.unit));
-        self.supplies.iter().filter_map(Supply::vendor).filter(has_events)
+        self.supplies.iter().filter_map(Supply::vendor).filter(|vendor| candidate.rows_in(vendor).next().is_some())
     }
 
     fn changes(&self, candidate: &Candidate) -> bool {
@@ -114,7 +112,7 @@ impl Assembler<'_> {
                     list.texts.splice(..0, other.texts);
                     list.add(other.rows);
                 }
-                let removed: FxHashSet<_> = section.removed.iter().map(|name| name.to_ascii_uppercase()).collect();
+                let removed: HashSet<_> = section.removed.iter().map(|name| name.to_ascii_uppercase()).collect();
                 list.rows.retain(|row| !removed.contains(&row.name.to_ascii_uppercase()));
                 list.add(section.rows.clone());
                 if section.like.is_some() {
@@ -133,11 +131,8 @@ impl Assembler<'_> {
 
     /// The vendors' descriptions, for the events of libpfm4's that have the same names.
     fn vendor_texts(&self, candidate: &Candidate) -> Texts {
-        let events = self.vendors_of(candidate).flat_map(|vendor| &vendor.events);
-        events
-            .filter(|event| Some(&event.unit) == candidate.unit.as_ref())
-            .filter_map(|event| text_of(&event.row))
-            .collect()
+        let rows = self.vendors_of(candidate).flat_map(|vendor| candidate.rows_in(vendor));
+        rows.filter_map(text_of).collect()
     }
 
     /// Gives the copy `own` of a table or list these texts, and over them what the files say of `name`.
@@ -173,9 +168,9 @@ impl List {
     }
 
     fn add_vendors(&mut self, vendor: &VendorEvents, candidate: &Candidate) {
-        let Some(unit) = candidate.unit.as_ref().filter(|unit| candidate.counts(vendor, unit)) else { return };
-        let rows = vendor.events.iter().filter(|event| event.unit == *unit).map(|event| event.row.clone());
-        self.merge(rows.collect(), |old, new| {
+        let rows: Vec<_> = candidate.rows_in(vendor).cloned().collect();
+        let Some(unit) = candidate.unit.as_ref().filter(|_| !rows.is_empty()) else { return };
+        self.merge(rows, |old, new| {
             if !(vendor.is_lossy && is_lossy_copy(unit, new.config, old.config)) {
                 old.config = new.config;
             }
@@ -187,8 +182,7 @@ impl List {
     }
 
     fn merge(&mut self, rows: Vec<VendorName>, replace: impl Fn(&mut VendorName, VendorName)) {
-        let mut positions: FxHashMap<_, _> =
-            self.rows.iter().map(|row| row.name.to_ascii_uppercase()).zip(0..).collect();
+        let mut positions: HashMap<_, _> = self.rows.iter().map(|row| row.name.to_ascii_uppercase()).zip(0..).collect();
         for row in rows {
             self.texts.extend(text_of(&row));
             let at = *positions.entry(row.name.to_ascii_uppercase()).or_insert(self.rows.len());

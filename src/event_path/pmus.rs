@@ -3,7 +3,7 @@
 
 use libpfm_import::Unit;
 use libpfm_tables::rows::{PmuRow, RuleRow};
-use libpfm_tables::source::{Condition, Pmu, Rule, TableError};
+use libpfm_tables::source::{Condition, Pmu, Rule, TableError, VendorName};
 use libpfm_tables::{Catalog, Encoder, EventFlags, LAST_CORE, PmuFlags, PmuType, Source, compile};
 
 use super::folders::{Supply, VendorEvents};
@@ -73,17 +73,22 @@ impl Candidate {
         self.pmu.name.eq_ignore_ascii_case(name)
     }
 
-    pub fn is_fallback(&self) -> bool {
+    /// A vendor's events for this PMU.
+    pub fn rows_in<'a>(&self, vendor: &'a VendorEvents) -> impl Iterator<Item = &'a VendorName> {
+        vendor.events.iter().filter(|event| self.counts(vendor, &event.unit)).map(|event| &event.row)
+    }
+
+    fn is_fallback(&self) -> bool {
         self.pmu.flags.contains(PmuFlags::FALLBACK)
     }
 
     /// Whether a vendor's events of this unit are this PMU's. A fallback only stands in for one that has some.
-    pub fn counts(&self, vendor: &VendorEvents, unit: &Unit) -> bool {
+    fn counts(&self, vendor: &VendorEvents, unit: &Unit) -> bool {
         !self.is_fallback() && self.serves(vendor, unit)
     }
 
     fn serves(&self, vendor: &VendorEvents, unit: &Unit) -> bool {
-        self.processors.contains(&vendor.processor) && self.unit.as_ref() == Some(unit)
+        self.processors.contains(&vendor.processor) && self.unit.as_ref().is_some_and(|own| own.counts(unit))
     }
 }
 

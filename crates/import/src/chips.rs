@@ -39,10 +39,11 @@ impl Chip {
 
     /// Its name lists, one for each unit.
     pub fn lists(&self, name: &str) -> BTreeMap<String, Vec<&VendorName>> {
-        let mut lists = BTreeMap::<_, Vec<_>>::new();
-        for event in &self.events {
-            lists.entry(self.list_name(name, &event.unit)).or_default().push(&event.row);
-        }
+        let units: BTreeSet<_> = self.events.iter().map(|event| &event.unit).collect();
+        let rows_of =
+            |unit: &Unit| self.events.iter().filter(|event| unit.counts(&event.unit)).map(|event| &event.row).collect();
+        let mut lists: BTreeMap<_, Vec<_>> =
+            units.into_iter().map(|unit| (self.list_name(name, unit), rows_of(unit))).collect();
         for rows in lists.values_mut() {
             match self.architecture {
                 Architecture::X86 | Architecture::Power => rows.sort_by_key(|row| &row.name),

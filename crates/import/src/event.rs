@@ -45,6 +45,11 @@ impl Unit {
         &self.0
     }
 
+    /// Whether it counts the events of `other`. The first box of a kind may have further events: `cbox_0`.
+    pub fn counts(&self, other: &Self) -> bool {
+        self == other || self.0.strip_suffix("_0") == Some(&other.0)
+    }
+
     pub fn is_core(&self) -> bool {
         matches!(self.name(), "core" | "atom" | "lowpower")
     }

@@ -50,7 +50,7 @@ impl Catalog {
             is_part: row.is_part != 0,
             conditions: self.conditions[row.conditions.range()].iter().map(condition).collect(),
             table: self.table_name(row.table.get()).map(str::to_owned),
-            needs_device: row.needs_device != 0,
+            if_device: (!row.if_device.is_empty()).then(|| self.name(row.if_device).to_owned()),
             names: self.table_name(row.extension.get()).map(str::to_owned),
             devices: Some(self.name(row.devices).to_owned()),
         }
@@ -156,6 +156,10 @@ impl Catalog {
                 flags.set(EventFlags::PEBS, umask.flags.contains(UmaskFlags::PEBS));
                 add(name, (join(pmu.encoder(), number, umask.code), umask.detail.extra[0]), flags);
             }
+        }
+        // Compiling moved the unlisted events to the end; the imported lists of x86 are sorted.
+        if has_umasks {
+            rows.sort_by(|a, b| a.name.cmp(&b.name));
         }
         Some((rows, Descriptions { rows: texts, ..Descriptions::default() }))
     }
