@@ -19,14 +19,14 @@ struct Tally {
 }
 
 /// Replays `SET/HOST.tsv.xz` for each host that `PFM_TEST_HOSTS` selects, and panics on any difference.
-/// Returns the number of questions.
+/// It lists the starts of names; one that ends in a dot is a whole name. Returns the number of questions.
 pub fn replay(set: &str) -> usize {
     let prefixes = env::var("PFM_TEST_HOSTS").unwrap_or_default();
     let folder = root().join("compat-tests").join(set);
     let hosts = fs::read_dir(&folder)
         .unwrap()
         .filter_map(|file| Some(file.unwrap().file_name().to_str()?.strip_suffix(".tsv.xz")?.to_owned()))
-        .filter(|host| prefixes.split(',').any(|prefix| host.starts_with(prefix)));
+        .filter(|host| prefixes.split(',').any(|prefix| format!("{host}.").starts_with(prefix)));
 
     let (queue, tally) = (Mutex::new(hosts), Mutex::new(Tally::default()));
     let next = || queue.lock().unwrap().next();
