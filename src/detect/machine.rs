@@ -115,6 +115,8 @@ fn identify_x86(host: &Host, processor: &mut Processor) -> [u32; 4] {
     // In a guest each CPUID is a trap, so the extended leaves, which are not needed, are not asked for.
     let cpuid = CpuId::with_cpuid_reader(|leaf: u32, _| {
         let [eax, ebx, ecx, edx] = if leaf <= 1 { host.cpuid(leaf) } else { [0; 4] };
+        // raw-cpuid reads the vendor from the registers' memory, and a big-endian machine may load an x86 snapshot.
+        let [ebx, ecx, edx] = [ebx, ecx, edx].map(|register| if leaf == 0 { register.to_le() } else { register });
         CpuIdResult { eax, ebx, ecx, edx }
     });
     let (Some(vendor), Some(info)) = (cpuid.get_vendor_info(), cpuid.get_feature_info()) else { return [0; 4] };
