@@ -6,7 +6,7 @@ use libpfm_tables::NameHash;
 use libpfm_tables::rows::NONE;
 
 use crate::error::Cause;
-use crate::resolve::Parts;
+use crate::resolve::lookup::Vocabulary;
 use crate::{Error, Event, Layer, Pfm};
 
 const MOST_NAMES: usize = 3;
@@ -122,7 +122,7 @@ impl Pfm {
 
     /// The PMUs, of any architecture, that have an event of this name.
     fn pmus_with(&self, name: &[u8]) -> Vec<String> {
-        let (catalog, hash) = (&*self.builtin, Parts::of(name).hash);
+        let (catalog, hash) = (&*self.builtin, NameHash::of(name));
         let has_it = |table: u16| table != NONE && catalog.position_in(table, name, hash).is_some();
         let owners = catalog.pmus.iter().filter(|pmu| {
             catalog.rules_of(pmu).iter().any(|rule| has_it(rule.table.get()) || has_it(rule.extension.get()))
@@ -144,7 +144,17 @@ fn explain_attribute(event: Event, word: &str, explanation: &mut Explanation) {
         }
         _ => {
             explanation.nearest = nearest(word, names(Layer::PerfEventExt).map(str::to_owned));
-            if explanation.nearest.is_empty() {
+            // The vendor's umasks of libpfm4's event are reached by the vendor's spelling alone.
+            let vendors = event.pmu.event_named(
+                event.name().as_bytes(),
+                NameHash::of(event.name().as_bytes()),
+                Vocabulary::Vendor,
+            );
+            let dotted =
+                vendors.and_then(|vendors| Some(spellings(vendors, true).swap_remove(vendors.find_umask(word)?)));
+            if let Some(dotted) = dotted {
+                explanation.nearest = vec![dotted];
+            } else if explanation.nearest.is_empty() {
                 explanation.message +=
                     &format!("; it has {}", some_of(&names(Layer::PerfEventExt).collect::<Vec<_>>()));
             }

@@ -1,7 +1,7 @@
 //! The events of the `perf` PMU that depend on the running kernel: top-down events and tracepoints.
 //! They follow the PMU's table, and nothing is read until one is asked for.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use libpfm_tables::source::{self, Detail, Rule, Table, Umask};
 use libpfm_tables::{Catalog, Encoder, NameHash, PmuType, Source, UmaskFlags, compile, parse_number};
@@ -153,7 +153,7 @@ impl Tracing {
     fn catalog<'a>(&self, host: &Host, subsystem: &'a Subsystem) -> &'a Catalog {
         subsystem.catalog.get_or_init(|| {
             let name = &subsystem.name;
-            let mut seen = HashSet::new();
+            let mut seen = FxHashSet::default();
             let umask = |(tracepoint, code): (String, u64)| {
                 let text = Some(format!("Times that the kernel passed the tracepoint {name}:{tracepoint}"));
                 Umask { name: tracepoint, code, flags: UmaskFlags::ALONE, text, ..Umask::default() }
@@ -187,7 +187,7 @@ pub(crate) fn compile_events(
     mut pmu: source::Pmu,
     mut events: Vec<source::Event>,
 ) -> Option<Catalog> {
-    let mut seen = HashSet::new();
+    let mut seen = FxHashSet::default();
     events.retain(|event| is_listable(&event.name) && seen.insert(event.name.to_ascii_lowercase()));
     pmu.table = Some(pmu.name.clone());
     pmu.rules.push(Rule::default());

@@ -29,7 +29,7 @@ impl Pmu<'_> {
 /// Whether the string failed only because its umask cannot stand alone.
 fn needs_more(event: Event, error: &Error) -> bool {
     match error.cause {
-        Cause::MissingUmask => event.row.groups.count_ones() > 1 || event.alias_of().is_some(),
+        Cause::MissingUmask => event.row.groups.count_ones() > 1 || event.flags().contains(EventFlags::LOST_UMASKS),
         Cause::MissingModifier | Cause::UmaskNeedsAnother => true,
         // The name leads to the earlier event, which has other umasks.
         _ => event.flags().contains(EventFlags::REPEATED),

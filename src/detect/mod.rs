@@ -5,7 +5,7 @@ mod machine;
 
 use std::sync::Arc;
 
-use libpfm_tables::rows::{NONE, PmuRow, RuleRow, Span};
+use libpfm_tables::rows::{NONE, PmuRow, RuleRow};
 use libpfm_tables::{Arch, Catalog, Encoder, PmuFlags, PmuType};
 
 use crate::Options;
@@ -29,6 +29,7 @@ struct Declaration<'a> {
     catalog: &'a Arc<Catalog>,
     at: usize,
     row: &'a PmuRow,
+    devices: &'a [Device],
 }
 
 impl<'a> Declaration<'a> {
@@ -40,9 +41,14 @@ impl<'a> Declaration<'a> {
         self.catalog.rules_of(self.row).iter().filter(|rule| rule.is_part == 0)
     }
 
-    fn rule_for(self, processor: &Processor, devices: &[Device]) -> Option<&'a RuleRow> {
-        let has_device = |name: Span| name.is_empty() || sysfs::position(devices, self.catalog.name(name)).is_some();
-        self.rules().find(|rule| processor.satisfies(self.catalog, rule) && has_device(rule.if_device))
+    fn rule_for(self, processor: &Processor) -> Option<&'a RuleRow> {
+        let exists = |name| {
+            sysfs::position(self.devices, name).is_some()
+                || self.devices.iter().any(|device| device.box_number(name).is_some())
+        };
+        let has_device =
+            |rule: &RuleRow| rule.needs_device == 0 || self.catalog.name(rule.devices).split(',').any(exists);
+        self.rules().find(|rule| processor.satisfies(self.catalog, rule) && has_device(rule))
     }
 
     fn is_generic(self) -> bool {
@@ -77,7 +83,7 @@ impl Detector<'_> {
         let mut absent = Vec::new();
         for (id, known) in (0..).zip(builtin.ids.iter()).filter(|(_, known)| known.pmu != NONE) {
             let at = usize::from(known.pmu.get());
-            let declaration = Declaration { catalog: builtin, at, row: &builtin.pmus[at] };
+            let declaration = Declaration { catalog: builtin, at, row: &builtin.pmus[at], devices: self.devices };
             let is_after = |forced: &Instance| {
                 (declaration.row.order.get(), known.box_number.get()) > (forced.row.order.get(), forced.box_number)
             };
@@ -91,7 +97,7 @@ impl Detector<'_> {
             let mut instance = Instance::new(builtin.clone(), at, Some(known.box_number.get()));
             if declaration.row.flags().contains(PmuFlags::ARCHITECTURAL) {
                 instance.set_table(NONE);
-            } else if let Some(rule) = declaration.rule_for(&self.machine.processors[0], self.devices) {
+            } else if let Some(rule) = declaration.rule_for(&self.machine.processors[0]) {
                 instance.set_table(rule.table.get());
             }
             instance.device = self.device_of(&instance);
@@ -106,7 +112,12 @@ impl Detector<'_> {
             let is_replaced = move |name| {
                 self.catalogs[..rank].iter().any(|user| user.pmus.iter().any(|pmu| user.name(pmu.name) == name))
             };
-            let all = catalog.pmus.iter().enumerate().map(move |(at, row)| Declaration { catalog, at, row });
+            let all = catalog.pmus.iter().enumerate().map(move |(at, row)| Declaration {
+                catalog,
+                at,
+                row,
+                devices: self.devices,
+            });
             all.filter(move |declaration| {
                 declaration.row.runs_on(self.machine.arch) && (rank == 0 || !is_replaced(declaration.name()))
             })
@@ -126,7 +137,7 @@ impl Detector<'_> {
                 .machine
                 .processors
                 .iter()
-                .filter_map(|processor| Some((processor, declaration.rule_for(processor, self.devices)?)));
+                .filter_map(|processor| Some((processor, declaration.rule_for(processor)?)));
             let Some((processor, rule)) = matches.next() else { continue };
             self.instantiate(declaration, rule, processor, &mut present);
             let row = declaration.row;
@@ -134,7 +145,7 @@ impl Detector<'_> {
                 && row.pmu_type() != PmuType::Uncore
                 && !row.flags().contains(PmuFlags::ARCHITECTURAL)
             {
-                unknown.retain(|processor| declaration.rule_for(processor, self.devices).is_none());
+                unknown.retain(|processor| declaration.rule_for(processor).is_none());
             }
         }
         for (number, processor) in unknown.into_iter().enumerate() {
@@ -142,7 +153,7 @@ impl Detector<'_> {
             for declaration in self.declarations().filter(is_fallback) {
                 // Fallbacks that need a device are further kinds of core. Of the others, the first is the best.
                 let is_wanted = present.len() == before || declaration.row.flags().contains(PmuFlags::NEEDS_DEVICE);
-                if let Some(rule) = declaration.rule_for(processor, self.devices).filter(|_| is_wanted) {
+                if let Some(rule) = declaration.rule_for(processor).filter(|_| is_wanted) {
                     self.instantiate(declaration, rule, processor, &mut present);
                 }
             }
@@ -165,7 +176,7 @@ impl Detector<'_> {
             if stem.starts_with(&wanted) || wanted.starts_with(&stem) {
                 let has_own_table = |rule: &&RuleRow| rule.table == declaration.row.table;
                 let rule = declaration
-                    .rule_for(processor, self.devices)
+                    .rule_for(processor)
                     .filter(has_own_table)
                     .or_else(|| declaration.rules().find(has_own_table));
                 if let Some(rule) = rule.or_else(|| declaration.rules().next()) {
@@ -189,8 +200,8 @@ impl Detector<'_> {
         processor: &Processor,
         present: &mut Vec<Instance>,
     ) {
-        let Declaration { catalog, at, row } = declaration;
-        let needs_device = row.flags().contains(PmuFlags::NEEDS_DEVICE);
+        let Declaration { catalog, at, row, .. } = declaration;
+        let needs_device = row.flags().contains(PmuFlags::NEEDS_DEVICE) || rule.needs_device != 0;
         // libpfm4 takes a box for granted where there is no kernel support to ask.
         let is_waived = !self.has_perf_events && !row.ids.is_empty() && self.machine.arch != Arch::S390x;
         let first = row.first_box.get();
@@ -214,6 +225,15 @@ impl Detector<'_> {
             instance.row.devices = rule.devices;
             instance.device = self.device_of(&instance);
             if instance.device.is_none() && needs_device && !is_waived {
+                continue;
+            }
+            // A family of ours may go on from a box that libpfm4 has under a name without a number.
+            let is_served = |earlier: &Instance| earlier.device.is_some() && earlier.device == instance.device;
+            if number == first
+                && row.ids.is_empty()
+                && declaration.name().contains('#')
+                && present.iter().any(is_served)
+            {
                 continue;
             }
             instance.cpu = processor.cpu;

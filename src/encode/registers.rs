@@ -204,8 +204,11 @@ impl Registers {
                 last_group = if is_last(umask) { group } else { last_group };
             }
             let mut optional = members().map(|(_, umask)| umask.flags().contains(UmaskFlags::OPTIONAL_GROUP));
-            let may_be_empty =
-                if event.pmu.encoder() == Encoder::Amd { optional.all(|is| is) } else { optional.any(|is| is) };
+            let may_be_empty = if event.pmu.encoder() == Encoder::Amd {
+                !umasks.is_empty() && optional.all(|is| is)
+            } else {
+                optional.any(|is| is)
+            };
             if self.umasks.len() == before && !may_be_empty {
                 return Err(Cause::MissingUmask.into());
             }

@@ -1,6 +1,6 @@
 //! Puts one PMU's source together from the built-in rows and the loaded ones.
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use libpfm_import::is_lossy_copy;
 use libpfm_tables::source::{Descriptions, NameList, Origin, Table, TableError, VendorName};
@@ -112,7 +112,7 @@ impl Assembler<'_> {
                     list.texts.splice(..0, other.texts);
                     list.add(other.rows);
                 }
-                let removed: HashSet<_> = section.removed.iter().map(|name| name.to_ascii_uppercase()).collect();
+                let removed: FxHashSet<_> = section.removed.iter().map(|name| name.to_ascii_uppercase()).collect();
                 list.rows.retain(|row| !removed.contains(&row.name.to_ascii_uppercase()));
                 list.add(section.rows.clone());
                 if section.like.is_some() {
@@ -182,7 +182,8 @@ impl List {
     }
 
     fn merge(&mut self, rows: Vec<VendorName>, replace: impl Fn(&mut VendorName, VendorName)) {
-        let mut positions: HashMap<_, _> = self.rows.iter().map(|row| row.name.to_ascii_uppercase()).zip(0..).collect();
+        let mut positions: FxHashMap<_, _> =
+            self.rows.iter().map(|row| row.name.to_ascii_uppercase()).zip(0..).collect();
         for row in rows {
             self.texts.extend(text_of(&row));
             let at = *positions.entry(row.name.to_ascii_uppercase()).or_insert(self.rows.len());

@@ -5,7 +5,7 @@ use libpfm_tables::rows::UmaskRow;
 use libpfm_tables::{Encoder, ModifierFlags, NameHash, PmuFlags};
 
 use crate::error::{Cause, Place};
-use crate::layer::{self, LayerModifier};
+use crate::layer::LayerModifier;
 use crate::perf_syntax::Run;
 use crate::{Event, Layer, Result};
 
@@ -50,6 +50,7 @@ pub(crate) struct Request<'a> {
     /// Of the caller's own umasks: whether there is one, and whether it is a number.
     has_umask: bool,
     has_raw_umask: bool,
+    dropped_sparc_level: bool,
 }
 
 /// Who supplied an attribute.
@@ -75,7 +76,17 @@ impl<'a> Request<'a> {
     #[inline]
     pub fn new(event: Event<'a>, layer: Layer) -> Self {
         let (items, run) = (ArrayVec::new(), Run::default());
-        Self { event, layer, items, run, count: 0, contradiction: None, has_umask: false, has_raw_umask: false }
+        Self {
+            event,
+            layer,
+            items,
+            run,
+            count: 0,
+            contradiction: None,
+            has_umask: false,
+            has_raw_umask: false,
+            dropped_sparc_level: false,
+        }
     }
 
     /// Reads the attributes that an event alias brings. Errors point at `place`, the alias.
@@ -109,10 +120,8 @@ impl<'a> Request<'a> {
                 Err(error)
                     if grammar == Grammar::Wide && *delimiter == b':' && error.cause == Cause::UnknownAttribute =>
                 {
-                    // A lone `u`, `k` or `h` is libpfm4's modifier, which this event does not have.
-                    if LayerModifier::named(word, layer::modifiers_of(crate::Levels::all()))
-                        .is_some_and(|_| word[0].is_ascii_lowercase())
-                    {
+                    // Alone, these are libpfm4's levels and edge, which this event does not have.
+                    if matches!(word, b"u" | b"k" | b"h") || (word == b"e" && !self.event.pmu.instance.is_generic()) {
                         return Err(error);
                     }
                     self.run.read(word, Place::of(word, whole)).map_err(|_| error)?;
@@ -225,17 +234,17 @@ impl<'a> Request<'a> {
         if self.count > MOST_ATTRIBUTES {
             return Err(Cause::TooManyAttributes.at(item.place));
         }
-        // libpfm4 takes SPARC's three levels for one attribute.
-        let is_sparc = self.event.pmu.encoder() == Encoder::Sparc;
-        let is_same = |earlier: &&Item| {
-            earlier.which == item.which
-                || (is_sparc && matches!((earlier.which, item.which), (Which::Own(_), Which::Own(_))))
-        };
-        match self.items.iter().find(is_same) {
+        let is_sparc_level = self.event.pmu.encoder() == Encoder::Sparc && matches!(item.which, Which::Own(_));
+        // libpfm4 takes SPARC's three levels, which have no effect, for one attribute, and lets the one after a repeat pass.
+        let item = if is_sparc_level { Item { which: Which::Own(0), ..item } } else { item };
+        if std::mem::take(&mut self.dropped_sparc_level) && is_sparc_level {
+            return Ok(());
+        }
+        match self.items.iter().find(|earlier| earlier.which == item.which) {
             Some(earlier) if earlier.value != item.value => {
                 self.contradiction = self.contradiction.or(Some(item.place))
             }
-            Some(_) => {}
+            Some(_) => self.dropped_sparc_level = is_sparc_level,
             None => self.items.push(item),
         }
         Ok(())

@@ -1,9 +1,9 @@
 //! The second reading of a string: a vendor's name, an event of sysfs, a tracepoint, or perf's syntax.
 
-use libpfm_tables::NameHash;
+use libpfm_tables::{Encoder, NameHash};
 
 use super::lookup::{Candidates, Vocabulary};
-use super::request::{Grammar, split_name};
+use super::request::Grammar;
 use super::{Goal, Parts, attempt};
 use crate::error::Cause;
 use crate::{Error, ErrorKind, Event, Pfm, Pmu, Result, perf_syntax};
@@ -95,36 +95,15 @@ impl<'a, G: Goal<'a>> Reading<'a, '_, G> {
             name = &name[..dot];
         }
         attempts.sort_unstable_by_key(|&(event, length)| (std::ptr::from_ref(event.pmu.instance), usize::MAX - length));
-        for (event, length) in attempts {
-            let own = event
-                .pmu
-                .event_named(parts.name, parts.hash, Vocabulary::First)
-                .filter(|own| own.position != event.position);
-            if spells_exactly(event, &head[length..]) {
-                // On a later kind of core, libpfm4's event of the same name comes first here too.
-                let found = own.and_then(|own| attempt(own, 0, parts, parts.name.len(), Grammar::Wide, self.goal).ok());
-                if let Some(found) = found.map(Ok).or_else(|| self.try_event(event, length)) {
-                    return Some(found);
-                }
-            } else if !only_exact
-                && self.is_left_to_vendor(pmu, event, length)
-                && let Some(found) = self.try_event(event, length)
-            {
-                return Some(found);
-            }
-        }
-        None
-    }
-
-    /// Whether libpfm4's spelling of a vendor's event, `A:B`, may be tried. It may not get round a refusal by
-    /// libpfm4's event `A`, unless `B` is simply a umask that this one lacks.
-    fn is_left_to_vendor(&self, pmu: Option<Pmu<'a>>, event: Event<'a>, name_length: usize) -> bool {
-        let Some((own, _)) = self.pfm.libpfm4_event(pmu, self.parts) else { return true };
-        let (umask, _) = split_name(self.parts.body.get(name_length + 1..).unwrap_or_default());
-        let has_it = |event: Event| {
-            event.named_umask_rows().iter().any(|row| event.catalog.name_bytes(row.name).eq_ignore_ascii_case(umask))
-        };
-        own.pmu.id() == event.pmu.id() && (name_length > self.parts.name.len() || (has_it(event) && !has_it(own)))
+        let is_libpfm4s = !attempts.is_empty() && pfm.libpfm4_event(pmu, parts).is_some();
+        attempts.into_iter().find_map(|(event, length)| {
+            let is_exact = spells_exactly(event, &head[length..]);
+            let is_allowed = match is_libpfm4s {
+                true => is_exact && may_overrule_libpfm4(event, parts.body, head),
+                false => is_exact || !only_exact,
+            };
+            is_allowed.then(|| self.try_event(event, length)).flatten()
+        })
     }
 
     /// An event that a device lists, with or without the name of its PMU.
@@ -174,6 +153,17 @@ impl<'a, G: Goal<'a>> Reading<'a, '_, G> {
 #[inline]
 fn head_of(body: &[u8]) -> &[u8] {
     body.split(|&byte| byte == b':').next().unwrap_or_default()
+}
+
+/// Whether a vendor's exact name, `head`, may be encoded although libpfm4 has that event and refuses the string.
+fn may_overrule_libpfm4(event: Event, body: &[u8], head: &[u8]) -> bool {
+    /// Intel's files set this bit of some uncore events and perf does not, so the bare name has no one meaning.
+    const SELECT_EXTENSION: u64 = 1 << 21;
+    let bare_code = event.code() | event.umask_rows().last().map_or(0, |nameless| nameless.code.get() << 8);
+    let is_disputed =
+        event.pmu.encoder() == Encoder::IntelUncore && !head.contains(&b'.') && bare_code & SELECT_EXTENSION != 0;
+    // A numeric umask is libpfm4's way of writing an event, not the vendor's.
+    !is_disputed && !body.windows(3).any(|start| start.eq_ignore_ascii_case(b":0x"))
 }
 
 /// Whether the event's name followed by `rest` is one of the vendor's names.

@@ -110,9 +110,9 @@ impl<'a> Reader<'a> {
 
 /// Intel's `A:request=B:response=C` is `A.B.C`, as in perf.
 fn event_name(written: &str) -> Option<String> {
-    let name = written.replace(":request=", ".").replace(":response=", ".").trim_end_matches('.').to_owned();
+    let name = written.replace(":request=", ".").replace(":response=", ".");
     let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-    (name.len() <= 255 && name.split('.').all(is_word)).then_some(name)
+    (name.len() <= 255 && name.split_terminator('.').all(is_word)).then_some(name)
 }
 
 fn general_counters(record: &Record) -> u16 {

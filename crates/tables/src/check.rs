@@ -1,6 +1,6 @@
 //! What must hold of a table, beyond its syntax.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use crate::source::*;
 use crate::vocabulary::*;
@@ -15,7 +15,7 @@ pub fn check_table(table: &Table) -> Result<(), TableError> {
     if table.events.len() > MOST_ROWS {
         return Err(table.origin.error(format_args!("a table holds at most {MOST_ROWS} events")));
     }
-    let mut names = HashSet::new();
+    let mut names = FxHashSet::default();
     for event in table.events.iter().filter(|event| !event.flags.contains(EventFlags::HOLE)) {
         if !names.insert(event.name.to_ascii_uppercase()) && !event.flags.contains(EventFlags::REPEATED) {
             return Err(event.origin.error(format_args!("the event `{}` is already in this table", event.name)));
@@ -29,7 +29,7 @@ fn check_event(table: &Table, event: &Event) -> Result<(), TableError> {
     if event.umasks.len() > MOST_ROWS || event.modifiers.as_ref().unwrap_or(&table.modifiers).len() > MOST_MODIFIERS {
         return Err(event.origin.error(format_args!("`{}` has too many umasks or modifiers", event.name)));
     }
-    let mut names = HashSet::new();
+    let mut names = FxHashSet::default();
     for umask in &event.umasks {
         let fail = |message: &str| {
             let origin = Origin { line: umask.line.max(event.origin.line), ..event.origin.clone() };
@@ -64,7 +64,7 @@ pub fn check_aliases(table: &Table) -> Result<(), TableError> {
 }
 
 pub fn check_pmus(pmus: &[Pmu]) -> Result<(), TableError> {
-    let (mut names, mut ids) = (HashSet::new(), HashSet::new());
+    let (mut names, mut ids) = (FxHashSet::default(), FxHashSet::default());
     for pmu in pmus {
         let fail = |message: &str| Err(pmu.origin.error(format_args!("the PMU `{}` {message}", pmu.name)));
         let is_name_character = |c: char| c.is_ascii_alphanumeric() || "_-#".contains(c);

@@ -1,6 +1,6 @@
 //! Compiles the PMUs of a source, and through [`TableWriter`] the tables that they use.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::check::{check_aliases, check_pmus};
 use crate::extension::extension;
@@ -29,7 +29,7 @@ pub fn compile(source: &Source) -> Result<Catalog, TableError> {
         tables: by_name(&source.tables, |table| (&table.name, &table.origin))?,
         name_lists: by_name(&source.name_lists, |list| (&list.name, &list.origin))?,
         writer: TableWriter::new(source),
-        compiled: HashMap::new(),
+        compiled: FxHashMap::default(),
         catalog: Catalog::default(),
         conditions: Runs::default(),
         ranges: Runs::default(),
@@ -62,8 +62,8 @@ fn order(pmu: &Pmu) -> u16 {
     })
 }
 
-fn by_name<T>(items: &[T], identify: impl Fn(&T) -> (&String, &Origin)) -> Result<HashMap<&str, &T>, TableError> {
-    let mut map = HashMap::new();
+fn by_name<T>(items: &[T], identify: impl Fn(&T) -> (&String, &Origin)) -> Result<FxHashMap<&str, &T>, TableError> {
+    let mut map = FxHashMap::default();
     for item in items {
         let (name, origin) = identify(item);
         if map.insert(name.as_str(), item).is_some() {
@@ -77,10 +77,10 @@ fn by_name<T>(items: &[T], identify: impl Fn(&T) -> (&String, &Origin)) -> Resul
 type TableKey<'a> = (Option<&'a str>, Option<&'a str>, Option<(&'a str, &'a str)>);
 
 struct Compiler<'a> {
-    tables: HashMap<&'a str, &'a Table>,
-    name_lists: HashMap<&'a str, &'a NameList>,
+    tables: FxHashMap<&'a str, &'a Table>,
+    name_lists: FxHashMap<&'a str, &'a NameList>,
     writer: TableWriter<'a>,
-    compiled: HashMap<TableKey<'a>, u16>,
+    compiled: FxHashMap<TableKey<'a>, u16>,
     catalog: Catalog,
     conditions: Runs<ConditionRow>,
     ranges: Runs<RangeRow>,
@@ -128,7 +128,7 @@ impl<'a> Compiler<'a> {
                 table: NONE.into(),
                 extension: NONE.into(),
                 is_part: rule.is_part.into(),
-                if_device: rule.if_device.as_deref().map_or_else(Span::default, |name| self.writer.names.add(name)),
+                needs_device: rule.needs_device.into(),
             };
             self.catalog.rules.to_mut().push(row);
         }
@@ -216,7 +216,7 @@ impl<'a> Compiler<'a> {
         let mut rows: Vec<_> = list.rows.iter().collect();
         if let Some(like) = &list.like {
             let own = list.rows.iter().map(|row| &row.name).chain(&list.removed);
-            let own: std::collections::HashSet<_> = own.map(|name| name.to_ascii_uppercase()).collect();
+            let own: rustc_hash::FxHashSet<_> = own.map(|name| name.to_ascii_uppercase()).collect();
             let (_, inherited) = self.vendor_names(like, &list.origin, depth + 1)?;
             rows.extend(inherited.into_iter().filter(|row| !own.contains(&row.name.to_ascii_uppercase())));
             rows.sort_by_key(|row| &row.name);
@@ -231,7 +231,11 @@ fn variant_of(table: &Table, variant: Option<&str>) -> Table {
         |detail: &Detail| detail.only.is_empty() || detail.only.iter().any(|only| Some(only.as_str()) == variant);
     let mut table = table.clone();
     for event in &mut table.events {
+        let had_umasks = !event.umasks.is_empty();
         event.umasks.retain(|umask| applies(&umask.detail));
+        if had_umasks && event.umasks.is_empty() {
+            event.flags |= EventFlags::LOST_UMASKS;
+        }
         event.flags.set(EventFlags::HOLE, !applies(&event.detail));
     }
     table

@@ -50,7 +50,7 @@ impl Catalog {
             is_part: row.is_part != 0,
             conditions: self.conditions[row.conditions.range()].iter().map(condition).collect(),
             table: self.table_name(row.table.get()).map(str::to_owned),
-            if_device: (!row.if_device.is_empty()).then(|| self.name(row.if_device).to_owned()),
+            needs_device: row.needs_device != 0,
             names: self.table_name(row.extension.get()).map(str::to_owned),
             devices: Some(self.name(row.devices).to_owned()),
         }

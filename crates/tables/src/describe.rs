@@ -1,6 +1,6 @@
 //! Finds the description of an event or umask: one that was written, or else its name spelled out.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::glob;
 use crate::source::Descriptions;
@@ -12,7 +12,7 @@ pub struct Glossary<'a> {
     scoped: Meanings<'a>,
 }
 
-type Meanings<'a> = HashMap<String, &'a str>;
+type Meanings<'a> = FxHashMap<String, &'a str>;
 
 /// The most words that one entry of the glossary may join with underscores.
 const LONGEST_PHRASE: usize = 4;
@@ -151,7 +151,7 @@ fn looks_like_english(word: &str) -> bool {
 }
 
 /// The descriptions that were written for one table. Later sections override earlier ones.
-pub(crate) struct Written<'a>(HashMap<String, &'a str>);
+pub(crate) struct Written<'a>(FxHashMap<String, &'a str>);
 
 /// `A.B.C` and `A:B_C` are one name.
 fn key(name: &str) -> String {

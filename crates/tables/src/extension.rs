@@ -3,7 +3,7 @@
 //! `A.B` becomes the umask `B` of the event `A`. Where libpfm4's table has the same encoding under another
 //! name, the vendor's name is an unlisted alias of it, so that both are one event.
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::*;
 use crate::vocabulary::*;
@@ -16,9 +16,9 @@ const AMD_SELECT: u64 = 0xf_0000_00ff;
 
 /// What the PMU's own table already has.
 struct Known {
-    names: HashSet<String>,
-    codes: HashSet<u64>,
-    spellings: HashMap<Configuration, Vec<String>>,
+    names: FxHashSet<String>,
+    codes: FxHashSet<u64>,
+    spellings: FxHashMap<Configuration, Vec<String>>,
 }
 
 pub fn extension(pmu: &Pmu, base: &Table, list: &NameList, rows: &[&VendorName]) -> Table {
@@ -70,10 +70,14 @@ pub fn has_umasks(encoder: Encoder) -> bool {
 
 /// The rows of each event, in the order in which the events first appear.
 fn by_event<'a>(encoder: Encoder, rows: &[&'a VendorName]) -> Vec<(&'a str, Vec<&'a VendorName>)> {
-    let mut positions = HashMap::new();
+    let mut positions = FxHashMap::default();
     let mut events: Vec<(&str, Vec<_>)> = Vec::new();
     for row in rows {
-        let name = row.name.split_once('.').filter(|_| has_umasks(encoder)).map_or(&*row.name, |(event, _)| event);
+        let name = row
+            .name
+            .split_once('.')
+            .filter(|(_, umask)| has_umasks(encoder) && !umask.is_empty())
+            .map_or(&*row.name, |(event, _)| event);
         let position = *positions.entry(name.to_ascii_uppercase()).or_insert(events.len());
         if position == events.len() {
             events.push((name, Vec::new()));
@@ -143,7 +147,8 @@ fn alias(row: &VendorName, target: &str, code: u64) -> Event {
 
 impl Known {
     fn new(pmu: &Pmu, base: &Table, usual_modifiers: &[String]) -> Self {
-        let mut known = Self { names: HashSet::new(), codes: HashSet::new(), spellings: HashMap::new() };
+        let mut known =
+            Self { names: FxHashSet::default(), codes: FxHashSet::default(), spellings: FxHashMap::default() };
         for event in base.events.iter().filter(|event| !event.flags.contains(EventFlags::HOLE)) {
             let name = event.name.to_ascii_uppercase();
             known.names.extend(event.umasks.iter().map(|umask| format!("{name}:{}", umask.name.to_ascii_uppercase())));

@@ -77,6 +77,10 @@ impl<'a> Line<'a> {
         self.option(key).map(|word| from_word(word).ok_or_else(|| format!("unknown {key} `{word}`"))).transpose()
     }
 
+    pub fn flag(&mut self, name: &str) -> bool {
+        self.words.extract_if(.., |word| word.eq_ignore_ascii_case(name)).count() > 0
+    }
+
     pub fn flags<F: Flags>(&mut self) -> F {
         let mut flags = F::empty();
         self.words.retain(|word| flag_named(word).map(|flag| flags.insert(flag)).is_none());

@@ -229,7 +229,7 @@ fn rule(kind: &str, line: &mut Line, origin: &Origin) -> Result<Rule, String> {
     let mut rule = Rule {
         origin: origin.clone(),
         is_part: kind == "part",
-        if_device: line.string("if_device"),
+        needs_device: line.flag("needs_device"),
         conditions: Vec::new(),
         table: line.string("table"),
         names: line.string("names"),
@@ -312,7 +312,11 @@ fn vendor_name(name: &str, line: &mut Line) -> Result<VendorName, String> {
 
 fn checked_name(name: &str, also_allowed: &str) -> Result<String, String> {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c) || also_allowed.contains(c);
-    if name.len() > 255 || name.split('.').any(str::is_empty) || !name.chars().all(is_allowed) {
+    if name.len() > 255
+        || name.is_empty()
+        || name.split_terminator('.').any(str::is_empty)
+        || !name.chars().all(is_allowed)
+    {
         return Err(format!("`{name}` is not a valid name"));
     }
     Ok(name.to_owned())

@@ -1,6 +1,6 @@
 //! Sections under construction, in which equal strings and equal runs of rows are stored once.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 use std::hash::Hash;
 
 use crate::rows::Span;
@@ -11,13 +11,13 @@ pub fn span(first: usize, count: usize) -> Span {
 
 pub struct Strings {
     pub pool: String,
-    spans: HashMap<String, Span>,
+    spans: FxHashMap<String, Span>,
 }
 
 impl Strings {
     /// The empty span is the empty string.
     pub fn new() -> Self {
-        Self { pool: "\0".to_owned(), spans: HashMap::from([(String::new(), Span::default())]) }
+        Self { pool: "\0".to_owned(), spans: FxHashMap::from_iter([(String::new(), Span::default())]) }
     }
 
     pub fn add(&mut self, text: &str) -> Span {
@@ -37,7 +37,7 @@ impl Strings {
 #[derive(Default)]
 pub struct Runs<Row> {
     pub rows: Vec<Row>,
-    spans: HashMap<Vec<Row>, Span>,
+    spans: FxHashMap<Vec<Row>, Span>,
 }
 
 impl<Row: Copy + Eq + Hash> Runs<Row> {

@@ -69,8 +69,8 @@ rows! {
         pub table: U16,
         /// The table that was made of the rule's vendor names.
         pub extension: U16,
-        pub if_device: Span,
         pub is_part: u8,
+        pub needs_device: u8,
     }
 
     pub struct ConditionRow {

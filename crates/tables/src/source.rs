@@ -134,8 +134,8 @@ pub struct Rule {
     pub origin: Origin,
     /// A part adds its table to the PMU, and has no say in whether the PMU is present.
     pub is_part: bool,
-    /// A device that sysfs must have for the row to hold.
-    pub if_device: Option<String>,
+    /// On these processors the PMU is present only if its device is.
+    pub needs_device: bool,
     pub conditions: Vec<Condition>,
     pub table: Option<String>,
     pub names: Option<String>,

@@ -1,6 +1,6 @@
 //! Writes the rows of tables, with a description for each event and umask.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use zerocopy::little_endian::U32;
 
@@ -96,7 +96,7 @@ impl<'a> TableWriter<'a> {
             Some(keys) => self.modifier_run(keys, &event.origin)?,
             None => usual_modifiers,
         };
-        let spellings: HashSet<&str> = event.umasks.iter().map(|umask| umask.name.as_str()).collect();
+        let spellings: FxHashSet<&str> = event.umasks.iter().map(|umask| umask.name.as_str()).collect();
         let umasks = event.umasks.iter().map(|umask| self.umask(event, umask, keys, &spellings, written)).collect();
         let mut flags = event.flags;
         let has_pebs_umask = event.umasks.iter().any(|umask| umask.flags.contains(UmaskFlags::PEBS));
@@ -113,7 +113,10 @@ impl<'a> TableWriter<'a> {
             detail: self.detail(&event.detail, keys),
             flags: flags.bits().into(),
             named_umasks: (event.umasks.iter().filter(|umask| !umask.name.is_empty()).count() as u16).into(),
-            groups: event.umasks.iter().fold(0, |groups, umask| groups | 1 << umask.group),
+            groups: event
+                .umasks
+                .iter()
+                .fold(flags.contains(EventFlags::LOST_UMASKS).into(), |groups, umask| groups | 1 << umask.group),
         })
     }
 
@@ -129,7 +132,7 @@ impl<'a> TableWriter<'a> {
         event: &Event,
         umask: &Umask,
         keys: &[String],
-        spellings: &HashSet<&str>,
+        spellings: &FxHashSet<&str>,
         written: &Written,
     ) -> UmaskRow {
         let (name, dots) = without_dots(&umask.name, spellings);
@@ -198,7 +201,7 @@ impl<'a> TableWriter<'a> {
 }
 
 /// libpfm4 spells a vendor's further dots as underscores. A name keeps its dots where that would lose something.
-fn without_dots(name: &str, siblings: &HashSet<&str>) -> (String, u16) {
+fn without_dots(name: &str, siblings: &FxHashSet<&str>) -> (String, u16) {
     let plain = name.replace('.', "_");
     let separators = name.chars().filter(|c| matches!(c, '.' | '_'));
     let dots = separators

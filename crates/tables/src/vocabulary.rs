@@ -160,6 +160,8 @@ bitflags! {
         const SOME_PEBS = 1 << 12;
         /// An earlier event has the same name, as in libpfm4: only its index reaches this one.
         const REPEATED = 1 << 13;
+        /// Set by the compiler: all of its umasks belong to other variants, yet one is needed.
+        const LOST_UMASKS = 1 << 14;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
