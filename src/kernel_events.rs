@@ -113,23 +113,26 @@ fn read_top_down(pfm: &Pfm) -> Option<Catalog> {
     compile_generic(TOP_DOWN.lines().filter_map(event).collect())
 }
 
+/// The subsystems of tracepoints, and the `events` folder of tracefs that holds them.
+pub(crate) fn find_subsystems(host: &Host) -> (Vec<String>, String) {
+    let mounts = host.read("/proc/mounts").unwrap_or_default();
+    let mounted = |kind: &'static str| {
+        mounts.lines().filter_map(move |line| {
+            let mut fields = line.split(' ').skip(1);
+            let folder = fields.next()?;
+            (fields.next()? == kind).then(|| folder.replace("\\040", " "))
+        })
+    };
+    let tracefs = mounted("tracefs").chain(["/sys/kernel/tracing".to_owned()]);
+    let debugfs = mounted("debugfs").chain(["/sys/kernel/debug".to_owned()]).map(|folder| folder + "/tracing");
+    let listed =
+        tracefs.chain(debugfs).map(|folder| folder + "/events").map(|root| (host.list(&root, Entries::Folders), root));
+    listed.into_iter().find(|(names, _)| !names.is_empty()).unwrap_or_default()
+}
+
 impl Tracing {
     fn find(host: &Host) -> Self {
-        let mounts = host.read("/proc/mounts").unwrap_or_default();
-        let mounted = |kind: &'static str| {
-            mounts.lines().filter_map(move |line| {
-                let mut fields = line.split(' ').skip(1);
-                let folder = fields.next()?;
-                (fields.next()? == kind).then(|| folder.replace("\\040", " "))
-            })
-        };
-        let tracefs = mounted("tracefs").chain(["/sys/kernel/tracing".to_owned()]);
-        let debugfs = mounted("debugfs").chain(["/sys/kernel/debug".to_owned()]).map(|folder| folder + "/tracing");
-        let listed = tracefs
-            .chain(debugfs)
-            .map(|folder| folder + "/events")
-            .map(|root| (host.list(&root, Entries::Folders), root));
-        let (names, root) = listed.into_iter().find(|(names, _)| !names.is_empty()).unwrap_or_default();
+        let (names, root) = find_subsystems(host);
         let subsystem = |name| Subsystem { name, has_tracepoints: OnceBool::new(), catalog: OnceBox::new() };
         let subsystems: Vec<_> = names.into_iter().filter(|name| is_listable(name)).map(subsystem).collect();
         let mut hashes: Vec<_> = subsystems

@@ -41,6 +41,19 @@ mod perf_syntax;
 mod pfm;
 mod pmu;
 mod resolve;
+#[cfg(all(
+    target_os = "linux",
+    any(
+        target_arch = "x86_64",
+        target_arch = "x86",
+        target_arch = "aarch64",
+        target_arch = "riscv64",
+        target_arch = "powerpc64",
+        target_arch = "s390x",
+        target_arch = "loongarch64"
+    )
+))]
+mod sys_attr;
 mod sysfs;
 mod validate;
 
@@ -52,11 +65,27 @@ pub use event::Event;
 pub use event_list::Counter;
 pub use explain::Explanation;
 pub use host::Host;
+#[doc(hidden)]
+pub use inspect::{Detection, RegisterField};
 pub use layer::{Layer, Levels};
 #[doc(hidden)]
 pub use libpfm_tables::Text;
 pub use options::Options;
 pub use perf_attr::PerfAttr;
+/// The bindings whose `perf_event_attr` a [`PerfAttr`] converts to, on the targets that they exist for.
+#[cfg(all(
+    target_os = "linux",
+    any(
+        target_arch = "x86_64",
+        target_arch = "x86",
+        target_arch = "aarch64",
+        target_arch = "riscv64",
+        target_arch = "powerpc64",
+        target_arch = "s390x",
+        target_arch = "loongarch64"
+    )
+))]
+pub use perf_event_open_sys;
 pub use pfm::Pfm;
 pub use pmu::{Pmu, PmuKind};
 

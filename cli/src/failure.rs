@@ -37,8 +37,11 @@ impl Failure {
 
     /// A mistake in an event string.
     pub fn in_event(pfm: &libpfm::Pfm, text: &str, error: &libpfm::Error) -> Self {
-        let _ = pfm;
-        Self { quote: Some(quote(text, error.span())), ..Self::new(error) }
+        Self { quote: error.span().and_then(|span| quote(text, span)), ..Self::new(pfm.explain(text, error)) }
+    }
+
+    pub fn with_hint(self, hint: &str) -> Self {
+        Self { message: format!("{}; {hint}", self.message), ..self }
     }
 
     pub fn with_status(self, status: u8) -> Self {
@@ -50,7 +53,7 @@ impl Failure {
         if !self.message.is_empty() {
             let mut page = Page::for_stderr();
             page.labelled("error", ERROR, &self.message);
-            self.quote.iter().flatten().filter(|line| !line.is_empty()).for_each(|line| page.line(format!("  {line}")));
+            self.quote.iter().flatten().for_each(|line| page.line(format!("  {line}")));
             page.print_or_drop();
         }
         self.status.into()
@@ -63,15 +66,13 @@ impl<E: std::error::Error> From<E> for Failure {
     }
 }
 
-fn quote(text: &str, span: Option<Range<usize>>) -> [String; 2] {
-    let parts = span.and_then(|span| Some([text.get(..span.start)?, text.get(span.clone())?, text.get(span.end..)?]));
-    let Some([before, mistake, after]) = parts.map(|parts| parts.map(printable)) else {
-        return [start_of(&printable(text)), String::new()];
-    };
+fn quote(text: &str, span: Range<usize>) -> Option<[String; 2]> {
+    let [before, mistake, after] =
+        [text.get(..span.start)?, text.get(span.clone())?, text.get(span.end..)?].map(printable);
     let reversed = |text: &str| text.chars().rev().collect::<String>();
     let (before, mistake) = (reversed(&start_of(&reversed(&before))), start_of(&mistake));
     let marks = " ".repeat(before.chars().count()) + &"^".repeat(mistake.chars().count().max(1));
-    [before + &mistake + &start_of(&after), marks]
+    Some([before + &mistake + &start_of(&after), marks])
 }
 
 fn start_of(text: &str) -> String {

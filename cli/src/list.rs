@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::boxes::{Family, families};
 use crate::host::HostArg;
-use crate::names::{Entry, entries, folded};
+use crate::names::{Entry, entries, folded, with_aliases};
 use crate::output::Column::{Name, Text};
 use crate::output::{Page, Table, print_json};
 use crate::{Failure, Result, pmus};
@@ -81,8 +81,7 @@ fn print(sections: &[(Family, Vec<Entry>)]) -> Result<()> {
         page.heading(format_args!("{}: {}", family.range(Pmu::name), family.description()));
         let mut table = Table::new([Name, Text]).indented();
         for Entry { name, description, aliases, .. } in found {
-            let also = if aliases.is_empty() { String::new() } else { format!(" (also {})", aliases.join(", ")) };
-            table.row([name, &format!("{description}{also}")]);
+            table.row([name, &with_aliases(description, aliases)]);
         }
         page.table(&table);
     }

@@ -2,6 +2,10 @@
 #![warn(clippy::undocumented_unsafe_blocks)]
 
 mod boxes;
+mod counting;
+mod decode;
+mod doctor;
+mod encode;
 mod failure;
 mod generate;
 mod host;
@@ -12,6 +16,9 @@ mod names;
 mod output;
 mod papi_presets;
 mod pmus;
+mod show;
+mod snapshot;
+mod stat;
 
 use std::process::ExitCode;
 
@@ -19,9 +26,17 @@ use clap::{Parser, Subcommand};
 
 use failure::{Failure, Result};
 
+const EXAMPLES: &str = "\
+Examples:
+  pfm list branch mispredicted
+  pfm encode instructions:u
+  pfm stat -e cycles,instructions -- make
+
+The LIBPFM_* variables apply as they do in the library. LIBPFM_HOST stands in for --host.";
+
 /// List, explain, encode and count hardware events
 #[derive(Parser)]
-#[command(name = "pfm", version, arg_required_else_help = true)]
+#[command(name = "pfm", version, arg_required_else_help = true, after_long_help = EXAMPLES)]
 struct Cli {
     /// Print JSON instead of text
     #[arg(long, global = true, display_order = 100)]
@@ -33,9 +48,15 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     List(list::Args),
+    Show(show::Args),
+    Encode(encode::Args),
+    Decode(decode::Args),
+    Stat(stat::Args),
     Pmus(pmus::Args),
     Metrics(metrics::Args),
     PapiPresets(papi_presets::Args),
+    Doctor(doctor::Args),
+    Snapshot(snapshot::Args),
     Import(import::Args),
     #[command(hide = true)]
     Generate(generate::Args),
@@ -45,9 +66,15 @@ fn main() -> ExitCode {
     let Cli { json, command } = Cli::parse();
     let result = match command {
         Command::List(args) => args.run(json),
+        Command::Show(args) => args.run(json),
+        Command::Encode(args) => args.run(json),
+        Command::Decode(args) => args.run(json),
+        Command::Stat(args) => args.run(json),
         Command::Pmus(args) => args.run(json),
         Command::Metrics(args) => args.run(json),
         Command::PapiPresets(args) => args.run(json),
+        Command::Doctor(args) => args.run(json),
+        Command::Snapshot(args) => args.run(),
         Command::Import(args) => args.run(json),
         Command::Generate(args) => args.run(json),
     };

@@ -49,6 +49,10 @@ pub fn folded(name: &str) -> String {
     name.to_lowercase().replace([':', '.', '-'], "_")
 }
 
+pub fn with_aliases(description: &str, aliases: &[String]) -> String {
+    if aliases.is_empty() { description.to_owned() } else { format!("{description} (also {})", aliases.join(", ")) }
+}
+
 pub fn umasks(event: Event<'_>) -> impl Iterator<Item = Attribute<'_>> {
     event.attributes(Layer::Raw).filter(|attribute| attribute.kind() == AttributeKind::Umask)
 }

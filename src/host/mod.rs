@@ -1,5 +1,6 @@
 //! The only door to the machine. Everything behind it is a function of what it answers.
 
+mod capture;
 mod snapshot;
 
 use std::fs::{self, File};

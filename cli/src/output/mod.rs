@@ -68,6 +68,13 @@ impl Page {
         }
     }
 
+    /// Indented text, which is wrapped on a terminal.
+    pub fn paragraph(&mut self, text: &str) {
+        let mut table = Table::new([Column::Text]).indented();
+        table.row([text]);
+        self.table(&table);
+    }
+
     /// A line such as `error: ...`.
     pub fn labelled(&mut self, label: &str, style: Style, text: impl Display) {
         self.push(style, &format!("{label}:"));
@@ -76,6 +83,11 @@ impl Page {
 
     pub fn json(&mut self, value: &Value) {
         _ = writeln!(self.text, "{value:#}");
+    }
+
+    /// Text that is already escaped, such as JSON.
+    pub fn verbatim(&mut self, text: &str) {
+        self.text.push_str(text);
     }
 
     /// A reader that has gone, as `head` does, is no failure.

@@ -56,6 +56,14 @@ impl<const N: usize> Table<N> {
 }
 
 impl Page {
+    /// A table under a heading, or nothing if it has no rows.
+    pub fn section<const N: usize>(&mut self, heading: &str, table: &Table<N>) {
+        if !table.rows.is_empty() {
+            self.heading(heading);
+            self.table(table);
+        }
+    }
+
     pub fn table<const N: usize>(&mut self, table: &Table<N>) {
         let widths: [usize; N] = std::array::from_fn(|column| table.width(column));
         for (number, row) in table.rows.iter().enumerate() {

@@ -1,0 +1,183 @@
+//! `pfm encode`.
+
+use libpfm::{Encoding, Levels, PerfAttr, Pfm, Spelling};
+use serde_json::{Map, Value, json};
+
+use crate::host::HostArg;
+use crate::output::Column::Text;
+use crate::output::{Page, Table, hex};
+use crate::{Failure, Result};
+
+/// Turn events into perf_event_attr, register values and perf's spelling
+#[derive(clap::Args)]
+pub struct Args {
+    /// In libpfm4's, the vendor's or perf's spelling. User code and the kernel count unless it says otherwise
+    #[arg(value_name = "EVENT", required = true)]
+    events: Vec<String>,
+    /// Encode for the PMU's registers alone, which needs no device in the kernel
+    #[arg(long)]
+    raw: bool,
+    #[command(flatten)]
+    host: HostArg,
+}
+
+struct Encoded {
+    written: String,
+    pmu: String,
+    full_name: String,
+    attr: Option<PerfAttr>,
+    cpu: Option<u32>,
+    codes: Option<Vec<String>>,
+    vendors: Option<String>,
+    perfs: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, json: bool) -> Result<()> {
+        let pfm = self.host.detect()?;
+        let (mut encoded, mut failures) = (Vec::new(), Vec::new());
+        for text in &self.events {
+            match if self.raw { for_registers(&pfm, text) } else { for_perf(&pfm, text) } {
+                Ok(events) => encoded.extend(events),
+                Err(failure) => failures.push(failure),
+            }
+        }
+        let mut page = Page::for_stdout();
+        if json {
+            page.json(&encoded.iter().map(Encoded::to_json).collect());
+        } else {
+            encoded.iter().for_each(|event| event.print(&mut page));
+        }
+        page.print()?;
+        failures.into_iter().map(Failure::report).last().map_or(Ok(()), |_| Err(Failure::silent(1)))
+    }
+}
+
+fn for_registers(pfm: &Pfm, text: &str) -> Result<Vec<Encoded>> {
+    let encoding = pfm.encode_raw(text, Levels::default()).map_err(|error| Failure::in_event(pfm, text, &error))?;
+    Ok(vec![Encoded { codes: Some(codes(&encoding)), ..Encoded::named(text, &encoding) }])
+}
+
+fn for_perf(pfm: &Pfm, text: &str) -> Result<Vec<Encoded>> {
+    let error = match pfm.encode(text) {
+        Ok(encoding) => return Ok(vec![Encoded::with_attr(pfm, text, &encoding)]),
+        Err(error) => error,
+    };
+    if pfm.encode_raw(text, Levels::default()).is_ok() {
+        return Err(Failure::in_event(pfm, text, &error).with_hint("--raw gives its registers"));
+    }
+    let is_list = text.contains([',', '{']);
+    let mut counters = pfm
+        .event_list(text, Levels::default())
+        .map_err(|in_list| Failure::in_event(pfm, text, if is_list { &in_list } else { &error }))?;
+    counters.dedup_by_key(|counter| counter.position);
+    let encoded = counters.iter().map(|counter| match pfm.encode(&counter.name) {
+        // A list's generic events are bound to a kind of core, which the same event alone is not.
+        Ok(alone) if !text.contains(['{', '/']) => Encoded::with_attr(pfm, &counter.name, &alone),
+        _ => Encoded::with_attr(pfm, &counter.name, &counter.encoding),
+    });
+    Ok(encoded.collect())
+}
+
+fn codes(encoding: &Encoding) -> Vec<String> {
+    encoding.codes().iter().copied().map(hex).collect()
+}
+
+impl Encoded {
+    fn named(text: &str, encoding: &Encoding) -> Self {
+        Self {
+            written: text.to_owned(),
+            pmu: encoding.event().pmu().name().to_owned(),
+            full_name: encoding.to_string(),
+            attr: None,
+            cpu: encoding.cpu(),
+            codes: None,
+            vendors: None,
+            perfs: None,
+        }
+    }
+
+    fn with_attr(pfm: &Pfm, text: &str, encoding: &Encoding) -> Self {
+        let attr = encoding.attr();
+        let decoded = pfm.decode(attr);
+        let spelled = |spelling| decoded.iter().filter(move |one| one.spelling == spelling).map(|one| one.text.clone());
+        // The text alone lacks its group's modifiers, and may be a mere label.
+        let is_whole = pfm.encode(text).is_ok_and(|alone| alone.attr() == attr);
+        let raw = pfm.encode_raw(text, Levels::default()).ok().filter(|_| is_whole);
+        let is_as_written = |name: &String| crate::names::folded(name) == crate::names::folded(text);
+        Self {
+            attr: Some(*attr),
+            codes: raw.as_ref().map(codes),
+            vendors: spelled(Spelling::Vendor).min_by_key(|name| !is_as_written(name)),
+            perfs: spelled(Spelling::Perf).next(),
+            ..Self::named(text, encoding)
+        }
+    }
+
+    fn print(&self, page: &mut Page) {
+        page.heading(&self.written);
+        let mut table = Table::new([Text, Text]).indented();
+        let rows = [
+            ("name", Some(self.full_name.clone())),
+            ("attr", self.attr.as_ref().map(attr_text)),
+            ("cpu", self.cpu.map(|cpu| cpu.to_string())),
+            ("codes", self.codes.as_ref().map(|codes| codes.join(" "))),
+            ("vendor", self.vendors.clone()),
+            ("perf", self.perfs.clone()),
+        ];
+        for (label, text) in rows {
+            text.inspect(|text| table.row([label, text]));
+        }
+        page.table(&table);
+    }
+
+    fn to_json(&self) -> Value {
+        let object =
+            |attr| attr_fields(attr).map(|(name, value)| (name.to_owned(), value)).into_iter().collect::<Map<_, _>>();
+        json!({
+            "event": self.written,
+            "pmu": self.pmu,
+            "name": self.full_name,
+            "attr": self.attr.as_ref().map(object),
+            "cpu": self.cpu,
+            "codes": self.codes,
+            "vendor": self.vendors,
+            "perf": self.perfs,
+        })
+    }
+}
+
+fn attr_fields(attr: &PerfAttr) -> [(&'static str, Value); 17] {
+    [
+        ("type", attr.type_.into()),
+        ("config", hex(attr.config).into()),
+        ("config1", hex(attr.config1).into()),
+        ("config2", hex(attr.config2).into()),
+        ("config3", hex(attr.config3).into()),
+        ("bp_type", attr.bp_type.into()),
+        ("sample_period", attr.sample_period.into()),
+        ("freq", attr.freq.into()),
+        ("precise_ip", attr.precise_ip.into()),
+        ("pinned", attr.pinned.into()),
+        ("exclusive", attr.exclusive.into()),
+        ("exclude_user", attr.exclude_user.into()),
+        ("exclude_kernel", attr.exclude_kernel.into()),
+        ("exclude_hv", attr.exclude_hv.into()),
+        ("exclude_idle", attr.exclude_idle.into()),
+        ("exclude_host", attr.exclude_host.into()),
+        ("exclude_guest", attr.exclude_guest.into()),
+    ]
+}
+
+/// The type, the configuration, and every other field that is not 0.
+fn attr_text(attr: &PerfAttr) -> String {
+    let unset = attr_fields(&PerfAttr::default());
+    let set =
+        attr_fields(attr).into_iter().filter(|field| matches!(field.0, "type" | "config") || !unset.contains(field));
+    let words = set.map(|(name, value)| match value {
+        Value::Bool(_) => name.to_owned(),
+        Value::String(number) => format!("{name}={number}"),
+        number => format!("{name}={number}"),
+    });
+    words.collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,22 @@
+//! `pfm snapshot`.
+
+use crate::Result;
+use crate::host::HostArg;
+use crate::output::Page;
+
+/// Print this machine as a file that --host and LIBPFM_HOST read back
+///
+/// It holds the processor's model and topology and the kernel's events: no host name, serial number or user.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    host: HostArg,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let mut page = Page::for_stdout();
+        page.verbatim(&self.host.detect()?.host().to_snapshot());
+        page.print()
+    }
+}
