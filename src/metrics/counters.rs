@@ -95,9 +95,9 @@ fn as_perf_would<'a>(target: &Target<'a>, pmu: Option<&str>, name: &str) -> crat
         devices = cores.filter_map(|core| pfm.device_named(core.device.as_deref()?)).collect();
     }
     let found = on_each(pfm, devices.into_iter(), written)?;
-    // The plain name reads better.
+    // The plain name reads better, unless it would stand for further counters in a list.
     Ok(match (&found[..], plain()) {
-        ([only], Ok(plain)) if only.identity == plain.identity => vec![plain],
+        ([only], Ok(plain)) if only.identity == plain.identity && listed.len() == 1 => vec![plain],
         _ => found,
     })
 }

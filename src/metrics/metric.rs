@@ -21,7 +21,7 @@ pub struct MetricEvent {
 }
 
 impl MetricEvent {
-    /// A string that [`Pfm::encode`](crate::Pfm::encode) takes. It names one box or one kind of core.
+    /// A string that [`Pfm::encode`](crate::Pfm::encode) takes. It names one box or one kind of core, in a list too.
     pub fn name(&self) -> &str {
         &self.name
     }

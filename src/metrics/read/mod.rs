@@ -42,6 +42,7 @@ impl<'a> Reader<'a> {
             return self.folder(path);
         }
         let Some(text) = self.or_report(read_text(path)) else { return Vec::new() };
+        let earlier_problems = self.problems.len();
         let scope = self.file(path, &text).unwrap_or_else(|| {
             if !is_json_list(&text) {
                 self.report(path, "neither JSON metrics, nor a LIKWID group with an EVENTSET, nor PAPI's PRESET rows");
@@ -49,6 +50,9 @@ impl<'a> Reader<'a> {
             }
             self.linux(&[path.to_owned()])
         });
+        if scope.is_empty() && self.problems.len() == earlier_problems {
+            self.report(path, "it holds no metrics for this host");
+        }
         vec![scope]
     }
 

@@ -1,0 +1,12 @@
+//! Presets and metrics, on snapshots of hosts and on small files in each source's format.
+//!
+//! Expected configurations are the vendors' event codes, and expected values were worked out on paper.
+
+mod formulas;
+mod intel;
+mod likwid;
+mod linux;
+mod papi;
+mod presets;
+mod saved_files;
+mod support;
