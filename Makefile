@@ -105,7 +105,8 @@ headers:
 
 # Under sudo there is often no Cargo: what `make` built is then installed as it is.
 install:: $(if $(shell command -v $(CARGO)),all)
-	install -D -m 755 -t '$(DESTDIR)$(LIBDIR)' $(SHARED)
+	install -D -m 755 $(SHARED) '$(DESTDIR)$(LIBDIR)/libpfm.so.$(LIBPFM_VERSION)'
+	ln -sf libpfm.so.$(LIBPFM_VERSION) '$(DESTDIR)$(LIBDIR)/libpfm.so.4'
 	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(STATIC)
 	ln -sf libpfm.so.4 '$(DESTDIR)$(LIBDIR)/libpfm.so'
 	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)/perfmon' $(HEADERS)
@@ -115,7 +116,7 @@ install:: $(if $(shell command -v $(CARGO)),all)
 	$(if $(COMMAND),install -D -m 755 -t '$(DESTDIR)$(BINDIR)' $(COMMAND))
 
 uninstall::
-	rm -f $(foreach file,libpfm.so.4 libpfm.so libpfm.a,'$(DESTDIR)$(LIBDIR)/$(file)') \
+	rm -f $(foreach file,libpfm.so.$(LIBPFM_VERSION) libpfm.so.4 libpfm.so libpfm.a,'$(DESTDIR)$(LIBDIR)/$(file)') \
 		$(foreach file,$(notdir $(HEADERS)),'$(DESTDIR)$(INCLUDEDIR)/perfmon/$(file)') \
 		'$(DESTDIR)$(PKGCONFIGDIR)/libpfm.pc' '$(DESTDIR)$(BINDIR)/pfm'
 	[ ! -d '$(DESTDIR)$(INCLUDEDIR)/perfmon' ] || rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(INCLUDEDIR)/perfmon'
