@@ -122,10 +122,11 @@ fn device(architecture: Architecture, chip: &str, unit: &str) -> String {
 
 /// Where libpfm4 has the same name its encoding stands, but between slashes a name is always the vendor's.
 fn assert_has_list(pfm: &Pfm, pmu: Pmu, device: &str, list: &str, rows: &[VendorName]) {
-    let encode = |text: String| pfm.encode(&text).unwrap_or_else(|error| panic!("{list}: {text}: {error}"));
     for row in rows {
-        assert_eq!(encode(format!("{}::{}", pmu.name(), row.name)).event().pmu().id(), pmu.id());
-        let attr = *encode(format!("{device}/{}/", row.name)).attr();
+        let found = pfm.find(format!("{}::{}", pmu.name(), row.name));
+        assert_eq!(found.map(|event| event.pmu().id()).ok(), Some(pmu.id()), "{list}: {}", row.name);
+        let encoding = pfm.encode(format!("{device}/{}/", row.name));
+        let attr = *encoding.unwrap_or_else(|error| panic!("{list}: {}: {error}", row.name)).attr();
         assert_eq!((attr.config, attr.config1), (row.config, row.config1), "{list}: {}", row.name);
     }
 }
