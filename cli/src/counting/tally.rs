@@ -17,6 +17,8 @@ pub struct Count {
     pub estimate: Option<f64>,
     /// Why there is no value.
     pub reason: Option<String>,
+    /// Whether that is because the command spent no time where it counts.
+    pub had_no_time: bool,
     /// The sum of what the counters read.
     pub raw: u64,
     /// The share of the time for which it was on a counter. Below 1, the value is an estimate.
@@ -71,7 +73,8 @@ impl Tally {
         };
         let share = self.running as f64 / self.enabled.max(1) as f64;
         let [value, estimate] = [self.value, self.estimate].map(|sum| reason.is_none().then_some(sum));
-        Count { value, estimate, reason, raw: self.raw, share, ..Count::default() }
+        let had_no_time = self.enabled == 0 && self.refusals.is_empty();
+        Count { value, estimate, reason, had_no_time, raw: self.raw, share, ..Count::default() }
     }
 }
 

@@ -67,7 +67,7 @@ impl Args {
 fn list(page: &mut Page, rows: &[Row]) {
     for section in rows.chunk_by(|a, b| a.definition.source() == b.definition.source()) {
         let usable = section.iter().filter(|row| row.metric.is_ok()).count();
-        page.heading(format_args!("{}: {usable} of {} can be counted", section[0].definition.source(), section.len()));
+        page.heading(format_args!("{}: {usable} of {} encode here", section[0].definition.source(), section.len()));
         let mut table =
             Table::with_titles([("METRIC", Name), ("UNIT", Text), ("GROUPS", Text), ("DESCRIPTION", Text)]).indented();
         for Row { label, definition, metric } in section {

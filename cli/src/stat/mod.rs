@@ -1,5 +1,7 @@
 //! `pfm stat`.
 
+mod metrics;
+
 use std::fs::File;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
@@ -8,9 +10,11 @@ use serde_json::{Value, json};
 
 use crate::counting::{Count, Measurement, OWN_FAILURE, Target, measure, pass_on};
 use crate::host::HostArg;
+use crate::metrics::sources::Sources;
 use crate::output::Column::{Name, Number, Text};
 use crate::output::{Page, Table};
 use crate::{Failure, Result};
+use metrics::{Outcome, Plan};
 
 const SOFTWARE_EVENTS: &str = "task-clock,context-switches,cpu-migrations,page-faults";
 const HARDWARE_EVENTS: &str = "cycles,instructions,branches,branch-misses";
@@ -24,6 +28,11 @@ pub struct Args {
     /// Events separated by commas, perhaps in {groups}. A few generic ones by default
     #[arg(short, long = "events", alias = "event", value_name = "EVENTS")]
     events: Vec<String>,
+    /// Metrics or groups of them, separated by commas; `pfm metrics` lists them
+    #[arg(short = 'M', long, value_name = "METRICS", value_delimiter = ',')]
+    metrics: Vec<String>,
+    #[command(flatten)]
+    sources: Sources,
     /// Write the counts to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -35,13 +44,21 @@ impl Args {
     pub fn run(mut self, json: bool) -> Result<()> {
         let own = |failure: Failure| failure.with_status(OWN_FAILURE);
         let pfm = HostArg::default().detect().map_err(own)?;
-        if self.events.is_empty() {
+        let whole_cpus = f64::from(u8::from(self.target.all_cpus));
+        let load = || self.sources.load(&pfm, &[("target_cpu", whole_cpus), ("core_wide", whole_cpus)]);
+        let known = (!self.metrics.is_empty()).then(load).transpose().map_err(own)?;
+        let plan = known.as_ref().map(|known| Plan::new(&pfm, known, &self.metrics)).transpose().map_err(own)?;
+        let plan = plan.unwrap_or_default();
+        if self.events.is_empty() && self.metrics.is_empty() {
             self.events.push(SOFTWARE_EVENTS.to_owned());
             self.events.extend(pfm.detection().has_core_device.then(|| HARDWARE_EVENTS.to_owned()));
         }
         // A path that cannot be written is found out before the run, and an older result is kept until after it.
         let file = self.output.as_deref().map(open_unchanged).transpose().map_err(own)?;
-        let measurement = measure(&pfm, &self.events, &self.target)?;
+        self.events.extend(plan.lists());
+        let mut measurement = measure(&pfm, &self.events, &self.target)?;
+        let counts = plan.take_counts(&mut measurement);
+        let outcomes = plan.outcomes(&counts, measurement.elapsed.as_secs_f64());
         let mut page = match file {
             Some(file) => {
                 // A pipe or a terminal has no length to cut.
@@ -52,21 +69,26 @@ impl Args {
             None => Page::for_stderr(),
         };
         if json {
-            page.json(&self.to_json(&measurement));
+            page.json(&self.to_json(&measurement, &outcomes));
         } else {
             page.table(&table(&measurement));
+            if !outcomes.is_empty() {
+                page.gap();
+                page.table(&metrics::table(&outcomes));
+            }
         }
         page.print().map_err(own)?;
         pass_on(measurement.status)
     }
 
-    fn to_json(&self, measurement: &Measurement) -> Value {
+    fn to_json(&self, measurement: &Measurement, outcomes: &[Outcome]) -> Value {
         json!({
             "command": self.target.command.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>(),
             "status": measurement.status.code(),
             "signal": measurement.status.signal(),
             "seconds": measurement.elapsed.as_secs_f64(),
             "events": measurement.counts.iter().map(count_to_json).collect::<Vec<_>>(),
+            "metrics": outcomes.iter().map(metrics::to_json).collect::<Vec<_>>(),
         })
     }
 }
