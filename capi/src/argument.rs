@@ -1,6 +1,7 @@
 //! Checking the strings and integers that callers pass.
 
 use std::ffi::{c_char, c_int};
+use std::ptr::NonNull;
 use std::slice;
 
 use libpfm::{Layer, Levels};
@@ -10,18 +11,37 @@ use crate::failure::{Failure, Outcome};
 use crate::fields::RawOs;
 
 pub const LONGEST_STRING: usize = 4096;
+pub const LONGEST_LIST: usize = 65535;
 
-/// A string's bytes. Of one that is too long, it reads just enough for the core to refuse it.
+/// An event string's bytes.
+///
+/// # Safety
+/// As for [`string_of_at_most`].
+#[inline]
+pub unsafe fn string<'a>(pointer: *const c_char) -> Outcome<&'a [u8]> {
+    // SAFETY: as required above.
+    unsafe { string_of_at_most(LONGEST_STRING, pointer) }
+}
+
+/// The name of a umask or a metric, which has the limit of an event string.
+///
+/// # Safety
+/// As for [`string_of_at_most`].
+pub unsafe fn name<'a>(pointer: *const c_char) -> Outcome<&'a [u8]> {
+    // SAFETY: as required above.
+    let name = Some(unsafe { string(pointer) }?).filter(|name| name.len() <= LONGEST_STRING);
+    name.ok_or_else(|| Failure::invalid("a name may have at most 4096 bytes"))
+}
+
+/// Of a string that is longer than `limit`, this reads just enough for the core to refuse it.
 ///
 /// # Safety
 /// `pointer` is null, or a C string that outlives `'a`.
 #[inline]
-pub unsafe fn string<'a>(pointer: *const c_char) -> Outcome<&'a [u8]> {
-    if pointer.is_null() {
-        return Err(Failure::null());
-    }
+pub unsafe fn string_of_at_most<'a>(limit: usize, pointer: *const c_char) -> Outcome<&'a [u8]> {
+    required(pointer)?;
     // SAFETY: `strnlen` stops at the NUL.
-    Ok(unsafe { slice::from_raw_parts(pointer.cast(), libc::strnlen(pointer, LONGEST_STRING + 1)) })
+    Ok(unsafe { slice::from_raw_parts(pointer.cast(), libc::strnlen(pointer, limit + 1)) })
 }
 
 #[inline]
@@ -39,6 +59,11 @@ pub fn layer(os: RawOs, code: c_int) -> Outcome<Layer> {
         _ if os == pfm_os_t::PFM_OS_PERF_EVENT_EXT as RawOs => Ok(Layer::PerfEventExt),
         _ => Err(Failure::new(code, "the layer must be PFM_OS_NONE, PFM_OS_PERF_EVENT or PFM_OS_PERF_EVENT_EXT")),
     }
+}
+
+#[inline]
+pub fn required<T>(pointer: *const T) -> Outcome<NonNull<T>> {
+    NonNull::new(pointer.cast_mut()).ok_or_else(|| Failure::invalid("a required pointer is NULL"))
 }
 
 /// Stores a result that the caller may not have asked for.

@@ -4,7 +4,8 @@ use std::ptr::NonNull;
 
 use libpfm::PerfAttr;
 
-use crate::failure::{Failure, Outcome};
+use crate::argument;
+use crate::failure::Outcome;
 
 /// Only C knows this type's size.
 #[repr(C)]
@@ -87,7 +88,7 @@ impl CallerAttr {
     /// `attr` is null, or has the bytes that its `size` says and keeps them while the result exists.
     #[inline]
     pub unsafe fn new(attr: *const perf_event_attr) -> Outcome<Self> {
-        let bytes = NonNull::new(attr.cast_mut()).ok_or_else(Failure::null)?.cast::<u8>();
+        let bytes = argument::required(attr)?.cast::<u8>();
         let mut head = Head::default();
         // SAFETY: no more than `size` bytes are read, and `Head` is plain integers.
         let size = unsafe {
@@ -146,6 +147,17 @@ impl CallerAttr {
             }
         }
     }
+}
+
+/// A whole structure for `attr`. Programs may copy it by any header's size, so it has room to spare, and its
+/// `size` is one that older headers have too unless it needs `config3`.
+pub fn new_structure(attr: &PerfAttr) -> [u64; 32] {
+    let size = CONFIG3_OFFSET + if attr.config3 == 0 { 0 } else { size_of::<u64>() };
+    let mut words = [0; 32];
+    let head = Head { size: size as u32, ..Head::default() };
+    // SAFETY: `words` is writable, and longer than `size`.
+    unsafe { CallerAttr { bytes: NonNull::from(&mut words).cast(), size, head }.set(*attr) };
+    words
 }
 
 /// Copies a `Head`, or its first `size` bytes. The usual case needs no call to `memcpy`.

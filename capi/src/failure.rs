@@ -19,10 +19,6 @@ impl Failure {
         Self::new(PFM_ERR_INVAL, reason)
     }
 
-    pub fn null() -> Self {
-        Self::invalid("a required pointer is NULL")
-    }
-
     pub fn not_initialised() -> Self {
         Self::new(PFM_ERR_NOINIT, "the library is not initialised: call pfm_initialize first")
     }

@@ -3,6 +3,7 @@
 //! It is kept under a pthread key. A Rust thread-local would be allocated by the loader on first use, and the
 //! loader aborts when `malloc` fails.
 
+use std::ffi::c_char;
 use std::fmt::Write;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -87,4 +88,19 @@ pub fn note_event_error(pfm: &'static Pfm, string: &[u8], error: Error) {
         _ = record.text.try_extend_from_slice(string);
         record.pending = Some((pfm, ManuallyDrop::new(error)));
     });
+}
+
+/// The sentence for the last failure, in the thread's record.
+pub fn sentence() -> Option<*const c_char> {
+    with_record(|record| {
+        if let Some((pfm, error)) = record.pending.take() {
+            let explanation = pfm.explain(&record.text, &ManuallyDrop::into_inner(error));
+            record.text.clear();
+            _ = write!(record, "{explanation}");
+        }
+        if *record.text.last()? != 0 {
+            record.text.push(0);
+        }
+        Some(record.text.as_ptr().cast())
+    })?
 }

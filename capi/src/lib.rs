@@ -12,6 +12,7 @@
 #![warn(clippy::undocumented_unsafe_blocks)]
 
 pub mod classic;
+pub mod ext;
 pub mod perf_event;
 
 mod argument;
@@ -22,7 +23,9 @@ mod fields;
 mod guard;
 mod handed_out;
 mod last_error;
+mod linked_list;
 mod log;
+mod memory_watch;
 mod reserve;
 mod session;
 mod sized;

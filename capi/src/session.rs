@@ -13,11 +13,13 @@ use libpfm::{Encoding, Error, Host, Layer, Levels, Options, PerfAttr, Pfm};
 use crate::classic::PFM_ERR_NOTSUPP;
 use crate::environment::variable;
 use crate::failure::{Failure, Outcome};
+use crate::last_error;
 use crate::log::Log;
-use crate::{last_error, reserve};
+use crate::memory_watch::{MemoryWatch, room_for_event_path, room_for_snapshot};
 
 pub struct Session {
     pub pfm: Pfm,
+    pub reads_event_path: bool,
     log: Log,
     older: Option<&'static Session>,
 }
@@ -62,19 +64,19 @@ pub fn end() {
 
 fn detect() -> Outcome<Box<Session>> {
     // A session that is built from the reserve would hold on to it for ever.
-    let failures_before = reserve::malloc_failures();
-    let check_memory =
-        || if reserve::malloc_failures() == failures_before { Ok(()) } else { Err(Failure::out_of_memory()) };
-
+    let memory = MemoryWatch::start();
     let log = Log::from_environment();
     let options = Options::from_variables(variable);
     let snapshot = variable("LIBPFM_HOST").filter(|path| !path.is_empty());
-    check_memory()?;
+    let reads_event_path = !options.event_path.is_empty();
+
+    memory.check_room(snapshot.as_deref().map_or(0, room_for_snapshot))?;
     let host = snapshot.map_or_else(|| Ok(Host::live()), Host::from_snapshot_file);
-    check_memory()?;
+    memory.check_room(room_for_event_path(reads_event_path))?;
     let host = host.inspect_err(|error| log.say(format_args!("LIBPFM_HOST: {error}")))?;
-    let session = Box::new(Session { pfm: Pfm::with(host, &options), log, older: None });
-    check_memory()?;
+    let session = Box::new(Session { pfm: Pfm::with(host, &options), reads_event_path, log, older: None });
+    memory.check()?;
+
     if log.is_on() {
         log.detection(&session.pfm, &options);
     }

@@ -2,6 +2,7 @@
 
 use std::ptr::NonNull;
 
+use crate::argument;
 use crate::failure::{Failure, Outcome};
 
 /// A `#[repr(C)]` structure with a `size_t size` field.
@@ -29,7 +30,7 @@ pub(crate) use versioned;
 /// `pointer` is null, or points to a `T` and to as many bytes as its `size` says.
 #[inline]
 pub unsafe fn checked<T: Versioned>(pointer: *mut T) -> Outcome<NonNull<T>> {
-    let structure = NonNull::new(pointer).ok_or_else(Failure::null)?;
+    let structure = argument::required(pointer)?;
     let bytes = structure.cast::<u8>();
     // SAFETY: `size` is inside the structure.
     let size = unsafe { bytes.add(T::SIZE_OFFSET).cast::<usize>().read() };

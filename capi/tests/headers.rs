@@ -10,7 +10,9 @@ struct Header {
     guard: &'static str,
     includes: &'static [&'static str],
     /// What cbindgen cannot express.
-    macros: Option<&'static str>,
+    macros: &'static str,
+    /// libpfm4's types have no tags.
+    style: cbindgen::Style,
 }
 
 impl Header {
@@ -18,7 +20,8 @@ impl Header {
         let mut config = cbindgen::Config::from_file(root.join("cbindgen.toml")).unwrap();
         config.include_guard = Some(self.guard.into());
         config.sys_includes = self.includes.iter().map(|&name| name.into()).collect();
-        config.after_includes = self.macros.map(|macros| format!("\n{}", macros.trim_end()));
+        config.after_includes = Some(format!("\n{}", self.macros.trim_end()));
+        config.style = self.style;
         let bindings = cbindgen::Builder::new().with_config(config).with_src(root.join(self.source)).generate();
         let mut text = Vec::new();
         bindings.unwrap().write(&mut text);
@@ -43,7 +46,8 @@ fn pfmlib_h_is_current() {
         source: "capi/src/classic/mod.rs",
         guard: "__PFMLIB_H__",
         includes: &["inttypes.h", "stdio.h", "sys/types.h", "unistd.h"],
-        macros: Some(include_str!("../src/classic/macros.h")),
+        macros: include_str!("../src/classic/macros.h"),
+        style: cbindgen::Style::Type,
     }
     .check();
 }
@@ -55,7 +59,22 @@ fn pfmlib_perf_event_h_is_current() {
         source: "capi/src/perf_event.rs",
         guard: "__PFMLIB_PERF_EVENTS_H__",
         includes: &["perfmon/perf_event.h", "perfmon/pfmlib.h"],
-        macros: Some("#define PFM_PERF_ENCODE_ABI0 PFM_SIZE_BY_MODEL(40, 28)"),
+        macros: "#define PFM_PERF_ENCODE_ABI0 PFM_SIZE_BY_MODEL(40, 28)",
+        style: cbindgen::Style::Type,
+    }
+    .check();
+}
+
+#[test]
+fn pfmlib_ext_h_is_current() {
+    Header {
+        name: "pfmlib_ext.h",
+        source: "capi/src/ext/mod.rs",
+        guard: "__PFMLIB_EXT_H__",
+        includes: &["perfmon/pfmlib_perf_event.h"],
+        macros: "#define PFM_FULL_EVENT_ABI0 PFM_SIZE_BY_MODEL(272, 268)\n\
+                 #define PFM_METRIC_INFO_ABI0 PFM_SIZE_BY_MODEL(64, 36)",
+        style: cbindgen::Style::Both,
     }
     .check();
 }

@@ -7,7 +7,7 @@
 #pragma once
 
 #include <errno.h>
-#include <perfmon/pfmlib_perf_event.h>
+#include <perfmon/pfmlib_ext.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
@@ -20,6 +20,8 @@ enum { MEMORY_CAP = 1 << 30, SECONDS_CAP = 120 };
 enum { USER_AND_KERNEL = PFM_PLM0 | PFM_PLM3 };
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
+/* One of the functions of a library from dlopen. */
+#define LOADED(library, function) ((__typeof__(function) *)dlsym(library, #function))
 #define FAIL(format, ...) (fprintf(stderr, "%s:%d: " format "\n", __FILE__, __LINE__, __VA_ARGS__), _exit(1))
 #define CHECK(condition) ((condition) ? (void)0 : FAIL("%s", #condition))
 #define EQUAL(got, wanted) \

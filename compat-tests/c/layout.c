@@ -61,6 +61,8 @@ AT(pfm_perf_encode_arg_t, cpu, 28, 16);
 AT(pfm_perf_encode_arg_t, flags, 32, 20);
 AT(pfm_perf_encode_arg_t, pad0, 36, 24);
 
+SIZE(pfm_full_event_t, PFM_FULL_EVENT_ABI0, 272, 268);
+SIZE(pfm_metric_info_t, PFM_METRIC_INFO_ABI0, 64, 36);
 SIZE(struct perf_event_attr, PERF_ATTR_SIZE_VER8, 136, 136);
 AT(struct perf_event_attr, config3, 128, 128);
 

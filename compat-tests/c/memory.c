@@ -1,61 +1,5 @@
-/* The heap: it does not grow, encoding does not need it, and running out of it is an error code.
- * This program replaces malloc to count and to fail. */
-#include "check.h"
-#include <limits.h>
-#include <malloc.h>
-
-void *__libc_malloc(size_t), *__libc_realloc(void *, size_t), *__libc_memalign(size_t, size_t);
-void __libc_free(void *);
-
-static long allocations, blocks_in_use;
-static long first_failure = LONG_MAX, last_failure;
-
-static bool must_fail(void)
-{
-	long number = allocations++;
-	if (number < first_failure || number > last_failure)
-		return false;
-	errno = ENOMEM;
-	return true;
-}
-
-void *memalign(size_t alignment, size_t size)
-{
-	void *block = must_fail() ? NULL : __libc_memalign(alignment, size);
-	blocks_in_use += !!block;
-	return block;
-}
-
-void *malloc(size_t size) { return memalign(1, size); }
-
-void *calloc(size_t count, size_t size)
-{
-	void *block = memalign(1, count * size);
-	return block ? memset(block, 0, count * size) : NULL;
-}
-
-int posix_memalign(void **block, size_t alignment, size_t size)
-{
-	return (*block = memalign(alignment, size)) ? 0 : ENOMEM;
-}
-
-void *realloc(void *block, size_t size)
-{
-	return !block ? memalign(1, size) : must_fail() ? NULL : __libc_realloc(block, size);
-}
-
-void free(void *block)
-{
-	blocks_in_use -= !!block;
-	__libc_free(block);
-}
-
-static void fail_allocations(long first, long last)
-{
-	allocations = 0, first_failure = first, last_failure = last;
-}
-
-static void stop_failing(void) { first_failure = LONG_MAX; }
+/* The heap: it does not grow, encoding does not need it, and running out of it is an error code. */
+#include "failing_malloc.h"
 
 /* Appends the present PMUs' names, and their first events', to `names`. */
 static void list_names(const char **names)
@@ -162,6 +106,44 @@ static void with_no_memory_at_all(void)
 		EQUAL(pfm_get_os_event_encoding("cs", 0, PFM_OS_NONE, &raw), PFM_ERR_NOMEM);
 		EQUAL(config_of("cs"), PERF_COUNT_SW_CONTEXT_SWITCHES);
 	}
+
+	pfm_event_name_t *names;
+	pfm_counter_t *counters;
+	pfm_metric_t *metric;
+	EQUAL(pfm_decode_perf_event(&attr, &names), PFM_ERR_NOMEM);
+	EQUAL(pfm_get_event_list("{cs,faults}", 0, &counters), PFM_ERR_NOMEM);
+	EQUAL(pfm_open_metric("ipc", &metric), PFM_ERR_NOMEM);
+	EQUAL(config_of("stereolab"), PFM_ERR_NOTFOUND);
+	CHECK(pfm_get_last_error());
+}
+
+/* The real thing: malloc is sound, but the process may not grow by more than `spare` bytes. */
+static void limit_growth(long spare)
+{
+	long pages;
+	FILE *statm = fopen("/proc/self/statm", "r");
+	CHECK(statm && fscanf(statm, "%ld", &pages) == 1 && !fclose(statm));
+	OK(setrlimit(RLIMIT_AS, &(struct rlimit){ pages * sysconf(_SC_PAGESIZE) + spare, MEMORY_CAP }));
+}
+
+static void a_large_snapshot_in_a_small_address_space(void)
+{
+	char *text;
+	size_t size;
+	FILE *json = open_memstream(&text, &size);
+	fputs("{\"arch\": \"riscv64\", \"devices\": {\"cpu\": {\"type\": \"4\"", json);
+	for (int n = 0; n < 50000; n++)
+		fprintf(json, ", \"events/e%d\": \"event=%d\"", n, n);
+	fputs("}}}", json);
+	fclose(json);
+	setenv("LIBPFM_HOST", file_with(text), 1);
+
+	int result = PFM_ERR_NOMEM, refusals = -1;
+	for (long spare = 0; result == PFM_ERR_NOMEM; spare += size, refusals++) {
+		limit_growth(spare);
+		result = pfm_initialize();
+	}
+	CHECK(result == PFM_SUCCESS && refusals > 0);
 }
 
 static void a_failure_between_two_results_leaks_neither(void)
@@ -240,5 +222,6 @@ static void each_allocation_fails_on_a_snapshot(void)
 
 CASES(CASE(a_thousand_cycles_on_this_machine), CASE(a_thousand_cycles_on_a_snapshot),
       CASE(alternating_settings_do_not_grow_the_heap), CASE(encoding_allocates_only_what_it_returns),
-      CASE(with_no_memory_at_all), CASE(a_failure_between_two_results_leaks_neither),
+      CASE(with_no_memory_at_all), CASE(a_large_snapshot_in_a_small_address_space),
+      CASE(a_failure_between_two_results_leaks_neither),
       CASE(each_allocation_fails_on_this_machine), CASE(each_allocation_fails_on_a_snapshot))

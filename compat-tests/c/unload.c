@@ -5,7 +5,7 @@
 
 static void *library;
 
-#define CALL(function, ...) ((__typeof__(function) *)dlsym(library, #function))(__VA_ARGS__)
+#define CALL(function, ...) LOADED(library, function)(__VA_ARGS__)
 
 /* Returns one of the library's strings. */
 static void *use_and_unload(void *terminate)

@@ -11,7 +11,19 @@ macro_rules! programs {
     )*};
 }
 
-programs!(bad_input, calls, environment, every_host, layout, memory, system, threads, unload);
+programs!(
+    bad_input,
+    calls,
+    environment,
+    every_host,
+    extensions,
+    layout,
+    memory,
+    no_memory_after_dlopen,
+    system,
+    threads,
+    unload
+);
 
 #[test]
 #[ignore = "needs root: make test-live"]
@@ -26,6 +38,7 @@ fn valgrind() {
     let runs: &[(_, &[_])] = &[
         ("unload", &[]),
         ("calls", &[]),
+        ("extensions", &[]),
         ("bad_input", &["null_pointers", "smallest_structures_at_a_page_end", "too_few_codes_with_a_full_name"]),
         ("threads", &["cancellation_waits_for_the_call_to_end", "threads_are_cancelled_at_any_moment"]),
     ];

@@ -40,9 +40,7 @@ pub unsafe extern "C" fn pfm_get_os_event_encoding(
     guard(|| unsafe {
         let session = session::current()?;
         let string = argument::string(str)?;
-        if args.is_null() {
-            return Err(Failure::null());
-        }
+        argument::required(args)?;
         let levels = argument::levels(dfl_plm)?;
         let layer = argument::layer(os, PFM_ERR_NOTSUPP)?;
         session.require(layer)?;
@@ -72,10 +70,7 @@ pub unsafe extern "C" fn pfm_get_event_encoding(
     // SAFETY: the caller's promise.
     guard(|| unsafe {
         let string = argument::string(str)?;
-        if codes.is_null() || count.is_null() {
-            return Err(Failure::null());
-        }
-        if (*codes).is_null() != (*count == 0) {
+        if argument::required(codes)?.read().is_null() != (argument::required(count)?.read() == 0) {
             return Err(Failure::invalid("*codes and *count must both be zero, or neither"));
         }
         let index = encode_raw(session::current()?, string, argument::levels(dfl_plm)?, fstr, codes, count)?;

@@ -145,9 +145,7 @@ pub unsafe extern "C" fn pfm_get_event_attr_info(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pfm_pmu_validate(pmu: RawPmu, fp: *mut FILE) -> pfm_err_t {
     guard(|| {
-        if fp.is_null() {
-            return Err(Failure::null());
-        }
+        argument::required(fp)?;
         // libpfm4 checks the id first, against the PMUs that an earlier initialisation left behind.
         let known = session::current_or_past().and_then(|session| session.pfm.pmu(pmu).ok());
         let pmu = known.ok_or_else(|| Failure::invalid("no PMU has this id"))?;

@@ -1,0 +1,7 @@
+//! What `<perfmon/pfmlib_ext.h>` declares. The comments on public items go into that header.
+
+mod decoding;
+mod event_list;
+mod explanation;
+mod lookup;
+mod metric;

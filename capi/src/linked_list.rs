@@ -1,0 +1,73 @@
+//! Results that are lists: the items and all that they point to in one block, which one `free` releases.
+//!
+//! Items are linked and not indexed, so that they can gain fields.
+
+use std::ffi::{c_char, c_int};
+use std::ptr::{self, NonNull};
+
+use crate::failure::Outcome;
+use crate::handed_out::Block;
+
+/// Lays values out in a block. Without a block it only measures them.
+pub struct Packer {
+    block: Option<NonNull<u8>>,
+    used: usize,
+}
+
+impl Packer {
+    fn reserve<T>(&mut self, count: usize) -> *mut T {
+        let start = self.used.next_multiple_of(align_of::<T>());
+        self.used = start + count * size_of::<T>();
+        self.block.map_or(ptr::null_mut(), |block| block.as_ptr().wrapping_add(start).cast())
+    }
+
+    pub fn array<T: Copy>(&mut self, values: &[T]) -> *mut T {
+        let place = self.reserve::<T>(values.len());
+        if !place.is_null() {
+            // SAFETY: the block was measured with the same values.
+            unsafe { place.copy_from_nonoverlapping(values.as_ptr(), values.len()) };
+        }
+        place
+    }
+
+    pub fn string(&mut self, text: &str) -> *const c_char {
+        let start = self.array(text.as_bytes());
+        self.array(b"\0");
+        start.cast()
+    }
+
+    /// Null for `None`.
+    pub fn optional_string(&mut self, text: Option<&str>) -> *const c_char {
+        text.map_or(ptr::null(), |text| self.string(text))
+    }
+}
+
+/// Stores a list with an item for each of `sources` in `*first`, and returns their number.
+/// `item` gets a source and the address of the next item.
+///
+/// # Safety
+/// `first` is writable, and `item` packs the same values each time that it is given a source.
+pub unsafe fn hand_out<S, T>(
+    sources: &[S],
+    first: NonNull<*mut T>,
+    item: impl Fn(&S, *mut T, &mut Packer) -> T,
+) -> Outcome<c_int> {
+    let pack = |block| {
+        let mut packer = Packer { block, used: 0 };
+        let items = packer.reserve::<T>(sources.len());
+        for (position, source) in sources.iter().enumerate() {
+            let next = if position + 1 < sources.len() { items.wrapping_add(position + 1) } else { ptr::null_mut() };
+            let value = item(source, next, &mut packer);
+            if block.is_some() {
+                // SAFETY: the block starts with room for every item.
+                unsafe { items.add(position).write(value) };
+            }
+        }
+        packer.used
+    };
+    let block = if sources.is_empty() { ptr::null_mut() } else { Block::<u8>::new(pack(None))?.hand_out() };
+    pack(NonNull::new(block));
+    // SAFETY: as required above.
+    unsafe { first.write(block.cast()) };
+    Ok(sources.len() as c_int)
+}
