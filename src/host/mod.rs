@@ -3,11 +3,13 @@
 mod capture;
 mod snapshot;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
+use std::mem::MaybeUninit;
 use std::path::Path;
 
 use libpfm_tables::Arch;
+use rustix::fs::{FileType, Mode, OFlags, RawDir};
 
 use crate::{Error, Result};
 use snapshot::Snapshot;
@@ -101,15 +103,24 @@ impl Host {
 
     /// The names in a folder, in its own order.
     pub(crate) fn list(&self, folder: &str, wanted: Entries) -> Vec<String> {
-        if let Some(snapshot) = &self.snapshot {
-            return snapshot.list(folder, wanted);
+        match &self.snapshot {
+            Some(snapshot) => snapshot.list(folder, wanted),
+            None => list_folder(folder, wanted).unwrap_or_default(),
         }
-        let entries = fs::read_dir(folder).into_iter().flatten().map_while(io::Result::ok);
-        entries
-            .filter(|entry| wanted == Entries::All || entry.file_type().is_ok_and(|kind| !kind.is_file()))
-            .filter_map(|entry| entry.file_name().into_string().ok())
-            .collect()
     }
+}
+
+/// Not `read_dir`: that fails when the C library's `malloc` does, and the folder would be remembered as empty.
+fn list_folder(folder: &str, wanted: Entries) -> Option<Vec<String>> {
+    let folder = rustix::fs::open(folder, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()).ok()?;
+    let mut buffer = [MaybeUninit::uninit(); 2048];
+    let (mut entries, mut names) = (RawDir::new(folder, &mut buffer), Vec::new());
+    while let Some(Ok(entry)) = entries.next() {
+        if wanted == Entries::All || entry.file_type() != FileType::RegularFile {
+            names.extend(entry.file_name().to_str().ok().filter(|name| !matches!(*name, "." | "..")).map(String::from));
+        }
+    }
+    Some(names)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,8 +1,7 @@
 //! A vendor's event, whichever file it came from, and the unit that counts it.
 
-use std::collections::HashSet;
-
 use libpfm_tables::source::VendorName;
+use rustc_hash::FxHashSet;
 
 #[derive(Clone, Debug)]
 pub struct Event {
@@ -64,6 +63,6 @@ impl Event {
 
 /// Of events with one name, keeps the first.
 pub fn drop_repeats(events: &mut Vec<Event>) {
-    let mut seen = HashSet::new();
+    let mut seen = FxHashSet::default();
     events.retain(|event| seen.insert(event.key()));
 }

@@ -1,14 +1,14 @@
 //! Reconciles Linux's and Intel's files for one processor.
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::event::{Event, Unit};
 
 /// Intel's register fields win, since perf loses some. Linux decides which device has a fixed counter, and adds
 /// names and filters of its own.
 pub fn merge(mut linux: Vec<Event>, intel: Vec<Event>) -> Vec<Event> {
-    let positions: HashMap<_, _> = linux.iter().enumerate().map(|(at, event)| (event.key(), at)).collect();
-    let names: HashSet<_> = positions.keys().map(|(_, name)| name).collect();
+    let positions: FxHashMap<_, _> = linux.iter().enumerate().map(|(at, event)| (event.key(), at)).collect();
+    let names: FxHashSet<_> = positions.keys().map(|(_, name)| name).collect();
     for mut event in intel {
         let key = event.key();
         if event.has_own_counter && names.contains(&key.1) {

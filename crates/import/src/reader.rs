@@ -1,10 +1,10 @@
 //! Reads the events that a row of a map leads to.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use libpfm_tables::EventFlags;
 use libpfm_tables::source::VendorName;
+use rustc_hash::FxHashMap;
 
 use crate::event::{Event, Unit, drop_repeats};
 use crate::files::{ImportError, json_files};
@@ -33,8 +33,8 @@ pub fn read_row(row: &MapRow, model: Option<&X86Model>, problems: &mut Vec<Impor
 }
 
 /// The events and metrics in an architecture's folder by their upper-case names, which `ArchStdEvent` refers to.
-pub fn standard_records(root: &Path, problems: &mut Vec<ImportError>) -> HashMap<String, Record> {
-    let mut standard = HashMap::new();
+pub fn standard_records(root: &Path, problems: &mut Vec<ImportError>) -> FxHashMap<String, Record> {
+    let mut standard = FxHashMap::default();
     for file in json_files(root).map_err(|error| problems.push(error)).unwrap_or_default() {
         for record in Record::read_all(&file).map_err(|error| problems.push(error)).unwrap_or_default() {
             if let Some(name) = record.text("EventName").or(record.text("MetricName")) {
@@ -49,12 +49,12 @@ pub struct Reader<'a> {
     architecture: Architecture,
     model: Option<&'a X86Model>,
     default_unit: &'a str,
-    standard: HashMap<String, Record>,
+    standard: FxHashMap<String, Record>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(architecture: Architecture, model: Option<&'a X86Model>, default_unit: &'a str) -> Self {
-        Self { architecture, model, default_unit, standard: HashMap::new() }
+        Self { architecture, model, default_unit, standard: FxHashMap::default() }
     }
 
     pub fn read(&self, files: &[PathBuf], problems: &mut Vec<ImportError>) -> Vec<Event> {

@@ -1,10 +1,11 @@
 //! Writes table files: the facts, which are committed, and the vendors' text, which never is.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use libpfm_tables::source::VendorName;
 use libpfm_tables::{EventFlags, Source, UnknownKeys};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::chips::{Chip, Chips, gather};
 use crate::files::{ImportError, read_text, table_files, write};
@@ -61,13 +62,13 @@ fn write_all(files: Vec<(PathBuf, String)>) -> Result<Vec<PathBuf>, ImportError>
 }
 
 /// For each name list, the tables that it extends.
-fn extended_tables(tables: &Path) -> Result<HashMap<String, BTreeSet<String>>, ImportError> {
+fn extended_tables(tables: &Path) -> Result<FxHashMap<String, BTreeSet<String>>, ImportError> {
     let mut source = Source::default();
     for file in table_files(tables)? {
         let parsed = source.parse("line", &read_text(&file)?, UnknownKeys::Refuse);
         parsed.map_err(|error| ImportError::new(&file, error))?;
     }
-    let mut extended = HashMap::<_, BTreeSet<_>>::new();
+    let mut extended = FxHashMap::<_, BTreeSet<_>>::default();
     for (pmu, rule) in source.pmus.iter().flat_map(|pmu| pmu.rules.iter().map(move |rule| (pmu, rule))) {
         if let (Some(list), Some(table)) = (&rule.names, rule.table.as_ref().or(pmu.table.as_ref())) {
             extended.entry(list.clone()).or_default().insert(table.clone());
@@ -97,7 +98,7 @@ fn maps(chips: &Chips) -> String {
 struct Written<'a> {
     name: String,
     rows: Vec<&'a VendorName>,
-    lines: HashSet<String>,
+    lines: FxHashSet<String>,
     chain: usize,
 }
 
@@ -126,7 +127,7 @@ fn facts<'a>(name: &str, chip: &'a Chip, earlier: &mut Vec<Written<'a>>) -> Stri
 
 /// The lines that turn `other` into this list.
 fn differences(rows: &[&VendorName], lines: &[String], other: &Written) -> Vec<String> {
-    let names: HashSet<_> = rows.iter().map(|row| row.name.to_ascii_uppercase()).collect();
+    let names: FxHashSet<_> = rows.iter().map(|row| row.name.to_ascii_uppercase()).collect();
     let gone = other.rows.iter().filter(|row| !names.contains(&row.name.to_ascii_uppercase()));
     let new = lines.iter().filter(|line| !other.lines.contains(*line)).cloned();
     gone.map(|row| format!("  -{}\n", row.name)).chain(new).collect()
