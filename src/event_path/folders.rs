@@ -81,7 +81,7 @@ fn read_vendor(folder: &Path, machine: &Machine, problems: &mut Vec<ImportError>
     for (at, processor) in machine.processors.iter().enumerate() {
         let Some((architecture, id)) = map_id(machine.arch, processor) else { continue };
         let Some(file) = Map::locate(folder, architecture) else { continue };
-        let map = map.get_or_insert_with(|| Map::read(&file, architecture, problems));
+        let map = map.get_or_insert_with(|| read_map(&file, architecture, problems));
         let rows: Vec<_> = map.rows_for(&id).collect();
         let Some(first) = rows.first() else { continue };
         let model = x86_model(processor);
@@ -94,4 +94,17 @@ fn read_vendor(folder: &Path, machine: &Machine, problems: &mut Vec<ImportError>
         });
     }
     found
+}
+
+/// A map without a row for this host is usual on a mixed cluster, but one without any row is a mistake.
+fn read_map(file: &Path, architecture: Architecture, problems: &mut Vec<ImportError>) -> Map {
+    let before = problems.len();
+    let map = Map::read(file, architecture, problems);
+    if map.rows.is_empty()
+        && problems.len() == before
+        && Map::read_kinds(file, architecture, &["metrics"], problems).rows.is_empty()
+    {
+        problems.push(ImportError::new(file, "no row has the form PROCESSOR,VERSION,PATH,core"));
+    }
+    map
 }

@@ -59,8 +59,7 @@ impl Candidate {
         let holds_on = |at: usize, rule: &RuleRow| machine.processors[at].satisfies(catalog, rule);
         let is_served = |&at: &usize| rules.iter().any(|rule| rule.is_part == 0 && holds_on(at, rule));
         let processors: Vec<_> = (0..machine.processors.len()).filter(is_served).collect();
-        let is_generic = matches!(row.encoder(), Encoder::Perf | Encoder::PerfRaw);
-        if processors.is_empty() || is_generic || !row.runs_on(machine.arch) {
+        if processors.is_empty() || is_closed(row.encoder()) || !row.runs_on(machine.arch) {
             return None;
         }
         let mut pmu = source();
@@ -92,6 +91,11 @@ impl Candidate {
     }
 }
 
+/// These encoders rely on the very rows and modifiers of their built-in tables, which therefore stay as they are.
+fn is_closed(encoder: Encoder) -> bool {
+    matches!(encoder, Encoder::Perf | Encoder::PerfRaw | Encoder::Netburst | Encoder::Sparc | Encoder::Torrent)
+}
+
 fn unit_of(pmu: &Pmu) -> Option<Unit> {
     let rule = pmu.rules.iter().find(|rule| !rule.is_part)?;
     let device = rule.devices.as_deref().unwrap_or(&pmu.devices).split(',').next().unwrap_or_default();
@@ -112,11 +116,14 @@ fn declared_by_user(pmu: &Pmu, machine: &Machine, builtin: &Catalog) -> Result<O
     let is_namesake =
         |row: &&PmuRow| builtin.name(row.name).eq_ignore_ascii_case(&pmu.name) && row.first_box == pmu.first_box;
     if let Some(row) = builtin.pmus.iter().find(is_namesake) {
-        if matches!(row.encoder(), Encoder::Perf | Encoder::PerfRaw) {
+        if is_closed(row.encoder()) {
             return Ok(None);
         }
         let Pmu { name, ids, order, .. } = builtin.pmu_source(row);
         pmu = Pmu { name, ids, order: pmu.order.or(order), ..pmu };
+    }
+    if is_closed(pmu.encoder) {
+        return Err(pmu.origin.error(format_args!("the encoder `{}` is for built-in tables only", pmu.encoder.word())));
     }
     let rules = pmu.rules.iter().map(|rule| Rule { table: None, names: None, ..rule.clone() }).collect();
     let without_events =

@@ -224,6 +224,7 @@ fn files_as_people_save_them_load_the_same() {
         &[("mapfile.csv", map.as_bytes()), ("acme/e.json", events.as_bytes()), ("acme/._e.json", b"\0")][..],
         &[("mapfile.csv", map.as_bytes()), ("acme/E.JSON", &utf16)],
         &[("acme.pfm", table.as_bytes())],
+        &[("acme.pfm", table.replace('\n', "").as_bytes())],
     ] {
         let pfm = load_cleanly(future_intel(), &["cpu"], &[&folder("saved", files)]);
         assert_eq!(encode(&pfm, "A.B"), Ok(("acme", 0xcdab)));
@@ -262,6 +263,10 @@ fn a_folder_that_cannot_be_used_is_reported() {
         (folder("empty", &[("README", "")]), "empty: holds neither"),
         (folder("bad-map", &[("mapfile.csv", "Genuine(Intel,v1,acme,core")]), "mapfile.csv: line 1: `Genuine(Intel`"),
         (folder("no-files", &[("mapfile.csv", "GenuineIntel-6-8F,v1,acme,core")]), "acme: No such file"),
+        (
+            folder("other-columns", &[("mapfile.csv", "core,acme,v1,GenuineIntel-6-8F")]),
+            "mapfile.csv: no row has the form",
+        ),
         (huge.clone(), "huge.pfm: larger than 64 MiB"),
     ] {
         let pfm = load(sapphire_rapids(), &["cpu"], &[&folder]);
@@ -269,4 +274,83 @@ fn a_folder_that_cannot_be_used_is_reported() {
         assert_eq!(encode(&pfm, "L2_RQSTS.MISS"), Ok(("spr", 0x3f24)));
     }
     fs::remove_dir_all(huge).unwrap();
+}
+
+/// Words of the format, to be thrown together.
+const OPTIONS: [&str; 40] = [
+    "table=t",
+    "table=netburst variant=netburst",
+    "table=perf",
+    "table=spr",
+    "names=n",
+    "fallback",
+    "architectural",
+    "needs_device",
+    "raw_umask",
+    "first_box=65535",
+    "order=65535",
+    "id=1",
+    "device=a_#",
+    "device=cpu",
+    "plm=255",
+    "codes=0",
+    "offcore_bits=0",
+    "offcore_bits=64",
+    "modifiers=m:x,y",
+    "modifiers=uncore:nf,tf",
+    "offcore",
+    "frontend",
+    "replay",
+    "tunable",
+    "occupancy",
+    "hole",
+    "exact",
+    "alias=A",
+    "alias=A:B",
+    "alias=B",
+    "default",
+    "group=7",
+    "needs_group=3",
+    "select=0xfff",
+    "requires=x",
+    "locks=q",
+    "latency",
+    "threshold",
+    "config3=1",
+    "cha_packing",
+];
+const ENCODERS: [&str; 11] =
+    ["plain", "intel", "intel_uncore", "netburst", "amd", "arm", "mips", "sparc", "torrent", "perf", "perf_raw"];
+
+#[test]
+fn no_table_of_a_user_causes_a_panic() {
+    let mut state = 1u64;
+    let mut below = |limit: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 33) as usize % limit
+    };
+    let mut loaded = 0;
+    for _ in 0..300 {
+        let mut pick = |from: std::ops::Range<usize>| OPTIONS[from.start + below(from.len())];
+        let [pmu, more, event, umask, other] = [pick(0..20), pick(5..20), pick(20..30), pick(27..39), pick(27..39)];
+        let (encoder, kind) = (ENCODERS[below(ENCODERS.len())], ["core", "uncore"][below(2)]);
+        let (name, code) = (["mine", "mine#"][usize::from(below(8) == 0)], [0, 1, 0x1ff, u64::MAX][below(4)]);
+        let text = format!(
+            "pmu {name} type={kind} encoder={encoder} {pmu} {more} table=t \"Mine\"\n  match names=n\n\
+             modifiers m\n  x 255 integer field=32-63 range=0-4294967295 \"X\"\n  y 40 field=filter1:63 latency \"Y\"\n\
+             table t modifiers=m:x,y\n  A {code} {event}\n    :B {code} {umask}\n    :C 1 {other}\n  B 2\n\
+             names n\n  A.D {code} config1={code}\n  E {code}\n"
+        );
+        let pfm = load(future_intel(), &["cpu", "a_0", "a_65535"], &[&folder("random", &[("random.pfm", &text)])]);
+        for pmu in pfm.pmus().filter(|pmu| pmu.name().starts_with("mine")) {
+            loaded += 1;
+            pmu.events()
+                .take(4)
+                .for_each(|event| _ = event.attributes(Layer::PerfEventExt).map(|umask| umask.code()).max());
+            for event in ["A", "A:B:x=7", "A:B:C:y", "A.D", "A:0xff", "B", "E:u"] {
+                _ = pfm.encode(format!("{}::{event}", pmu.name())).map(|encoding| encoding.to_string());
+            }
+        }
+    }
+    assert!(loaded > 100, "only {loaded} of the tables loaded");
 }

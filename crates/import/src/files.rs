@@ -22,7 +22,7 @@ impl ImportError {
     }
 }
 
-/// A file's text without its byte-order mark. Bytes that are not UTF-8 are replaced: they can only be prose.
+/// A file's text with Unix line ends and no byte-order mark. Bytes that are not UTF-8 can only be prose, and are replaced.
 pub fn read_text(path: &Path) -> Result<String, ImportError> {
     let failed = |error: std::io::Error| ImportError::new(path, error);
     // Opening a pipe would block.
@@ -37,11 +37,12 @@ pub fn read_text(path: &Path) -> Result<String, ImportError> {
     if metadata.len().max(bytes.len() as u64) > LARGEST_FILE {
         return Err(ImportError::new(path, "larger than 64 MiB"));
     }
-    Ok(match &bytes[..] {
+    let text = match &bytes[..] {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    })
+    };
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {

@@ -28,7 +28,7 @@ pub fn read_likwid_list(file: &Path, problems: &mut Vec<ImportError>) -> Vec<Lik
     let mut events = Vec::new();
     let mut parent = None;
     let mut defaults = (String::new(), Vec::new());
-    for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
+    for (number, line) in (1..).zip(text.lines()) {
         let mut wrong = |cause: &str| problems.push(ImportError::new(file, format_args!("line {number}: {cause}")));
         let words: Vec<_> = line.split('#').next().unwrap_or(line).split_whitespace().collect();
         let Some((first, rest)) = words.split_first() else { continue };

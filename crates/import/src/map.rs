@@ -96,7 +96,7 @@ impl Map {
         let text = read_text(file).map_err(|error| problems.push(error)).unwrap_or_default();
         let root = file.parent().unwrap_or(file);
         let mut rows = Vec::new();
-        for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
+        for (number, line) in (1..).zip(text.lines()) {
             match MapRow::parse(line, root, architecture, kinds) {
                 Ok(row) => rows.extend(row),
                 Err(cause) => problems.push(ImportError::new(file, format_args!("line {number}: {cause}"))),
