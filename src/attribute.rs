@@ -42,37 +42,42 @@ impl<'a> Event<'a> {
     /// How many [`Self::attributes`] gives.
     #[inline]
     pub fn attribute_count(self, layer: Layer) -> usize {
-        self.named_umask_rows().len()
-            + self.own_modifiers(layer).count()
-            + self.layer_modifiers(layer).bits().count_ones() as usize
+        usize::from(self.row.named_umasks.get()) + self.listed_modifiers(layer).count_ones() as usize
     }
 
     /// One of [`Self::attributes`].
-    #[inline]
+    #[inline(always)]
     pub fn attribute(self, layer: Layer, position: usize) -> Option<Attribute<'a>> {
-        let umasks = self.named_umask_rows();
-        let Some(mut left) = position.checked_sub(umasks.len()) else {
-            return Some(Attribute { event: self, item: Item::Umask(&umasks[position]) });
-        };
-        for (_, row) in self.own_modifiers(layer) {
-            if left == 0 {
-                return Some(Attribute { event: self, item: Item::Own(row) });
+        let item = match position.checked_sub(self.row.named_umasks.get().into()) {
+            None => Item::Umask(&self.umask_rows()[position]),
+            Some(earlier) => {
+                let left =
+                    (0..earlier.min(32)).fold(self.listed_modifiers(layer), |bits, _| bits & bits.wrapping_sub(1));
+                match left.trailing_zeros() as usize {
+                    own @ ..16 => Item::Own(&self.modifier_rows()[own]),
+                    bit => Item::Layer(LayerModifier::with_code(bit - 16)?),
+                }
             }
-            left -= 1;
-        }
-        layer::each(self.layer_modifiers(layer))
-            .nth(left)
-            .map(|modifier| Attribute { event: self, item: Item::Layer(modifier) })
+        };
+        Some(Attribute { event: self, item })
+    }
+
+    /// A bit for each: the PMU's modifiers in the lower half, and the layer's in the upper.
+    #[inline]
+    fn listed_modifiers(self, layer: Layer) -> u32 {
+        u32::from(self.own_modifier_bits(layer)) | u32::from(self.layer_modifiers(layer).bits()) << 16
+    }
+
+    #[inline]
+    fn own_modifier_bits(self, layer: Layer) -> u16 {
+        self.row.listed_modifiers[usize::from(layer != Layer::Raw)].get() & !self.pmu.instance.hidden_modifiers
     }
 
     /// The PMU's modifiers that the layer lists, each with its position among all of the event's.
     #[inline]
     pub(crate) fn own_modifiers(self, layer: Layer) -> impl Iterator<Item = (usize, &'a ModifierRow)> {
-        let hidden = self.pmu.instance.hidden_modifiers;
-        self.modifier_rows().iter().enumerate().filter(move |(_, row)| {
-            let is_raw_only = row.level != 0 || row.flags().contains(ModifierFlags::RAW_ONLY);
-            (layer == Layer::Raw || !is_raw_only) && hidden >> (row.code & 31) & 1 == 0
-        })
+        let rows = self.modifier_rows();
+        layer::set_bits(self.own_modifier_bits(layer)).map(move |position| (position, &rows[position]))
     }
 
     #[inline]
@@ -119,9 +124,7 @@ impl<'a> Attribute<'a> {
     pub fn c_texts(self) -> (Text<'a>, Text<'a>, Option<Text<'a>>) {
         let catalog = self.event.catalog;
         match self.item {
-            Item::Umask(row) => {
-                (catalog.c_name(row.name), catalog.text(row.text), self.event.alias_text(catalog.detail(row.detail)))
-            }
+            Item::Umask(row) => (catalog.c_name(row.name), catalog.text(row.text), self.event.alias_text(row.detail)),
             Item::Own(row) => (catalog.c_name(row.name), catalog.text(row.text), None),
             Item::Layer(modifier) => (modifier.name(), modifier.text(), None),
         }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use libpfm_tables::rows::{DetailRow, EventRow, ModifierRow, Span, UmaskRow};
+use libpfm_tables::rows::{DetailRow, EventRow, ModifierRow, U32, UmaskRow};
 use libpfm_tables::{Catalog, EventFlags, PmuFlags, Text};
 
 use crate::Pmu;
@@ -46,14 +46,14 @@ impl<'a> Event<'a> {
     /// For an alias, the event and attributes that it stands for.
     #[inline]
     pub fn alias_of(self) -> Option<&'a str> {
-        self.alias_text(self.detail()).map(Text::as_str)
+        self.alias_text(self.row.detail).map(Text::as_str)
     }
 
     /// The name, the description and what it is an alias of, for C.
     #[doc(hidden)]
     #[inline]
     pub fn c_texts(self) -> (Text<'a>, Text<'a>, Option<Text<'a>>) {
-        (self.catalog.c_name(self.row.name), self.catalog.text(self.row.text), self.alias_text(self.detail()))
+        (self.catalog.c_name(self.row.name), self.catalog.text(self.row.text), self.alias_text(self.row.detail))
     }
 
     /// Its number, as its table has it.
@@ -118,8 +118,9 @@ impl<'a> Event<'a> {
     }
 
     #[inline]
-    pub(crate) fn alias_text(self, detail: &DetailRow) -> Option<Text<'a>> {
-        Some(detail.alias).filter(|alias| *alias != Span::default()).map(|alias| self.catalog.c_name(alias))
+    pub(crate) fn alias_text(self, detail: U32) -> Option<Text<'a>> {
+        let alias = (detail != 0).then(|| self.catalog.detail(detail).alias);
+        alias.filter(|alias| !alias.is_empty()).map(|alias| self.catalog.c_name(alias))
     }
 
     /// Whether it comes from a vendor's list.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use libpfm_tables::rows::{EventRow, NONE, PmuRow};
-use libpfm_tables::{Catalog, Encoder, NameHash, PmuFlags, Text};
+use libpfm_tables::{Catalog, Encoder, NameHash, PmuFlags, Text, same_name};
 use once_cell::race::OnceBox;
 
 /// Consecutive events of a table, and where they stand in the PMU.
@@ -11,6 +11,8 @@ use once_cell::race::OnceBox;
 pub(crate) struct Part {
     pub table: u16,
     pub first: usize,
+    /// Where that first event stands among all of the catalogue's.
+    pub first_row: usize,
     pub count: usize,
     pub start: usize,
     /// Holds a vendor's names.
@@ -32,8 +34,8 @@ pub(crate) struct Instance {
     pub is_present: bool,
     /// A core PMU after the first, which reports the type OS-generic.
     pub is_further_core: bool,
-    /// Bit n hides the modifier whose attribute code is n.
-    pub hidden_modifiers: u32,
+    /// Bit n hides each event's nth modifier.
+    pub hidden_modifiers: u16,
     /// The device that one of its names matched.
     pub device: Option<usize>,
     /// On Arm: a CPU of this kind of core, and the device whose `cpus` holds it.
@@ -97,7 +99,7 @@ impl Instance {
 
     #[inline]
     pub fn is_named(&self, name: &[u8], hash: NameHash) -> bool {
-        self.name_hash == hash && self.name().as_str().as_bytes().eq_ignore_ascii_case(name)
+        self.name_hash == hash && same_name(self.name().as_str().as_bytes(), name)
     }
 
     /// Whether libpfm4 has this PMU, or other boxes of its family.
@@ -114,6 +116,12 @@ impl Instance {
         self.catalog.name(self.row.devices).split(',').filter(|pattern| !pattern.is_empty())
     }
 
+    /// Whether the first reading of a string sees this part: libpfm4's events, and all that a PMU of ours has.
+    #[inline]
+    pub fn is_read_first(&self, part: &Part) -> bool {
+        !part.is_extension || !self.is_libpfm4s()
+    }
+
     /// The position after the last event of its tables.
     #[inline]
     pub fn end(&self) -> usize {
@@ -123,7 +131,7 @@ impl Instance {
     #[inline]
     pub fn row_at(&self, position: usize) -> Option<&EventRow> {
         let part = self.parts.iter().find(|part| position < part.start + part.count)?;
-        Some(&self.catalog.events_of(part.table)[part.first + position - part.start])
+        self.catalog.events.get(part.first_row + position - part.start)
     }
 
     /// The part that holds the event at `at` of a table.
@@ -153,27 +161,34 @@ impl Instance {
         if table != NONE {
             let row = &self.catalog.tables[usize::from(table)];
             self.listed += usize::from(row.listed.get());
-            self.parts.push(Part { table, first: 0, count: row.events.len(), start: self.end(), is_extension });
+            self.parts.push(Part {
+                table,
+                first: 0,
+                first_row: row.events.range().start,
+                count: row.events.len(),
+                start: self.end(),
+                is_extension,
+            });
         }
     }
 
     /// Keeps the architectural events and modifiers that CPUID leaf 0xA offers; without it, those of version 3.
     pub fn follow_cpuid(&mut self, leaf: Option<[u32; 4]>) {
-        const ANY_THREAD: u32 = 1 << 5;
-        const TRANSACTIONS: u32 = 1 << 7 | 1 << 8;
         let [eax, unavailable, _, edx] = leaf.unwrap_or([3, 0, 0, 0]);
-        self.hidden_modifiers = match eax & 0xff {
-            3 => TRANSACTIONS,
-            4 => 0,
-            5 => ANY_THREAD,
-            _ => ANY_THREAD | TRANSACTIONS,
+        let is_hidden = |name: &str| match name {
+            "t" => !matches!(eax & 0xff, 3 | 4),
+            "intx" | "intxcp" => !matches!(eax & 0xff, 4 | 5),
+            _ => false,
         };
         self.row.counters = ((eax >> 8 & 0xff) as u16).into();
         self.row.fixed_counters = ((edx & 0x3f) as u16).into();
         let Some(whole) = self.parts.pop() else { return };
+        let modifiers = self.catalog.modifiers[self.catalog.tables[usize::from(whole.table)].modifiers.range()].iter();
+        self.hidden_modifiers =
+            modifiers.rev().fold(0, |bits, row| bits << 1 | u16::from(is_hidden(self.catalog.name(row.name))));
         let offered = if eax & 0xff == 0 { 0 } else { whole.count.min(32) };
         for first in (0..offered).filter(|bit| unavailable >> bit & 1 == 0) {
-            self.parts.push(Part { first, count: 1, start: self.end(), ..whole });
+            self.parts.push(Part { first, first_row: whole.first_row + first, count: 1, start: self.end(), ..whole });
         }
         self.listed = self.end();
     }

@@ -1,6 +1,7 @@
 //! The layers that an event can be encoded for, and the modifiers that the perf layers add.
 
 use bitflags::bitflags;
+use libpfm_tables::rows::Label;
 use libpfm_tables::{LayerModifiers, Text};
 
 /// What an event is encoded for. The values are those of `pfm_os_t`.
@@ -60,13 +61,13 @@ pub(crate) fn modifiers_of(levels: Levels) -> LayerModifiers {
     modifiers
 }
 
+/// The positions of the bits that are set, from the lowest.
 #[inline]
-pub(crate) fn each(modifiers: LayerModifiers) -> impl Iterator<Item = LayerModifier> {
-    let mut bits = modifiers.bits();
+pub(crate) fn set_bits(mut bits: u16) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let modifier = *LayerModifier::ALL.get(bits.trailing_zeros() as usize)?;
+        let lowest = std::num::NonZero::new(bits)?.trailing_zeros();
         bits &= bits - 1;
-        Some(modifier)
+        Some(lowest as usize)
     })
 }
 
@@ -75,6 +76,12 @@ macro_rules! layer_modifiers {
         /// In the order of their attribute codes.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum LayerModifier { $($modifier,)+ }
+
+        /// Unrolled, so that each call of `visit` is compiled for its own modifier.
+        #[inline(always)]
+        pub(crate) fn each_with_label(mut visit: impl FnMut(LayerModifier, &Label)) {
+            $(visit(LayerModifier::$modifier, &const { Label::new($name) });)+
+        }
 
         impl LayerModifier {
             const ALL: &[Self] = &[$(Self::$modifier,)+];
@@ -118,9 +125,21 @@ impl LayerModifier {
         matches!(self, Self::Period | Self::Frequency | Self::Precise | Self::Cpu)
     }
 
+    #[inline]
+    pub fn with_code(code: usize) -> Option<Self> {
+        Self::ALL.get(code).copied()
+    }
+
+    #[inline]
+    pub fn is_in(self, modifiers: LayerModifiers) -> bool {
+        modifiers.bits() >> self.code() & 1 == 1
+    }
+
     /// The one of `offered` that has this name.
     #[inline]
     pub fn named(name: &[u8], offered: LayerModifiers) -> Option<Self> {
-        each(offered).find(|modifier| modifier.name().as_str().as_bytes().eq_ignore_ascii_case(name))
+        set_bits(offered.bits())
+            .filter_map(Self::with_code)
+            .find(|modifier| modifier.name().as_str().as_bytes().eq_ignore_ascii_case(name))
     }
 }

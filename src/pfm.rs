@@ -124,7 +124,7 @@ impl Pfm {
     }
 
     /// The PMU with this id. libpfm4's PMUs of the host's architecture are there even when they are not present.
-    #[inline]
+    #[inline(always)]
     pub fn pmu(&self, id: u32) -> Result<Pmu<'_>> {
         let rank = *self.rank_by_id.get(id as usize).ok_or(Cause::BadId)?;
         let instance = self.present.get(usize::from(rank)).or_else(|| self.seldom_used(id as u16));
@@ -141,7 +141,7 @@ impl Pfm {
     }
 
     /// The event with this index.
-    #[inline]
+    #[inline(always)]
     pub fn event(&self, index: i32) -> Result<Event<'_>> {
         let index = index as u32;
         let event =

@@ -145,7 +145,7 @@ impl<'a> Pmu<'a> {
         (0..self.instance.end()).filter_map(move |position| self.event_at(position))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn event_at(self, position: usize) -> Option<Event<'a>> {
         match self.instance.row_at(position) {
             Some(row) if row.flags().contains(EventFlags::HOLE) => None,

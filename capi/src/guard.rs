@@ -17,19 +17,33 @@ unsafe extern "C" {
 #[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
 unsafe extern "C" {}
 
-/// Runs a call's body, and turns a panic into `PFM_ERR_NOTSUPP`.
-///
-/// Cancellation waits until the call has returned: it would unwind through Rust's frames, which aborts.
-#[inline]
+/// Runs a call's body, and turns a panic into `PFM_ERR_NOTSUPP`. Cancellation waits until it has returned.
 pub fn guard(body: impl FnOnce() -> Outcome<c_int>) -> c_int {
-    let mut state = 0;
-    // SAFETY: the call has no conditions beyond a valid pointer.
-    unsafe { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &mut state) };
+    without_cancellation(|| quick_guard(body))
+}
+
+/// As [`guard`], for a body that reaches no cancellation point but through [`without_cancellation`]:
+/// the host's files and the log do so. It saves a third of the time of a listing.
+#[inline(always)]
+pub fn quick_guard(body: impl FnOnce() -> Outcome<c_int>) -> c_int {
     // Nothing that a body shares can be left half changed: each piece of state is published by one atomic store.
     let outcome = panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|_| Err(Failure::panic()));
-    // SAFETY: as above.
-    unsafe { pthread_setcancelstate(state, &mut state) };
     outcome.unwrap_or_else(|Failure(code)| code)
+}
+
+/// Cancellation would unwind through Rust's frames, which aborts.
+pub fn without_cancellation<T>(action: impl FnOnce() -> T) -> T {
+    struct Restore(c_int);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            // SAFETY: the call has no conditions beyond a valid pointer.
+            unsafe { pthread_setcancelstate(self.0, &mut self.0) };
+        }
+    }
+    let mut restore = Restore(0);
+    // SAFETY: as above.
+    unsafe { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &mut restore.0) };
+    action()
 }
 
 /// Stops panics from printing. The hook belongs to this library's own copy of Rust's runtime.

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
-use arrayvec::ArrayString;
+use arrayvec::ArrayVec;
 use libpfm::Encoding;
 
 use crate::failure::{Failure, Outcome};
@@ -34,7 +34,8 @@ impl<T> Drop for Block<T> {
 }
 
 #[inline]
-pub fn string(text: &str) -> Outcome<Block<c_char>> {
+pub fn string(text: impl AsRef<[u8]>) -> Outcome<Block<c_char>> {
+    let text = text.as_ref();
     let block = Block::<c_char>::new(text.len() + 1)?;
     // SAFETY: the block has room for the text and a NUL.
     unsafe {
@@ -59,9 +60,7 @@ pub unsafe fn store_full_name(encoding: &Encoding, fstr: *mut *mut c_char) -> Ou
 }
 
 fn full_name(encoding: &Encoding) -> Outcome<Block<c_char>> {
-    let mut on_stack = ArrayString::<1024>::new();
-    match encoding.write_full_name(&mut on_stack) {
-        Ok(()) => string(&on_stack),
-        Err(_) => string(&encoding.to_string()),
-    }
+    let (mut on_stack, mut fits) = (ArrayVec::<u8, 1024>::new(), true);
+    encoding.write_full_name(&mut |piece| fits &= on_stack.try_extend_from_slice(piece).is_ok());
+    if fits { string(&on_stack) } else { string(encoding.to_string()) }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use libpfm::{Encoding, Error, Layer, Options, Pfm};
 
 use crate::environment::{is_switched_on, variable};
+use crate::guard::without_cancellation;
 
 unsafe extern "C" {
     // The C library's streams, so that our lines keep their place among the program's.
@@ -25,7 +26,7 @@ pub struct Log {
 pub unsafe fn write_line(stream: *mut libc::FILE, line: fmt::Arguments) {
     let line = format!("{line}\n");
     // SAFETY: the bytes are those of `line`.
-    unsafe { libc::fwrite(line.as_ptr().cast(), 1, line.len(), stream) };
+    without_cancellation(|| unsafe { libc::fwrite(line.as_ptr().cast(), 1, line.len(), stream) });
 }
 
 impl Log {

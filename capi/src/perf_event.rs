@@ -7,7 +7,7 @@ use libpfm::{Layer, Levels};
 use crate::caller_attr::{CallerAttr, perf_event_attr};
 use crate::classic::{PFM_ERR_TOOSMALL, PFM_SUCCESS, pfm_err_t};
 use crate::failure::{Failure, Outcome};
-use crate::guard::guard;
+use crate::guard::quick_guard;
 use crate::session::{self, Session};
 use crate::sized::versioned;
 use crate::{argument, handed_out};
@@ -41,7 +41,7 @@ pub unsafe extern "C" fn pfm_get_perf_event_encoding(
     idx: *mut c_int,
 ) -> pfm_err_t {
     // SAFETY: the caller's promise.
-    guard(|| unsafe {
+    quick_guard(|| unsafe {
         let session = session::current()?;
         let string = argument::string(str)?;
         let (index, _) = encode(session, string, Layer::PerfEventExt, argument::levels(dfl_plm)?, attr, fstr)?;

@@ -4,6 +4,7 @@
 //! terminate or fork at any moment, and returned strings stay valid. The heap does not grow, because an
 //! initialisation that finds what an earlier one found uses that one's session.
 
+use std::cell::Cell;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::{iter, ptr};
@@ -13,6 +14,7 @@ use libpfm::{Encoding, Error, Host, Layer, Levels, Options, PerfAttr, Pfm};
 use crate::classic::PFM_ERR_NOTSUPP;
 use crate::environment::variable;
 use crate::failure::{Failure, Outcome};
+use crate::guard::without_cancellation;
 use crate::last_error;
 use crate::log::Log;
 use crate::memory_watch::{MemoryWatch, room_for_event_path, room_for_snapshot};
@@ -71,7 +73,7 @@ fn detect() -> Outcome<Box<Session>> {
     let reads_event_path = !options.event_path.is_empty();
 
     memory.check_room(snapshot.as_deref().map_or(0, room_for_snapshot))?;
-    let host = snapshot.map_or_else(|| Ok(Host::live()), Host::from_snapshot_file);
+    let host = snapshot.map_or_else(|| Ok(Host::live_with(|io| without_cancellation(io))), Host::from_snapshot_file);
     memory.check_room(room_for_event_path(reads_event_path))?;
     let host = host.inspect_err(|error| log.say(format_args!("LIBPFM_HOST: {error}")))?;
     let session = Box::new(Session { pfm: Pfm::with(host, &options), reads_event_path, log, older: None });
@@ -116,17 +118,17 @@ impl Session {
         layer: Layer,
         levels: Levels,
         start: &PerfAttr,
-        deliver: impl FnOnce(&Encoding) -> Outcome<T>,
+        deliver: impl Fn(&Encoding) -> Outcome<T>,
     ) -> Outcome<T> {
-        match self.pfm.encode_perf(string, layer, levels, start) {
-            Ok(ref encoding) => {
-                if self.log.is_on() {
-                    self.log.encoding(string, layer, encoding);
-                }
-                deliver(encoding)
+        let outcome = Cell::new(None);
+        let result = self.pfm.encode_to(string, layer, levels, start, &|encoding| {
+            if self.log.is_on() {
+                self.log.encoding(string, layer, encoding);
             }
-            Err(error) => Err(self.refuse(string, error)),
-        }
+            outcome.set(Some(deliver(encoding)));
+        });
+        result.map_err(|error| self.refuse(string, error))?;
+        outcome.into_inner().expect("a success was delivered")
     }
 
     /// The failure for an error in an event string.

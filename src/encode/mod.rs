@@ -85,26 +85,51 @@ pub(crate) struct Encode<'s> {
     pub group: Run,
 }
 
-impl<'a> Goal<'a> for Encode<'_> {
-    type Output = Encoding<'a>;
+/// The goal of encoding a string, and lending the result.
+#[derive(Clone, Copy)]
+pub(crate) struct Deliver<'s> {
+    pub encode: &'s Encode<'s>,
+    pub deliver: &'s dyn Fn(&Encoding),
+}
+
+impl<'a> Goal<'a> for Deliver<'_> {
+    type Output = ();
 
     #[inline]
     fn layer(self) -> Layer {
-        self.layer
+        self.encode.layer
     }
 
-    #[inline]
-    fn named(self, request: &Request<'a>, raw_code: u64) -> Result<Encoding<'a>> {
-        let event = request.event;
-        let mut encoding = Encoding {
+    #[inline(always)]
+    fn named(self, request: &Request<'a>, raw_code: u64) -> Result<()> {
+        let mut encoding = self.encode.blank(request.event);
+        self.encode.fill(&mut encoding, request, raw_code)?;
+        (self.deliver)(&encoding);
+        Ok(())
+    }
+
+    fn literal(self, literal: &Literal<'a>, text: &[u8]) -> Result<()> {
+        self.encode.literal(literal, text).map(|encoding| (self.deliver)(&encoding))
+    }
+}
+
+impl Encode<'_> {
+    #[inline(always)]
+    fn blank<'a>(&self, event: Event<'a>) -> Encoding<'a> {
+        Encoding {
             event,
             layer: self.layer,
             registers: Registers::new(event),
             attr: *self.start,
             cpu: None,
             written: None,
-        };
-        let Encoding { registers, attr, .. } = &mut encoding;
+        }
+    }
+
+    #[inline(always)]
+    fn fill(&self, encoding: &mut Encoding, request: &Request, raw_code: u64) -> Result<()> {
+        let event = request.event;
+        let Encoding { registers, attr, .. } = encoding;
         registers.read(request)?;
         let encoder = event.pmu.encoder();
         match encoder {
@@ -120,13 +145,27 @@ impl<'a> Goal<'a> for Encode<'_> {
             Encoder::PerfRaw => simple::perf_raw(raw_code, registers, attr),
         }?;
         if self.layer == Layer::Raw {
-            return Ok(encoding);
+            return Ok(());
         }
         attr.type_ = if encoder == Encoder::Perf { event.detail().number.get() } else { event.pmu.perf_type()? };
         let settings = Settings::of(request, registers.takes_no_modifiers())?.with_run(self.group);
         encoding.cpu =
             settings.apply(event.pmu, Levels::from_bits_retain(event.pmu.instance.row.plm), self.levels, attr)?;
-        Ok(encoding)
+        Ok(())
+    }
+}
+
+impl<'a> Goal<'a> for Encode<'_> {
+    type Output = Encoding<'a>;
+
+    #[inline]
+    fn layer(self) -> Layer {
+        self.layer
+    }
+
+    fn named(self, request: &Request<'a>, raw_code: u64) -> Result<Encoding<'a>> {
+        let mut encoding = self.blank(request.event);
+        self.fill(&mut encoding, request, raw_code).map(|()| encoding)
     }
 
     fn literal(self, literal: &Literal<'a>, text: &[u8]) -> Result<Encoding<'a>> {

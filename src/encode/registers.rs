@@ -5,6 +5,7 @@ use libpfm_tables::rows::{ModifierRow, UmaskRow};
 use libpfm_tables::{Encoder, EventFlags, ModifierFlags, UmaskFlags};
 
 use crate::error::{Cause, Place};
+use crate::layer::set_bits;
 use crate::resolve::request::{Item, Request, Which};
 use crate::sysfs::Words;
 use crate::{Error, ErrorKind, Event, Layer, Levels, Result};
@@ -69,7 +70,7 @@ impl Registers {
     }
 
     /// Goes through the attributes from the left, so that the leftmost mistake is the one reported.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, request: &Request) -> Result<()> {
         let event = request.event;
         let mut alone_groups = 0;
@@ -115,7 +116,7 @@ impl Registers {
     }
 
     /// A default of libpfm4's gives its code and filters, but nothing else.
-    #[inline]
+    #[inline(always)]
     fn add_umask(&mut self, event: Event, position: u16, with_properties: bool) {
         let umask = &event.umask_rows()[usize::from(position)];
         _ = self.umasks.try_push(position);
@@ -191,25 +192,18 @@ impl Registers {
         } else if self.named_flags.contains(UmaskFlags::ONLY_WITH_GROUP_0) {
             wanted &= 1;
         }
-        for group in (0..8).filter(|group| wanted >> group & 1 == 1) {
+        for group in set_bits(wanted.into()).map(|group| group as u8) {
             if group > last_group {
                 break;
             }
-            let members = || (0..).zip(umasks).filter(|(_, umask)| umask.group == group);
             let before = self.umasks.len();
-            for (position, umask) in
-                members().filter(|(_, umask)| umask.flags().intersects(UmaskFlags::DEFAULT | UmaskFlags::IMPLIED))
-            {
-                self.add_umask(event, position, event.flags().contains(EventFlags::EXACT));
-                last_group = if is_last(umask) { group } else { last_group };
+            for (position, umask) in umasks.iter().enumerate() {
+                if umask.flags().intersects(UmaskFlags::DEFAULT | UmaskFlags::IMPLIED) && umask.group == group {
+                    self.add_umask(event, position as u16, event.flags().contains(EventFlags::EXACT));
+                    last_group = if is_last(umask) { group } else { last_group };
+                }
             }
-            let mut optional = members().map(|(_, umask)| umask.flags().contains(UmaskFlags::OPTIONAL_GROUP));
-            let may_be_empty = if event.pmu.encoder() == Encoder::Amd {
-                !umasks.is_empty() && optional.all(|is| is)
-            } else {
-                optional.any(|is| is)
-            };
-            if self.umasks.len() == before && !may_be_empty {
+            if self.umasks.len() == before && !may_be_empty(event, group) {
                 return Err(Cause::MissingUmask.into());
             }
         }
@@ -271,6 +265,12 @@ impl Registers {
     pub fn selected(&self) -> u64 {
         self.select.map_or(self.codes[0], |select| self.codes[0] & !0xffff | select)
     }
+}
+
+fn may_be_empty(event: Event, group: u8) -> bool {
+    let members = || event.umask_rows().iter().filter(|umask| umask.group == group);
+    let optional = members().filter(|umask| umask.flags().contains(UmaskFlags::OPTIONAL_GROUP)).count();
+    optional > 0 && (event.pmu.encoder() != Encoder::Amd || optional == members().count())
 }
 
 #[cold]

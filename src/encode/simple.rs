@@ -13,12 +13,13 @@ use crate::{Levels, PerfAttr, Result};
 pub(super) fn plain(request: &Request, registers: &mut Registers, attr: &mut PerfAttr) -> Result<()> {
     let event = request.event;
     registers.fill_groups(event)?;
+    registers.codes[0] |= registers.mask;
+    attr.config = registers.codes[0];
     let [config1, config2, config3] = event.detail().extra.map(|word| word.get());
-    let words = [registers.codes[0] | registers.mask, config1, config2, config3];
-    registers.set_codes(words);
-    let mut kept = attr.words();
-    kept[..registers.count].copy_from_slice(&words[..registers.count]);
-    attr.set_words(kept);
+    if config1 | config2 | config3 != 0 {
+        registers.set_codes([attr.config, config1, config2, config3]);
+        attr.set_words(registers.codes);
+    }
     Ok(())
 }
 

@@ -22,15 +22,37 @@ const LARGEST_SYSFS_FILE: usize = 4096;
 pub(crate) const LARGEST_FILE: usize = 16 << 20;
 
 /// A machine to encode for: this one, or a snapshot of any.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Host {
     snapshot: Option<Box<Snapshot>>,
+    around_io: fn(&mut dyn FnMut()),
 }
+
+impl PartialEq for Host {
+    fn eq(&self, other: &Self) -> bool {
+        self.snapshot == other.snapshot
+    }
+}
+
+impl Eq for Host {}
 
 impl Host {
     /// The machine that this program runs on.
     pub fn live() -> Self {
-        Self { snapshot: None }
+        Self::live_with(|io| io())
+    }
+
+    /// As [`Self::live`], with each reading of a file or folder run by `around_io`. The C library keeps a
+    /// thread from being cancelled there, which would cost too much around every call.
+    #[doc(hidden)]
+    pub fn live_with(around_io: fn(&mut dyn FnMut())) -> Self {
+        Self { snapshot: None, around_io }
+    }
+
+    fn io<T: Default>(&self, action: impl Fn() -> T) -> T {
+        let mut result = T::default();
+        (self.around_io)(&mut || result = action());
+        result
     }
 
     /// The machine that a snapshot describes, in the JSON that `pfm snapshot` writes.
@@ -47,7 +69,7 @@ impl Host {
     }
 
     fn parse(json: &[u8]) -> std::result::Result<Self, String> {
-        Snapshot::parse(json).map(|snapshot| Self { snapshot: Some(Box::new(snapshot)) })
+        Snapshot::parse(json).map(|snapshot| Self { snapshot: Some(Box::new(snapshot)), ..Self::live() })
     }
 
     /// Whether this is the machine that the program runs on.
@@ -79,7 +101,7 @@ impl Host {
     pub(crate) fn exists(&self, path: &str) -> bool {
         match &self.snapshot {
             Some(snapshot) => snapshot.files.contains_key(path),
-            None => Path::new(path).exists(),
+            None => self.io(|| Path::new(path).exists()),
         }
     }
 
@@ -97,7 +119,9 @@ impl Host {
     fn read_limited(&self, path: &str, limit: usize) -> Option<String> {
         match &self.snapshot {
             Some(snapshot) => snapshot.files.get(path).filter(|text| text.len() <= limit).cloned(),
-            None => read_at_most(path.as_ref(), limit).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
+            None => self
+                .io(|| read_at_most(path.as_ref(), limit).ok())
+                .map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
         }
     }
 
@@ -105,7 +129,7 @@ impl Host {
     pub(crate) fn list(&self, folder: &str, wanted: Entries) -> Vec<String> {
         match &self.snapshot {
             Some(snapshot) => snapshot.list(folder, wanted),
-            None => list_folder(folder, wanted).unwrap_or_default(),
+            None => self.io(|| list_folder(folder, wanted)).unwrap_or_default(),
         }
     }
 }

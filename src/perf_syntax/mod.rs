@@ -107,9 +107,14 @@ fn until_colon(bytes: &[u8]) -> (&[u8], &[u8]) {
 }
 
 /// A symbolic or cache event, `type:config` or a breakpoint. `None` if the string is none of them.
-#[inline]
+#[inline(always)]
 pub(crate) fn without_slashes<'a>(pfm: &'a Pfm, parts: &Parts, layer: Layer) -> Option<Result<Literal<'a>>> {
-    let (head, tail) = until_colon(parts.body);
+    // Most names have an underscore, and none of these does.
+    if parts.name.contains(&b'_') { None } else { read_without_slashes(pfm, parts, layer) }
+}
+
+fn read_without_slashes<'a>(pfm: &'a Pfm, parts: &Parts, layer: Layer) -> Option<Result<Literal<'a>>> {
+    let (head, tail) = parts.body.split_at(parts.head().len());
     let (literal, tail) = if head == b"mem" {
         return Some(breakpoint(pfm, tail.get(1..)?, parts, layer));
     } else if head.first()?.is_ascii_digit() {

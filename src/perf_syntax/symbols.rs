@@ -60,9 +60,6 @@ static KEYWORDS: phf::Map<&str, Keyword> = phf_map! {
 /// The type and the config of a generic event, in any letter case.
 #[inline]
 pub(super) fn generic_event(name: &[u8]) -> Option<(u32, u64)> {
-    if name.len() > LONGEST_NAME || name.contains(&b'_') {
-        return None;
-    }
     let mut lower = arrayvec::ArrayString::<LONGEST_NAME>::from(str::from_utf8(name).ok()?).ok()?;
     lower.make_ascii_lowercase();
     match leading_keyword(&lower)? {

@@ -1,10 +1,9 @@
 //! Finds events by name in the tables of the present PMUs.
 
 use arrayvec::ArrayVec;
-use libpfm_tables::NameHash;
-use libpfm_tables::rows::PlaceRow;
+use libpfm_tables::rows::{NONE, PlaceRow};
+use libpfm_tables::{NameHash, same_name};
 
-use super::request::same_name;
 use crate::{Event, Pfm, Pmu};
 
 /// Which of a PMU's tables to look in.
@@ -19,16 +18,16 @@ pub(crate) enum Vocabulary {
 pub(crate) type Candidates<'a> = ArrayVec<Event<'a>, 16>;
 
 impl<'a> Pmu<'a> {
-    #[inline]
+    #[inline(always)]
     fn event_in(self, place: &PlaceRow, name: &[u8], vocabulary: Vocabulary) -> Option<Event<'a>> {
         let (table, at) = (place.table.get(), usize::from(place.position.get()));
         let part = self.instance.part_with(table, at)?;
         let is_wanted = match vocabulary {
-            Vocabulary::First => !part.is_extension || !self.instance.is_libpfm4s(),
+            Vocabulary::First => self.instance.is_read_first(part),
             Vocabulary::Vendor => part.is_extension,
         };
         let catalog = &*self.instance.catalog;
-        let row = &catalog.events_of(table)[at];
+        let row = &catalog.events[part.first_row + at - part.first];
         (is_wanted && same_name(catalog.name_bytes(row.name), name)).then_some(Event {
             pmu: self,
             catalog,
@@ -39,9 +38,7 @@ impl<'a> Pmu<'a> {
 
     #[inline]
     pub(crate) fn event_named(self, name: &[u8], hash: NameHash, vocabulary: Vocabulary) -> Option<Event<'a>> {
-        let events =
-            self.instance.catalog.places(hash).iter().filter_map(|place| self.event_in(place, name, vocabulary));
-        events.min_by_key(|event| event.position)
+        self.instance.catalog.places(hash).iter().find_map(|place| self.event_in(place, name, vocabulary))
     }
 }
 
@@ -68,8 +65,29 @@ impl Pfm {
     }
 
     /// The first event of that name in search order.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn first_named(&self, name: &[u8], hash: NameHash) -> Option<Event<'_>> {
+        // Nearly always, the first PMU that has a table with the name has the event too.
+        if let [first_users] = &self.first_users[..] {
+            let (mut best_rank, mut best_place) = (NONE, None);
+            for place in self.builtin.places(hash) {
+                let rank = first_users[usize::from(place.table.get())];
+                if rank < best_rank {
+                    (best_rank, best_place) = (rank, Some(place));
+                }
+            }
+            let best_place = best_place?;
+            if let Some(event) =
+                self.view(&self.present[usize::from(best_rank)]).event_in(best_place, name, Vocabulary::First)
+            {
+                return Some(event);
+            }
+        }
+        self.first_of_all_named(name, hash)
+    }
+
+    #[inline(never)]
+    fn first_of_all_named(&self, name: &[u8], hash: NameHash) -> Option<Event<'_>> {
         let mut best: Option<(u16, Event)> = None;
         self.each_named(name, hash, Vocabulary::First, |rank, event| {
             if best.is_none_or(|(best_rank, best)| (rank, event.position) < (best_rank, best.position)) {

@@ -1,17 +1,20 @@
 //! Reads an event string: first as libpfm4 does, and if that fails, in the wider ways of [`second`].
 
 pub(crate) mod lookup;
+mod parts;
 pub(crate) mod request;
 mod second;
 
 use libpfm_tables::NameHash;
 
 use crate::encode::{self, Encoding};
-use crate::error::{Cause, Place};
+use crate::error::Cause;
 use crate::perf_syntax::{Literal, Run};
-use crate::{Event, Layer, Levels, PerfAttr, Pfm, Pmu, Result};
+use crate::{Error, Event, Layer, Levels, PerfAttr, Pfm, Pmu, Result};
 use lookup::Vocabulary;
-use request::{Grammar, Request, split_name, unsigned};
+pub(crate) use parts::Parts;
+use parts::split_name;
+use request::{Grammar, Request, unsigned};
 
 pub(crate) const LONGEST_STRING: usize = 4096;
 
@@ -40,40 +43,6 @@ impl<'a> Goal<'a> for Find {
 
     fn literal(self, literal: &Literal<'a>, _: &[u8]) -> Result<Event<'a>> {
         Ok(literal.event)
-    }
-}
-
-/// A string cut at its first `::` and at the end of its event's name.
-#[derive(Clone, Copy)]
-pub(crate) struct Parts<'t> {
-    pub whole: &'t [u8],
-    pub prefix: Option<&'t [u8]>,
-    /// All that follows the prefix.
-    pub body: &'t [u8],
-    pub name: &'t [u8],
-    pub hash: NameHash,
-    pub has_separator: bool,
-}
-
-impl<'t> Parts<'t> {
-    #[inline]
-    pub fn of(whole: &'t [u8]) -> Self {
-        // Two passes without branches, which the compiler turns into vector code.
-        let has_separator = whole.iter().fold(false, |found, byte| found | matches!(byte, b',' | b' ' | b'\t' | b'\n'));
-        let is_pair = |(a, b): (&u8, &u8)| (*a == b':') & (*b == b':');
-        let pairs = whole.iter().zip(whole.get(1..).unwrap_or_default());
-        let has_prefix = pairs.clone().fold(false, |found, pair| found | is_pair(pair));
-        let (prefix, body) = match has_prefix.then(|| pairs.clone().position(is_pair)).flatten() {
-            Some(at) => (Some(&whole[..at]), &whole[at + 2..]),
-            None => (None, whole),
-        };
-        let (name, _) = split_name(body);
-        Self { whole, prefix, body, name, hash: NameHash::of(name), has_separator }
-    }
-
-    #[inline]
-    pub fn place(&self, part: &[u8]) -> Place {
-        Place::of(part, self.whole)
     }
 }
 
@@ -109,33 +78,69 @@ impl Pfm {
         self.resolve(text.as_ref(), encode::Encode { layer, levels, start, group: Run::default() })
     }
 
+    /// As [`Self::encode_perf`], but lends the result to `deliver`, which is quicker than moving it.
+    #[doc(hidden)]
+    #[inline]
+    pub fn encode_to(
+        &self,
+        text: &[u8],
+        layer: Layer,
+        levels: Levels,
+        start: &PerfAttr,
+        deliver: &dyn Fn(&Encoding),
+    ) -> Result<()> {
+        if !self.supports(layer) {
+            return Err(Cause::NoPerfEvents.into());
+        }
+        self.resolve(
+            text,
+            encode::Deliver { encode: &encode::Encode { layer, levels, start, group: Run::default() }, deliver },
+        )
+    }
+
     #[inline]
     pub(crate) fn resolve<'a, G: Goal<'a>>(&'a self, text: &[u8], goal: G) -> Result<G::Output> {
         if text.len() > LONGEST_STRING {
             return Err(Cause::TooLong.into());
         }
-        let parts = Parts::of(text);
-        self.first_reading(&parts, goal).or_else(|error| second::read(self, &parts, goal, error))
+        let parts = Parts::at_a_glance(text);
+        self.first_reading(&parts, goal).or_else(|error| self.look_again(&parts, goal, error))
     }
 
-    #[inline]
-    fn first_reading<'a, G: Goal<'a>>(&'a self, parts: &Parts, goal: G) -> Result<G::Output> {
-        if parts.has_separator {
-            return Err(Cause::SeveralEvents.into());
+    /// libpfm4 first looks for separators and for `::` in the whole string. Either makes a glance fail, so that can wait until here.
+    #[inline(never)]
+    fn look_again<'a, G: Goal<'a>>(&'a self, glanced: &Parts, goal: G, error: Error) -> Result<G::Output> {
+        let late = glanced.with_late_prefix();
+        let parts = late.as_ref().unwrap_or(glanced);
+        let has_punctuation = parts.has_punctuation();
+        let first = if has_punctuation && parts.whole.iter().any(|byte| b", \t\n".contains(byte)) {
+            Cause::SeveralEvents.into()
+        } else if let Some(prefix) = late.and_then(|late| late.prefix) {
+            Cause::UnknownPmu.at(parts.place(prefix))
+        } else {
+            error
+        };
+        if has_punctuation {
+            second::read_punctuated(self, parts, goal, first)
+        } else {
+            second::read(self, parts, goal, first)
         }
-        let (event, raw_code) = self
-            .libpfm4_event(self.prefixed(parts)?, parts)
-            .ok_or_else(|| Cause::UnknownEvent.at(parts.place(parts.name)))?;
-        attempt(event, raw_code, parts, parts.name.len(), Grammar::Libpfm4, goal)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn first_reading<'a, G: Goal<'a>>(&'a self, parts: &Parts, goal: G) -> Result<G::Output> {
+        let found = self.libpfm4_event(self.prefixed(parts)?, parts);
+        let (event, raw_code) = found.ok_or_else(|| Cause::UnknownEvent.at(parts.place(parts.name)))?;
+        attempt_inline(event, raw_code, parts, parts.name.len(), Grammar::Libpfm4, goal)
+    }
+
+    #[inline(always)]
     fn prefixed(&self, parts: &Parts) -> Result<Option<Pmu<'_>>> {
         parts.prefix.map(|name| self.named(name).ok_or_else(|| Cause::UnknownPmu.at(parts.place(name)))).transpose()
     }
 
     /// The event that the first reading takes the name for, and the number in a name such as `r1a8`.
-    #[inline]
+    #[inline(always)]
     fn libpfm4_event<'a>(&'a self, pmu: Option<Pmu<'a>>, parts: &Parts) -> Option<(Event<'a>, u64)> {
         let Parts { name, hash, .. } = *parts;
         let in_tables = match pmu {
@@ -167,8 +172,21 @@ pub(crate) fn raw_code(name: &[u8]) -> Option<u64> {
 }
 
 /// Takes the first `name_length` bytes of the body for `event`, and the rest for its attributes.
-#[inline]
+#[inline(never)]
 fn attempt<'a, G: Goal<'a>>(
+    event: Event<'a>,
+    raw_code: u64,
+    parts: &Parts,
+    name_length: usize,
+    grammar: Grammar,
+    goal: G,
+) -> Result<G::Output> {
+    attempt_inline(event, raw_code, parts, name_length, grammar, goal)
+}
+
+/// The first reading has a copy of its own, from which the wider grammar drops out.
+#[inline(always)]
+fn attempt_inline<'a, G: Goal<'a>>(
     event: Event<'a>,
     raw_code: u64,
     parts: &Parts,

@@ -2,8 +2,9 @@
 
 use arrayvec::ArrayVec;
 use libpfm_tables::rows::UmaskRow;
-use libpfm_tables::{Encoder, ModifierFlags, NameHash, PmuFlags};
+use libpfm_tables::{Encoder, ModifierFlags, PmuFlags, same_name, tag};
 
+use super::parts::split_name;
 use crate::error::{Cause, Place};
 use crate::layer::LayerModifier;
 use crate::perf_syntax::Run;
@@ -61,17 +62,6 @@ struct Supplier {
     depth: u8,
 }
 
-#[inline]
-pub(crate) fn is_delimiter(byte: u8) -> bool {
-    byte == b':' || byte == b'.'
-}
-
-/// Splits before the first delimiter.
-#[inline]
-pub(crate) fn split_name(text: &[u8]) -> (&[u8], &[u8]) {
-    text.split_at(text.iter().position(|&byte| is_delimiter(byte)).unwrap_or(text.len()))
-}
-
 impl<'a> Request<'a> {
     #[inline]
     pub fn new(event: Event<'a>, layer: Layer) -> Self {
@@ -91,19 +81,23 @@ impl<'a> Request<'a> {
 
     /// Reads the attributes that an event alias brings. Errors point at `place`, the alias.
     pub fn read_alias(&mut self, attributes: &[u8], place: Place) -> Result<()> {
+        if attributes.is_empty() {
+            return Ok(());
+        }
         self.read_supplied(attributes, Supplier { place, is_event_alias: true, depth: 1 })
     }
 
+    #[inline(never)]
     fn read_supplied(&mut self, attributes: &[u8], supplier: Supplier) -> Result<()> {
         if supplier.depth > DEEPEST_ALIAS {
             return Err(Cause::TooManyAttributes.at(supplier.place));
         }
-        let mut words = attributes.split(|&byte| is_delimiter(byte)).filter(|word| !word.is_empty());
+        let mut words = attributes.split(|&byte| byte == b':' || byte == b'.').filter(|word| !word.is_empty());
         words.try_for_each(|word| self.read_attribute(word, supplier))
     }
 
     /// Reads `rest`, the end of `whole`, in which each attribute follows a delimiter.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, mut rest: &[u8], whole: &[u8], grammar: Grammar) -> Result<()> {
         while let [delimiter, after @ ..] = rest {
             let supplier = |word| Supplier { place: Place::of(word, whole), is_event_alias: false, depth: 0 };
@@ -154,15 +148,18 @@ impl<'a> Request<'a> {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_attribute(&mut self, word: &[u8], supplier: Supplier) -> Result<()> {
-        let place = supplier.place;
         if let [b'0', b'x' | b'X', ..] = word {
             return self.read_raw_umask(word, supplier);
         }
         if let Some(position) = self.umask_named(word) {
             return self.add_umask(position, supplier);
         }
+        self.read_modifier(word, supplier.place)
+    }
+
+    fn read_modifier(&mut self, word: &[u8], place: Place) -> Result<()> {
         let name = word.split(|&byte| byte == b'=').next().unwrap_or_default();
         let event = self.event;
         let own = event
@@ -188,9 +185,9 @@ impl<'a> Request<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn umask_named(&self, name: &[u8]) -> Option<usize> {
-        let tag = NameHash::of(name).tag();
+        let tag = tag(name);
         let catalog = self.event.catalog;
         self.event
             .named_umask_rows()
@@ -198,7 +195,7 @@ impl<'a> Request<'a> {
             .position(|umask| umask.tag == tag && same_name(catalog.name_bytes(umask.name), name))
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_umask(&mut self, position: usize, supplier: Supplier) -> Result<()> {
         if !supplier.is_event_alias {
             if self.has_raw_umask {
@@ -207,7 +204,7 @@ impl<'a> Request<'a> {
             self.has_umask = true;
         }
         let event = self.event;
-        match event.alias_text(event.catalog.detail(event.umask_rows()[position].detail)) {
+        match event.alias_text(event.umask_rows()[position].detail) {
             Some(alias) => {
                 self.read_supplied(alias.as_str().as_bytes(), Supplier { depth: supplier.depth + 1, ..supplier })
             }
@@ -228,7 +225,7 @@ impl<'a> Request<'a> {
         self.add(Item { which: Which::RawUmask, value, place })
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, item: Item) -> Result<()> {
         self.count += 1;
         if self.count > MOST_ATTRIBUTES {
@@ -249,12 +246,6 @@ impl<'a> Request<'a> {
         }
         Ok(())
     }
-}
-
-/// Most names are written as their table has them, which is quicker to see.
-#[inline]
-pub(crate) fn same_name(known: &[u8], written: &[u8]) -> bool {
-    known == written || known.eq_ignore_ascii_case(written)
 }
 
 fn boolean(text: &[u8]) -> Option<u64> {

@@ -6,35 +6,49 @@ use super::lookup::{Candidates, Vocabulary};
 use super::request::Grammar;
 use super::{Goal, Parts, attempt};
 use crate::error::Cause;
+use crate::sysfs::Device;
 use crate::{Error, ErrorKind, Event, Pfm, Pmu, Result, perf_syntax};
 
 /// `None` if the string is not of the kind that was tried.
 type Outcome<T> = Option<Result<T>>;
 
-/// Runs only after libpfm4's reading has failed with `first`, so that what libpfm4 encodes keeps its meaning.
+/// Whether libpfm4 failed because it did not know a word, and not for what the words mean.
+#[inline]
+fn is_unknown(first: &Error) -> bool {
+    matches!(first.kind(), ErrorKind::Invalid | ErrorKind::NotFound | ErrorKind::Attribute)
+        && first.cause != Cause::NoDevice
+}
+
+/// As [`read`], for a string with bytes that no name has. Only perf's slashes make sense of those.
 #[inline(never)]
-pub(super) fn read<'a, G: Goal<'a>>(pfm: &'a Pfm, parts: &Parts, goal: G, first: Error) -> Result<G::Output> {
-    let is_unknown = matches!(first.kind(), ErrorKind::Invalid | ErrorKind::NotFound | ErrorKind::Attribute)
-        && first.cause != Cause::NoDevice;
-    if is_unknown && parts.whole.contains(&b'/') {
+pub(super) fn read_punctuated<'a, G: Goal<'a>>(
+    pfm: &'a Pfm,
+    parts: &Parts,
+    goal: G,
+    first: Error,
+) -> Result<G::Output> {
+    if is_unknown(&first) && parts.whole.contains(&b'/') {
         return goal.literal(&perf_syntax::with_slashes(pfm, parts, goal.layer())?, parts.whole);
     }
-    if parts.has_separator {
-        return Err(first);
-    }
+    // A number may have a plus sign.
+    if first.cause == Cause::SeveralEvents { Err(first) } else { read(pfm, parts, goal, first) }
+}
+
+/// Runs only after libpfm4's reading has failed with `first`, so that what libpfm4 encodes keeps its meaning.
+#[inline(always)]
+pub(super) fn read<'a, G: Goal<'a>>(pfm: &'a Pfm, parts: &Parts, goal: G, first: Error) -> Result<G::Output> {
     let mut reading = Reading { pfm, parts, goal, failure: None };
     let found = match pfm.prefixed(parts) {
-        Ok(pmu) if is_unknown => reading.any(pmu, &first),
+        Ok(pmu) if is_unknown(&first) => reading.any(pmu, &first),
         Ok(pmu) => reading.vendors(pmu, true),
         Err(_) => reading.in_sysfs(),
     };
-    // The first error's code stands, but a reading that knew the event can say better what is wrong.
-    found.unwrap_or_else(|| {
-        Err(reading
-            .failure
-            .filter(|_| first.event.is_none())
-            .map_or(first.clone(), |better| better.with_kind(first.kind())))
-    })
+    match (found, reading.failure) {
+        (Some(result), _) => result,
+        // The first error's code stands, but a reading that knew the event can say better what is wrong.
+        (None, Some(better)) if first.event.is_none() => Err(better.with_kind(first.kind())),
+        (None, _) => Err(first),
+    }
 }
 
 struct Reading<'a, 'p, G> {
@@ -46,6 +60,7 @@ struct Reading<'a, 'p, G> {
 }
 
 impl<'a, G: Goal<'a>> Reading<'a, '_, G> {
+    #[inline(always)]
     fn any(&mut self, pmu: Option<Pmu<'a>>, first: &Error) -> Outcome<G::Output> {
         let Self { pfm, parts, .. } = *self;
         if first.event.is_some()
@@ -80,16 +95,24 @@ impl<'a, G: Goal<'a>> Reading<'a, '_, G> {
     }
 
     /// With `only_exact`, the text up to the first colon must be a vendor's name as it stands.
+    #[inline(always)]
     fn vendors(&mut self, pmu: Option<Pmu<'a>>, only_exact: bool) -> Outcome<G::Output> {
         let Self { pfm, parts, .. } = *self;
-        let head = head_of(parts.body);
+        let is_nowhere = parts.head().len() == parts.name.len()
+            && pfm.catalogs.iter().all(|catalog| catalog.places(parts.hash).is_empty());
+        if is_nowhere { None } else { self.try_vendors(pmu, only_exact) }
+    }
+
+    #[inline(never)]
+    fn try_vendors(&mut self, pmu: Option<Pmu<'a>>, only_exact: bool) -> Outcome<G::Output> {
+        let Self { pfm, parts, .. } = *self;
+        let head = parts.head();
         let mut events = Candidates::new();
         let mut attempts: arrayvec::ArrayVec<(Event, usize), 32> = arrayvec::ArrayVec::new();
         // The longest name first: `A.B` may be an event of its own beside the umask `B` of `A`.
         let mut name = head;
         loop {
-            let hash = if name.len() == parts.name.len() { parts.hash } else { NameHash::of(name) };
-            pfm.vendors_named(pmu, name, hash, &mut events);
+            pfm.vendors_named(pmu, name, parts.hash_of(name), &mut events);
             events.drain(..).for_each(|event| _ = attempts.try_push((event, name.len())));
             let Some(dot) = name.iter().rposition(|&byte| byte == b'.') else { break };
             name = &name[..dot];
@@ -107,33 +130,33 @@ impl<'a, G: Goal<'a>> Reading<'a, '_, G> {
     }
 
     /// An event that a device lists, with or without the name of its PMU.
+    #[inline(always)]
     fn in_sysfs(&mut self) -> Outcome<G::Output> {
         let Self { pfm, parts, .. } = *self;
-        let name = head_of(parts.body);
-        let hash = if name.len() == parts.name.len() { parts.hash } else { NameHash::of(name) };
-        for device in pfm.sysfs_pmus().devices_with(hash).map(|at| &pfm.devices[at]) {
-            let owner = pfm.owner(device);
-            if parts
-                .prefix
-                .is_some_and(|prefix| owner.is_none_or(|owner| !owner.instance.is_named(prefix, NameHash::of(prefix))))
-            {
-                continue;
-            }
-            let found = match owner.and_then(|owner| owner.event_named(name, hash, Vocabulary::First)) {
-                Some(event) => self.try_event(event, name.len()),
-                None => {
-                    let literal = perf_syntax::bare_sysfs_event(pfm, device, name, parts, self.goal.layer());
-                    self.keep(literal.and_then(|literal| self.goal.literal(&literal, parts.whole)))
-                }
-            };
-            if found.is_some() {
-                return found;
+        pfm.sysfs_pmus().devices_with(parts.hash_of(parts.head())).find_map(|at| self.try_device(&pfm.devices[at]))
+    }
+
+    #[inline(never)]
+    fn try_device(&mut self, device: &'a Device) -> Outcome<G::Output> {
+        let Self { pfm, parts, .. } = *self;
+        let (name, owner) = (parts.head(), pfm.owner(device));
+        if parts
+            .prefix
+            .is_some_and(|prefix| owner.is_none_or(|owner| !owner.instance.is_named(prefix, NameHash::of(prefix))))
+        {
+            return None;
+        }
+        match owner.and_then(|owner| owner.event_named(name, parts.hash_of(name), Vocabulary::First)) {
+            Some(event) => self.try_event(event, name.len()),
+            None => {
+                let literal = perf_syntax::bare_sysfs_event(pfm, device, name, parts, self.goal.layer());
+                self.keep(literal.and_then(|literal| self.goal.literal(&literal, parts.whole)))
             }
         }
-        None
     }
 
     /// Its errors stand, as they do in libpfm4 4.13.0.
+    #[inline(always)]
     fn tracepoint(&self) -> Outcome<G::Output> {
         let Self { pfm, parts, .. } = *self;
         let position = pfm.kernel_events.subsystem_position(pfm, parts.name, parts.hash)?;
@@ -147,12 +170,6 @@ impl<'a, G: Goal<'a>> Reading<'a, '_, G> {
             self.goal,
         ))
     }
-}
-
-/// The text before the first colon.
-#[inline]
-fn head_of(body: &[u8]) -> &[u8] {
-    body.split(|&byte| byte == b':').next().unwrap_or_default()
 }
 
 /// Whether a vendor's exact name, `head`, may be encoded although libpfm4 has that event and refuses the string.

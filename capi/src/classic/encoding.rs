@@ -7,7 +7,7 @@ use libpfm::{Layer, Levels, PerfAttr};
 use super::{PFM_ERR_NOTSUPP, PFM_ERR_TOOSMALL, PFM_SUCCESS, pfm_err_t, pfm_pmu_encode_arg_t};
 use crate::failure::{Failure, Outcome};
 use crate::fields::RawOs;
-use crate::guard::guard;
+use crate::guard::quick_guard;
 use crate::handed_out::{self, Block};
 use crate::perf_event::{self, pfm_perf_encode_arg_t};
 use crate::session::{self, Session};
@@ -17,7 +17,7 @@ use crate::{argument, sized};
 /// missing umask passes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pfm_find_event(str: *const c_char) -> c_int {
-    guard(|| {
+    quick_guard(|| {
         let session = session::current()?;
         // SAFETY: the caller's promise.
         let string = unsafe { argument::string(str) }?;
@@ -37,7 +37,7 @@ pub unsafe extern "C" fn pfm_get_os_event_encoding(
     args: *mut c_void,
 ) -> pfm_err_t {
     // SAFETY: the caller's promise. Only the fields that are inputs are read.
-    guard(|| unsafe {
+    quick_guard(|| unsafe {
         let session = session::current()?;
         let string = argument::string(str)?;
         argument::required(args)?;
@@ -68,7 +68,7 @@ pub unsafe extern "C" fn pfm_get_event_encoding(
     count: *mut c_int,
 ) -> pfm_err_t {
     // SAFETY: the caller's promise.
-    guard(|| unsafe {
+    quick_guard(|| unsafe {
         let string = argument::string(str)?;
         if argument::required(codes)?.read().is_null() != (argument::required(count)?.read() == 0) {
             return Err(Failure::invalid("*codes and *count must both be zero, or neither"));

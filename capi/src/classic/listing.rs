@@ -13,7 +13,7 @@ use super::{
 };
 use crate::failure::{Failure, Outcome};
 use crate::fields::{RawOs, RawPmu, bit_fields};
-use crate::guard::guard;
+use crate::guard::{guard, quick_guard};
 use crate::session::{self, Session};
 use crate::sized::{self, Versioned};
 use crate::{argument, log};
@@ -23,7 +23,7 @@ use crate::{argument, log};
 /// Fails with `PFM_ERR_NOTSUPP` for an unused id, and with `PFM_ERR_INVAL` from `PFM_PMU_MAX` on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pfm_get_pmu_info(pmu: RawPmu, output: *mut pfm_pmu_info_t) -> pfm_err_t {
-    guard(|| {
+    quick_guard(|| {
         let session = session::current()?;
         if pmu >= pfm_pmu_t::PFM_PMU_MAX as RawPmu {
             return Err(Failure::invalid("a PMU's id must be below PFM_PMU_MAX"));
@@ -59,14 +59,14 @@ pub unsafe extern "C" fn pfm_get_pmu_info(pmu: RawPmu, output: *mut pfm_pmu_info
 /// Returns the index of the next event of the same PMU, or -1.
 #[unsafe(no_mangle)]
 pub extern "C" fn pfm_get_event_next(idx: c_int) -> c_int {
-    let next = guard(|| Ok(session::current()?.pfm.event(idx)?.next().map_or(-1, Event::index)));
+    let next = quick_guard(|| Ok(session::current()?.pfm.event(idx)?.next().map_or(-1, Event::index)));
     next.max(-1)
 }
 
 /// Describes an event. `os` decides which attributes it has.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pfm_get_event_info(idx: c_int, os: RawOs, output: *mut pfm_event_info_t) -> pfm_err_t {
-    guard(|| {
+    quick_guard(|| {
         // SAFETY: the caller's promise.
         let (event, layer, output) = unsafe { check_arguments(session::current()?, idx, os, output) }?;
         let (name, desc, equiv) = pointers(event.c_texts());
@@ -101,7 +101,7 @@ pub unsafe extern "C" fn pfm_get_event_attr_info(
     os: RawOs,
     output: *mut pfm_event_attr_info_t,
 ) -> pfm_err_t {
-    guard(|| {
+    quick_guard(|| {
         let session = session::current()?;
         let no_such_attribute = || Failure::invalid("an attribute's number must be from 0 to the event's nattrs - 1");
         let position = usize::try_from(attr_idx).map_err(|_| no_such_attribute())?;

@@ -9,29 +9,48 @@ use crate::rows::*;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct NameHash(u64);
 
+const LOWER_CASE: u64 = 0x2020_2020_2020_2020;
+const ODD_CONSTANT: u64 = 0x9e37_79b9_7f4a_7c15;
+
+#[inline]
+fn mix(hash: u64, word: u64) -> u64 {
+    (hash ^ (word | LOWER_CASE)).wrapping_mul(ODD_CONSTANT).rotate_left(29)
+}
+
+/// The last eight bytes, or all of them. Overlapping the words before is cheaper than a loop over the tail.
+#[inline]
+fn last_word(name: &[u8]) -> u64 {
+    match name.last_chunk() {
+        Some(word) => u64::from_le_bytes(*word),
+        None => name.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    }
+}
+
+/// A cheaper hash, for telling the umasks of one event apart.
+#[inline]
+pub fn tag(name: &[u8]) -> u16 {
+    (mix(name.len() as u64, last_word(name)) >> 13) as u16
+}
+
+/// Compares without regard to case. Most names are written as their table has them, which is quicker to see.
+#[inline]
+pub fn same_name(known: &[u8], written: &[u8]) -> bool {
+    known == written || known.eq_ignore_ascii_case(written)
+}
+
 impl NameHash {
     #[inline]
     pub fn of(name: &[u8]) -> Self {
-        const LOWER_CASE: u64 = 0x2020_2020_2020_2020;
-        let mix =
-            |hash: u64, word: u64| (hash ^ (word | LOWER_CASE)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
-        let (words, tail) = name.as_chunks();
-        let hash = words.iter().fold(name.len() as u64, |hash, word| mix(hash, u64::from_le_bytes(*word)));
-        // The last eight bytes overlap the words before them, which is cheaper than a loop over the tail.
-        let last = match name.last_chunk() {
-            Some(word) => u64::from_le_bytes(*word),
-            None => tail.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
-        };
-        Self(mix(hash, last))
+        let words = name.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word));
+        Self(mix(words.fold(name.len() as u64, mix), last_word(name)))
     }
 
+    /// The three numbers that `phf` places a key by. Its own SipHash would take longer than the rest of a look-up.
     #[inline]
-    pub fn tag(self) -> u16 {
-        (self.0 >> 13) as u16
-    }
-
-    fn key(self) -> [u8; 8] {
-        self.0.to_le_bytes()
+    fn spread(self, seed: u64) -> [u32; 3] {
+        let first = (self.0 ^ seed).wrapping_mul(ODD_CONSTANT);
+        let second = (first ^ first >> 32).wrapping_mul(ODD_CONSTANT);
+        [(first >> 32) as u32, (second >> 32) as u32, (second >> 8) as u32]
     }
 }
 
@@ -40,9 +59,9 @@ impl Catalog {
     #[inline]
     pub fn places(&self, hash: NameHash) -> &[PlaceRow] {
         let Some(seed) = self.seed.first() else { return &[] };
-        let hashes = phf_shared::hash(&hash.key(), &seed.get());
-        let displacement = &self.displacements[(hashes.g % self.displacements.len() as u32) as usize];
-        let at = phf_shared::displace(hashes.f1, hashes.f2, displacement.first.get(), displacement.second.get());
+        let [bucket, f1, f2] = hash.spread(seed.get());
+        let displacement = &self.displacements[(bucket % self.displacements.len() as u32) as usize];
+        let at = phf_shared::displace(f1, f2, displacement.first.get(), displacement.second.get());
         let slot = &self.slots[(at % self.slots.len() as u32) as usize];
         if slot.check == hash.0 as u32 { &self.places[slot.places.range()] } else { &[] }
     }
@@ -69,8 +88,12 @@ impl Catalog {
             return;
         }
         let names: Vec<_> = by_hash.into_iter().collect();
-        let keys: Vec<_> = names.iter().map(|(hash, _)| hash.key()).collect();
-        let state = phf_generator::generate_hash(&keys);
+        let state = phf_generator::generate_hash_with_hash_fn(&names, |(hash, _), seed| {
+            // `Hashes` has no constructor.
+            let mut hashes = phf_shared::hash(&0u8, seed);
+            [hashes.g, hashes.f1, hashes.f2] = hash.spread(*seed);
+            hashes
+        });
         self.seed = vec![state.key.into()].into();
         let displacement =
             |&(first, second): &(u32, u32)| DisplacementRow { first: first.into(), second: second.into() };

@@ -24,7 +24,7 @@ mod vocabulary;
 pub use catalog::{Catalog, Text};
 pub use compile::{LAST_CORE, compile};
 pub use describe::Glossary;
-pub use index::NameHash;
+pub use index::{NameHash, same_name, tag};
 pub use line::parse_number;
 pub use parse::{FORMAT_VERSION, UnknownKeys};
 pub use source::{Source, TableError};

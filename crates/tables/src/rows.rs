@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 
-use zerocopy::little_endian::{U16, U32, U64};
+pub use zerocopy::little_endian::U32;
+use zerocopy::little_endian::{U16, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use crate::vocabulary::*;
@@ -103,12 +104,14 @@ rows! {
         pub flags: U16,
         /// The umasks that can be named. One more may follow, for a vendor's bare event name.
         pub named_umasks: U16,
+        /// Bit n is set when its nth modifier is listed: in the raw layer, and in the perf layers.
+        pub listed_modifiers: [U16; 2],
         /// Bit n is set when a umask belongs to group n.
         pub groups: u8,
     }
 
     pub struct UmaskRow {
-        /// Part of the name's hash, to reject most rows without reading their names.
+        /// The name's [`tag`](crate::tag), to reject most rows without reading their names.
         pub tag: U16,
         pub name: Span,
         pub text: Span,
@@ -134,7 +137,14 @@ rows! {
         pub needs_groups: u8,
     }
 
+    /// `:name=`, as a full name shows a modifier.
+    pub struct Label {
+        pub bytes: [u8; 15],
+        pub len: u8,
+    }
+
     pub struct ModifierRow {
+        pub label: Label,
         pub name: Span,
         pub key: Span,
         pub text: Span,
@@ -188,6 +198,25 @@ impl Span {
     }
 }
 
+impl Label {
+    pub const LONGEST_NAME: usize = 13;
+
+    /// # Panics
+    /// If the name is longer than [`Self::LONGEST_NAME`].
+    pub const fn new(name: &str) -> Self {
+        let mut bytes = [b'='; 15];
+        bytes[0] = b':';
+        bytes.split_at_mut(1).1.split_at_mut(name.len()).0.copy_from_slice(name.as_bytes());
+        assert!(name.len() <= Self::LONGEST_NAME);
+        Self { bytes, len: name.len() as u8 + 2 }
+    }
+
+    #[inline]
+    pub fn text(&self) -> &[u8] {
+        &self.bytes[..usize::from(self.len & 15)]
+    }
+}
+
 impl Field {
     #[inline]
     fn mask(self) -> u64 {
@@ -196,13 +225,13 @@ impl Field {
 
     #[inline]
     pub fn read(self, words: &[u64; 4]) -> u64 {
-        (words[usize::from(self.word)] & self.mask()) >> self.shift
+        (words[usize::from(self.word & 3)] & self.mask()) >> self.shift
     }
 
     /// Overwrites the field with as much of `value` as fits.
     #[inline]
     pub fn write(self, words: &mut [u64; 4], value: u64) {
-        let word = &mut words[usize::from(self.word)];
+        let word = &mut words[usize::from(self.word & 3)];
         *word = *word & !self.mask() | value << self.shift & self.mask();
     }
 }

@@ -2,14 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use zerocopy::little_endian::U32;
-
 use crate::check::check_table;
 use crate::describe::{Glossary, Written};
 use crate::pool::{Runs, Strings};
 use crate::rows::*;
 use crate::source::*;
-use crate::{Catalog, EventFlags, NameHash, UmaskFlags};
+use crate::{Catalog, EventFlags, ModifierFlags, UmaskFlags, tag};
 
 /// Stands for a required modifier that the event does not have, so that it is never given.
 const UNKNOWN_MODIFIER: u16 = 1 << 15;
@@ -104,7 +102,11 @@ impl<'a> TableWriter<'a> {
         let of_target = || written.get(event.detail.alias.as_deref()?);
         let written = written.get(&event.name).or(event.text.as_deref()).or_else(of_target);
         let text = written.map_or_else(|| self.spelled_out(&event.name), str::to_owned);
+        let rows = self.modifiers.rows[modifiers.range()].iter().enumerate();
+        let is_raw_only = |row: &ModifierRow| row.level != 0 || row.flags().contains(ModifierFlags::RAW_ONLY);
+        let in_perf_layers = rows.fold(0, |bits, (position, row)| bits | u16::from(!is_raw_only(row)) << position);
         Ok(EventRow {
+            listed_modifiers: [(1 << modifiers.len()) - 1, in_perf_layers].map(Into::into),
             name: self.names.add(&event.name),
             text: self.texts.add(&text),
             umasks: self.umasks.add(umasks),
@@ -144,7 +146,7 @@ impl<'a> TableWriter<'a> {
             None => self.glossary.umask(&event.name, &umask.name),
         };
         UmaskRow {
-            tag: NameHash::of(name.as_bytes()).tag().into(),
+            tag: tag(name.as_bytes()).into(),
             name: self.names.add(&name),
             text: self.texts.add(&text),
             code: umask.code.into(),
@@ -185,6 +187,7 @@ impl<'a> TableWriter<'a> {
 
     fn modifier(&mut self, modifier: &Modifier) -> ModifierRow {
         ModifierRow {
+            label: Label::new(modifier.name()),
             name: self.names.add(modifier.name()),
             key: self.names.add(&modifier.key),
             text: self.texts.add(&modifier.text),
