@@ -1,6 +1,7 @@
 /* Events that this kernel counts exactly. Needs root; mounts are made in a private namespace. */
 #include "check.h"
 #include <sched.h>
+#include <sys/auxv.h>
 #include <sys/mount.h>
 
 enum { TIMES = 1000 };
@@ -110,5 +111,22 @@ static void without_sys(void)
 	CHECK(count("task-clock", ask_for_the_parent) > 0);
 }
 
+static void a_set_user_id_program_ignores_variables_that_name_files(void)
+{
+	if (getauxval(AT_SECURE)) {
+		OK(pfm_initialize());
+		return;
+	}
+	use_host("none");
+	EQUAL(pfm_initialize(), PFM_ERR_INVAL);
+
+	/* This case runs again, with real and effective user ids that differ. */
+	OK(setresuid(65534, 0, 0));
+	CHECK(freopen("/dev/null", "w", stdout));
+	execl("/proc/self/exe", "live", __func__, NULL);
+	FAIL("execl: %s", strerror(errno));
+}
+
 CASES(CASE(a_write_breakpoint), CASE(a_tracepoint_from_tracefs), CASE(a_tracepoint_from_debugfs),
-      CASE(tracefs_mounted_between_initialisations), CASE(the_time_stamp_counter_where_it_exists), CASE(without_sys))
+      CASE(tracefs_mounted_between_initialisations), CASE(the_time_stamp_counter_where_it_exists), CASE(without_sys),
+      CASE(a_set_user_id_program_ignores_variables_that_name_files))

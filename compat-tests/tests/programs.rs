@@ -26,6 +26,14 @@ programs!(
 );
 
 #[test]
+fn the_listing_example() {
+    let example = Program::build("../../examples/list");
+    let output = |arguments: &[&str]| succeed(example.command(&[]).env("LIBPFM_HOST", "hosts/intel-skl.json").args(arguments));
+    assert!(output(&[]).contains("\nskl "));
+    assert!(output(&["skl"]).contains("\n    :ANY_P  "));
+}
+
+#[test]
 #[ignore = "needs root: make test-live"]
 fn live() {
     print!("{}", succeed(&mut Program::build("live").command(&[])));
