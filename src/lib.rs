@@ -91,3 +91,7 @@ pub use pmu::{Pmu, PmuKind};
 
 /// The result of everything that can fail in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
+
+#[cfg(all(doctest, target_arch = "x86_64"))]
+#[doc = include_str!("../docs/rust-api.md")]
+struct ManualExamples;

@@ -49,7 +49,9 @@ impl Args {
             encoded.iter().for_each(|event| event.print(&mut page));
         }
         page.print()?;
-        failures.into_iter().map(Failure::report).last().map_or(Ok(()), |_| Err(Failure::silent(1)))
+        let last = failures.pop();
+        failures.into_iter().for_each(|failure| _ = failure.report());
+        last.map_or(Ok(()), Err)
     }
 }
 

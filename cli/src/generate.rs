@@ -24,7 +24,7 @@ impl Args {
         let mut command = clap::Command::new("pfm")
             .version(env!("CARGO_PKG_VERSION"))
             .about(whole.get_about().cloned().unwrap_or_default())
-            .after_long_help(whole.get_after_long_help().cloned().unwrap_or_default())
+            .after_help(whole.get_after_help().cloned().unwrap_or_default())
             .args(whole.get_arguments())
             .subcommands(whole.get_subcommands().filter(|subcommand| !subcommand.is_hide_set()))
             .subcommand_required(true)

@@ -36,7 +36,7 @@ The LIBPFM_* variables apply as they do in the library. LIBPFM_HOST stands in fo
 
 /// List, explain, encode and count hardware events
 #[derive(Parser)]
-#[command(name = "pfm", version, arg_required_else_help = true, after_long_help = EXAMPLES)]
+#[command(name = "pfm", version, arg_required_else_help = true, after_help = EXAMPLES)]
 struct Cli {
     /// Print JSON instead of text
     #[arg(long, global = true, display_order = 100)]

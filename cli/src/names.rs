@@ -37,10 +37,16 @@ impl<'a> VendorNames<'a> {
         encoding.ok().map(|encoding| encoding.codes().to_vec())
     }
 
-    /// The vendor's names that encode as `name` does, other than those that differ from it in case and dots alone.
+    /// The vendor's names that encode as `name` does, other than itself and its default umask.
     pub fn aliases(&self, name: &str) -> Vec<String> {
         let twins = (!self.by_codes.is_empty()).then(|| self.by_codes.get(&self.codes(name)?)).flatten();
-        twins.into_iter().flatten().filter(|twin| folded(twin) != folded(name)).cloned().collect()
+        let is_own_umask = |twin: &str| twin.split_once('.').is_some_and(|(event, _)| event.eq_ignore_ascii_case(name));
+        twins
+            .into_iter()
+            .flatten()
+            .filter(|twin| folded(twin) != folded(name) && !is_own_umask(twin))
+            .cloned()
+            .collect()
     }
 }
 

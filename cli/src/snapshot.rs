@@ -16,7 +16,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let mut page = Page::for_stdout();
-        page.verbatim(&self.host.detect()?.host().to_snapshot());
+        page.json_text(&self.host.detect()?.host().to_snapshot());
         page.print()
     }
 }

@@ -104,6 +104,11 @@ fn no_core_device(pfm: &Pfm) -> Option<Problem> {
 }
 
 fn no_table(pfm: &Pfm) -> Option<Problem> {
+    // IBM Z's table goes with the counter facility, so without that no table is missing.
+    let detection = pfm.detection();
+    if detection.arch == "s390x" && !detection.has_core_device {
+        return None;
+    }
     let has_core = pfm.pmus().any(|pmu| pmu.is_core() || pmu.kind() == PmuKind::Unknown);
     let summary = match pfm.pmus().find(|pmu| pmu.is_fallback()) {
         Some(pmu) => format!("No table knows this processor: {} has only the events that are guaranteed", pmu.name()),

@@ -82,12 +82,18 @@ impl Page {
     }
 
     pub fn json(&mut self, value: &Value) {
-        _ = writeln!(self.text, "{value:#}");
+        self.json_text(&format!("{value:#}\n"));
     }
 
-    /// Text that is already escaped, such as JSON.
-    pub fn verbatim(&mut self, text: &str) {
-        self.text.push_str(text);
+    /// JSON allows the control characters above 0x7e as they are, but terminals obey them.
+    pub fn json_text(&mut self, json: &str) {
+        for c in json.chars() {
+            if c > '~' && c.is_control() {
+                _ = write!(self.text, "\\u{:04x}", u32::from(c));
+            } else {
+                self.text.push(c);
+            }
+        }
     }
 
     /// A reader that has gone, as `head` does, is no failure.

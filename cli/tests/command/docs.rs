@@ -1,0 +1,41 @@
+//! Keeps the manual true: in its `console` blocks, each `$ pfm ...` must print what follows it.
+//!
+//! `...` stands for any lines, and `[..]` for any text within a line. A line that starts with `> `
+//! continues the command.
+
+use std::fs;
+
+use snapbox::Assert;
+
+use crate::run::{counting_is_refused, root, shell};
+
+/// Each command with its output.
+fn examples(page: &str) -> Vec<(String, String)> {
+    let blocks = page.split("```console").skip(1).map(|rest| rest.split_once("\n```").unwrap().0);
+    let examples = blocks.flat_map(|block| block.split("\n$ ")).filter(|example| example.starts_with("pfm "));
+    let split = |example: &str| {
+        let lines: Vec<_> = example.lines().collect();
+        let (command, output) = lines.split_at(1 + lines[1..].iter().take_while(|line| line.starts_with("> ")).count());
+        (command.join("\n").replace("\n> ", "\n"), output.join("\n"))
+    };
+    examples.map(split).collect()
+}
+
+#[test]
+fn the_manual_shows_what_the_command_prints() {
+    let pages = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut checked = 0;
+    for path in pages.chain([root().join("README.md")]).filter(|path| path.is_file()) {
+        let page = fs::read_to_string(&path).unwrap();
+        for (command, wanted) in examples(&page) {
+            if command.starts_with("pfm stat") && counting_is_refused() {
+                continue;
+            }
+            println!("{}: {command}", path.display());
+            let got = shell(&format!("exec 2>&1; {command}")).stdout;
+            Assert::new().eq(format!("{}\n", got.trim_end()), format!("{}\n", wanted.trim_end()));
+            checked += 1;
+        }
+    }
+    assert!(checked >= 8, "only {checked} examples were found");
+}

@@ -1,0 +1,10 @@
+//! Runs the `pfm` command as a user would. One program, so that it is linked once.
+
+mod docs;
+mod doctor;
+mod events;
+mod files;
+mod output;
+mod run;
+mod snapshot;
+mod stat;

@@ -1,0 +1,84 @@
+//! `pfm snapshot`.
+
+use std::fs;
+
+use libpfm::{Host, Levels, Options, Pfm};
+use serde_json::json;
+
+use crate::run::{edited_host, pfm, root, scratch};
+
+/// The PMUs, and what the first and the last event of each family of them encode to.
+fn answers(host: Host) -> Vec<String> {
+    let pfm = Pfm::with(host, &Options::default());
+    let mut answers = vec![format!("{:?}", pfm.detection())];
+    for pmu in pfm.pmus() {
+        answers.push(format!("{pmu:?} {} {:?} {} {}", pmu.id(), pmu.device_name(), pmu.counters(), pmu.event_count()));
+        for event in pmu.events().take(1).chain(pmu.events().last()) {
+            let counters = pfm.event_list(format!("{event:?}"), Levels::default());
+            answers.extend(counters.iter().flatten().map(|counter| {
+                format!(
+                    "{} {:?}",
+                    counter.encoding,
+                    (counter.encoding.attr(), &counter.cpus, &counter.unit, counter.scale)
+                )
+            }));
+        }
+    }
+    answers.push(format!("{:?}", pfm.encode("cycles:P").map(|encoding| *encoding.attr())));
+    answers
+}
+
+#[test]
+fn every_simulated_host_reads_back_to_the_same_answers() {
+    let files: Vec<_> =
+        fs::read_dir(root().join("compat-tests/hosts")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(files.len() > 100);
+    for path in files.iter().filter(|path| path.extension().is_some_and(|extension| extension == "json")) {
+        let host = Host::from_snapshot_file(path).unwrap();
+        let written = host.to_snapshot();
+        let copy = Host::from_snapshot(written.as_bytes()).unwrap();
+        assert_eq!(copy.to_snapshot(), written, "{}", path.display());
+        assert_eq!(answers(copy), answers(host), "{}", path.display());
+    }
+}
+
+#[test]
+fn this_machine_reads_back_to_the_same_answers() {
+    let snapshot = pfm(&["snapshot"]).succeeds();
+    assert_eq!(snapshot.json()["version"], 1);
+    let path = scratch("live").join("host.json");
+    fs::write(&path, snapshot.stdout).unwrap();
+    for words in
+        [&["encode", "cycles:u", "page-faults", "r1c2"][..], &["decode", "--type", "1", "2"], &["list", "cycles"]]
+    {
+        let from_file = pfm(&[words, &["--host", path.to_str().unwrap()]].concat());
+        let sorted = |text: String| text.lines().map(str::to_owned).collect::<std::collections::BTreeSet<_>>();
+        assert_eq!(sorted(from_file.succeeds().stdout), sorted(pfm(words).stdout));
+    }
+}
+
+#[test]
+fn nothing_personal_is_copied() {
+    for (host, kept) in
+        [("ibm-z15", "Type: 8561"), ("arm-cortex-a72", "CPU part"), ("ibm-power7-torrent", "hfi-iohub@")]
+    {
+        let path = edited_host(host, "personal", |host| {
+            let files = &mut host["files"];
+            let cpuinfo = files["/proc/cpuinfo"].as_str().unwrap();
+            files["/proc/cpuinfo"] =
+                json!(format!("{cpuinfo}Serial\t: secret\nprocessor 0: identification = secret\n"));
+            files["/proc/sysinfo"] = json!("Type: 8561\nSequence Code: secret\nLPAR Name: secret\n");
+            files["/proc/device-tree/secret"] = json!("secret");
+            files["/proc/mounts"] = json!("tracefs /home/secret tracefs rw 0 0\n");
+            files["/home/secret/events/sched/sched_switch/id"] = json!("316");
+            files["/home/secret/events/probe_secret/main/id"] = json!("2000");
+            files["/home/secret/dynamic_events"] = json!("p:probe_secret/main /home/secret/a.out:0x1000\n");
+            host["devices"]["software"]["uevent"] = json!("secret");
+            host["about"] = json!("secret");
+        });
+        let written = pfm(&["snapshot", "--host", &path]).succeeds().stdout;
+        assert!(!written.contains("secret") && written.contains(kept), "{written}");
+        let copy = Pfm::with(Host::from_snapshot(written.as_bytes()).unwrap(), &Options::default());
+        assert_eq!(copy.encode("sched:sched_switch").unwrap().attr().config, 316);
+    }
+}

@@ -1,0 +1,191 @@
+//! `pfm stat`, on software events.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::run::{Outcome, PFM, Reach, command, counting_is_refused, edited_host, may_count, pfm, scratch, shell};
+
+/// An event that encodes everywhere and that no kernel has.
+const UNSUPPORTED: &str = "1:0x7fff";
+
+fn events(list: &str, script: &str) -> Value {
+    pfm(&["stat", "--json", "-e", list, "--", "sh", "-c", script]).succeeds().json()["events"].take()
+}
+
+#[test]
+fn the_command_and_its_descendants_are_counted() {
+    if counting_is_refused() {
+        return;
+    }
+    let faults = |script| events("{task-clock,page-faults}:u", script)[1]["value"].as_u64().unwrap();
+    let (alone, with_ten) = (faults(":"), faults("for i in 0 1 2 3 4 5 6 7 8 9; do sh -c :; done"));
+    assert!(alone > 0 && with_ten > 5 * alone, "{alone} {with_ten}");
+}
+
+#[test]
+fn the_commands_streams_and_status_are_its_own() {
+    if counting_is_refused() {
+        return;
+    }
+    let outcome = shell("echo in | pfm stat sh -c 'cat; echo \"$1\"; exit 7' sh --json").fails(7, "task-clock");
+    assert_eq!(outcome.stdout, "in\n--json\n");
+    let hostile = "a\"b\\c\n\u{1b}";
+    let report = pfm(&["stat", "--json", "--", "sh", "-c", "exit 3", hostile]).fails(3, "").json();
+    assert_eq!((&report["status"], &report["command"][3]), (&json!(3), &json!(hostile)));
+    pfm(&["stat", "no-such-program"]).fails(127, "cannot run no-such-program");
+    let refused = pfm(&["stat", "./Cargo.toml"]).fails(126, "cannot run ./Cargo.toml");
+    assert!(!refused.stderr.contains("task-clock"));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    Outcome::of(command(PFM).args(["stat", "sh", "-c", "exit 7"]).stderr(writer)).fails(7, "");
+}
+
+#[test]
+fn the_command_inherits_nothing_from_pfm() {
+    if counting_is_refused() {
+        return;
+    }
+    for program in
+        ["grep -e ^SigBlk -e ^SigIgn -e 'open files' /proc/self/status /proc/self/limits", "ls /proc/self/fd"]
+    {
+        let run = |wrapper| shell(&format!("ulimit -Sn 64; trap '' HUP; exec {wrapper} {program}")).succeeds().stdout;
+        assert_eq!(run("pfm stat --"), run(""));
+    }
+    let mut ignoring = command(PFM);
+    // SAFETY: `signal` may be called between `fork` and `exec`.
+    unsafe { ignoring.pre_exec(|| Ok(_ = libc::signal(libc::SIGCHLD, libc::SIG_IGN))) };
+    Outcome::of(ignoring.args(["stat", "sh", "-c", "exit 7"])).fails(7, "task-clock");
+}
+
+#[test]
+fn more_counters_than_the_soft_limit_of_files_can_be_opened() {
+    if counting_is_refused() {
+        return;
+    }
+    let outcome = shell(&format!("ulimit -Sn 16; pfm stat -e {} true", ["page-faults:u"; 40].join(","))).succeeds();
+    assert!(!outcome.stderr.contains("not counted"), "{outcome:?}");
+}
+
+#[test]
+fn a_signal_reaches_the_command_and_the_counts_are_still_printed() {
+    if counting_is_refused() {
+        return;
+    }
+    let killed = pfm(&["stat", "--json", "sh", "-c", "kill -KILL $$"]);
+    assert_eq!((killed.status.signal(), &killed.json()["signal"]), (Some(libc::SIGKILL), &json!(libc::SIGKILL)));
+
+    let mut stat = command(PFM);
+    stat.args(["stat", "sh", "-c", "echo ready; exec sleep 60"]).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut stat = stat.spawn().unwrap();
+    BufReader::new(stat.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+    // SAFETY: the process is this test's child, and has not been waited for.
+    unsafe { libc::kill(stat.id() as i32, libc::SIGTERM) };
+    let output = stat.wait_with_output().unwrap();
+    assert_eq!(output.status.signal(), Some(libc::SIGTERM));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("task-clock"));
+}
+
+#[test]
+fn a_mistake_stops_the_run_and_loses_no_earlier_result() {
+    let folder = scratch("output");
+    let [result, mark] = ["result", "mark"].map(|name| folder.join(name).display().to_string());
+    let earlier = "earlier ".repeat(1000);
+    fs::write(&result, &earlier).unwrap();
+    pfm(&["stat", "-o", &result, "-e", "page-fault", "touch", &mark]).fails(125, "did you mean");
+    pfm(&["stat", "-o", &result, "-e", UNSUPPORTED, "touch", &mark]).fails(125, "the command was not run");
+    pfm(&["stat", "-o", "missing/result", "touch", &mark]).fails(125, "missing/result");
+    assert!(!folder.join("mark").exists() && fs::read_to_string(&result).unwrap() == earlier);
+    if !counting_is_refused() {
+        assert_eq!(pfm(&["stat", "--json", "-o", &result, "echo", "own"]).succeeds().stdout, "own\n");
+        assert_eq!(serde_json::from_slice::<Value>(&fs::read(result).unwrap()).unwrap()["events"][0]["unit"], "ns");
+    }
+}
+
+#[test]
+fn what_was_not_counted_has_a_reason_and_no_number() {
+    if counting_is_refused() {
+        return;
+    }
+    let list = format!("{{{UNSUPPORTED},page-faults}}:u,page-faults:u");
+    let counts = events(&list, ":");
+    assert!(counts[0]["value"].is_null() && counts[0]["reason"].as_str().unwrap().starts_with("not supported"));
+    assert!(counts[1]["value"].is_null() && counts[1]["reason"].as_str().unwrap().contains("leader"));
+    assert!(counts[2]["value"].as_u64().unwrap() > 0);
+    assert!(pfm(&["stat", "-e", &list, "true"]).stderr.trim_start().starts_with("not counted"));
+}
+
+#[test]
+fn time_on_other_cpus_is_not_taken_for_multiplexing() {
+    let online = libpfm::Host::live().online_cpus().unwrap();
+    if counting_is_refused() {
+        return;
+    }
+    // SAFETY: the call takes no argument.
+    let own = unsafe { libc::sched_getcpu() } as u32;
+    let other = online.into_iter().find(|cpu| *cpu != own);
+    let list: Vec<_> = [own].into_iter().chain(other).map(|cpu| format!("page-faults:u:cpu={cpu}")).collect();
+    let mut stat = command(PFM);
+    // SAFETY: zeros are an empty set of CPUs, and the call may be made between `fork` and `exec`.
+    unsafe {
+        stat.pre_exec(move || {
+            let mut cpus = std::mem::zeroed();
+            libc::CPU_SET(own as usize, &mut cpus);
+            Ok(_ = libc::sched_setaffinity(0, size_of_val(&cpus), &cpus))
+        })
+    };
+    let counts =
+        Outcome::of(stat.args(["stat", "--json", "-e", &list.join(","), "true"])).succeeds().json()["events"].take();
+    assert!(counts[0]["value"].as_u64().unwrap() > 0 && counts[0]["running"] == 1.0, "{counts:#}");
+    assert!(other.is_none() || (counts[1]["value"].is_null() && counts[1]["reason"] == "it never ran"), "{counts:#}");
+}
+
+#[test]
+fn a_box_is_counted_on_its_cpus_in_its_unit() {
+    let cpus = fs::read_to_string("/sys/devices/system/cpu/online").unwrap();
+    let host = edited_host("intel-skl", "box", |host| {
+        // The software device's page faults stand in for an uncore's event.
+        host["devices"]["meter"] = json!({
+            "type": "1", "cpumask": cpus, "events/heat": "config=2", "events/heat.scale": "0.5", "events/heat.unit": "Joules",
+        });
+    });
+    let outcome = Outcome::of(command(PFM).env("LIBPFM_HOST", host).args(["stat", "--json", "-e", "heat", "true"]));
+    let everywhere = pfm(&["stat", "--json", "--all-cpus", "-e", "page-faults", "true"]);
+    assert!(outcome.stderr.contains("warning: LIBPFM_HOST is set"));
+    if !may_count(Reach::WholeCpu) {
+        outcome.fails(125, "pfm doctor");
+        everywhere.fails(125, "pfm doctor");
+        return;
+    }
+    let heat = &outcome.succeeds().json()["events"][0];
+    assert_eq!((&heat["unit"], &heat["system_wide"]), (&json!("Joules"), &json!(true)));
+    assert_eq!(heat["value"], heat["raw"].as_f64().unwrap() / 2.0);
+    let faults = &everywhere.succeeds().json()["events"][0];
+    assert!(heat["raw"] != 0 && faults["value"].as_u64().unwrap() > 0 && faults["system_wide"] == true);
+}
+
+#[test]
+fn falling_back_to_user_code_is_said_aloud() {
+    const PRIVILEGES: [libc::c_ulong; 2] = [21, 38]; // CAP_SYS_ADMIN and CAP_PERFMON
+    if counting_is_refused() {
+        return;
+    }
+    let mut stat = command(PFM);
+    // SAFETY: `prctl` may be called between `fork` and `exec`. For other users than root it fails, as it may.
+    unsafe { stat.pre_exec(|| Ok(PRIVILEGES.into_iter().for_each(|one| _ = libc::prctl(libc::PR_CAPBSET_DROP, one)))) };
+    let outcome =
+        Outcome::of(stat.args(["stat", "--json", "-e", "page-faults,page-faults:k,context-switches", "true"]));
+    let level: i32 = fs::read_to_string("/proc/sys/kernel/perf_event_paranoid").unwrap().trim().parse().unwrap();
+    if level > 2 && !outcome.status.success() {
+        outcome.fails(125, "perf_event_paranoid is");
+        return;
+    }
+    let (is_hidden, counts) = (level >= 2, outcome.json()["events"].take());
+    assert_eq!(outcome.stderr.contains("only user code is counted"), is_hidden);
+    assert!(counts[0]["value"].as_u64().unwrap() > 0 && counts[0]["user_only"] == is_hidden);
+    // Neither may turn into a count of something else, or into 0.
+    assert_eq!([counts[1]["value"].is_null(), counts[2]["value"].is_null()], [is_hidden; 2]);
+}
