@@ -20,6 +20,15 @@ impl<'a> Family<'a> {
         }
     }
 
+    /// Whether `word` is its name, or the device's name of a box, with or without the number.
+    pub fn answers_to(&self, word: &str) -> bool {
+        let pmu = self.first();
+        // A core's device is named `cpu`, which people rather search for.
+        let names = [pmu.name()].into_iter().chain(pmu.device_name().filter(|_| !pmu.is_core()));
+        let mut spellings = names.flat_map(|name| [name, stem(name).trim_end_matches('_')]);
+        spellings.any(|name| name.eq_ignore_ascii_case(word))
+    }
+
     pub fn description(&self) -> String {
         match self.0.len() {
             1 => self.first().description().to_owned(),

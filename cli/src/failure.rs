@@ -37,7 +37,10 @@ impl Failure {
 
     /// A mistake in an event string.
     pub fn in_event(pfm: &libpfm::Pfm, text: &str, error: &libpfm::Error) -> Self {
-        Self { quote: error.span().and_then(|span| quote(text, span)), ..Self::new(pfm.explain(text, error)) }
+        Self {
+            quote: error.span().filter(|_| !text.is_empty()).and_then(|span| quote(text, span)),
+            ..Self::new(pfm.explain(text, error))
+        }
     }
 
     pub fn with_hint(self, hint: &str) -> Self {

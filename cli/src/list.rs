@@ -45,7 +45,8 @@ impl Args {
         let mut sections = Vec::new();
         for family in families {
             let mut found = entries(&pfm, family.first());
-            found.retain(|entry| match &words[..] {
+            let others: Vec<_> = words.iter().filter(|word| !family.answers_to(word)).collect();
+            found.retain(|entry| match &others[..] {
                 [] => self.all || entry.is_event,
                 words => words.iter().all(|word| matches(entry, word)),
             });

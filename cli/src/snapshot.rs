@@ -6,8 +6,10 @@ use crate::output::Page;
 
 /// Print this machine as a file that --host and LIBPFM_HOST read back
 ///
-/// It holds the processor's model and topology and the kernel's events: no host name, serial number or user.
+/// It holds the processor's model and topology and the kernel's events, and no
+/// host name, serial number or user.
 #[derive(clap::Args)]
+#[command(verbatim_doc_comment)]
 pub struct Args {
     #[command(flatten)]
     host: HostArg,

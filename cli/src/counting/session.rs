@@ -1,6 +1,6 @@
 //! Opens every counter of some event lists, and reads them back as one count for each event.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::io;
 
 use libpfm::{Counter, Host, Levels, PerfAttr, Pfm};
@@ -35,14 +35,20 @@ struct Opened<'a> {
 
 impl<'a> Session<'a> {
     pub fn open(pfm: &'a Pfm, lists: &[impl AsRef<str>], all_cpus: bool) -> Result<Self> {
-        let unknown = || Failure::new("cannot tell which CPUs are online");
-        let online = all_cpus.then(|| Host::live().online_cpus().ok_or_else(unknown)).transpose()?;
+        let online = Host::live().online_cpus().unwrap_or_default();
+        if all_cpus && online.is_empty() {
+            return Err(Failure::new("cannot tell which CPUs are online: is /sys mounted?"));
+        }
         let mut session = Self { lists: Vec::new(), stopwatches: BTreeMap::new() };
         for list in lists.iter().map(AsRef::as_ref) {
             let encode = |levels| pfm.event_list(list, levels).map_err(|error| Failure::in_event(pfm, list, &error));
             let mut opened = Vec::new();
-            for (counter, at_user_level) in encode(Levels::default())?.into_iter().zip(encode(Levels::USER)?) {
-                let scopes = scopes(&counter, online.as_deref());
+            for (mut counter, at_user_level) in encode(Levels::default())?.into_iter().zip(encode(Levels::USER)?) {
+                let scopes = scopes(&counter, all_cpus.then_some(&online));
+                // Arm's devices list their CPUs even where all are alike. Each stopwatch makes `fork` dearer.
+                if !online.is_empty() && online.iter().all(|cpu| counter.cpus.contains(cpu)) {
+                    counter.cpus.clear();
+                }
                 let next = Opened::new(counter, at_user_level.encoding.attr(), &scopes, &opened);
                 session.add_stopwatches(&next)?;
                 opened.push(next);
@@ -70,7 +76,7 @@ impl<'a> Session<'a> {
         (dummy.type_, dummy.config, dummy.exclude_kernel) = (TYPE_SOFTWARE, DUMMY, true);
         let follows_command = opened.descriptors().any(|(scope, _)| matches!(scope, Scope::Command(_)));
         for &cpu in opened.counter.cpus.iter().filter(|_| follows_command) {
-            if let std::collections::btree_map::Entry::Vacant(place) = self.stopwatches.entry(cpu) {
+            if let Entry::Vacant(place) = self.stopwatches.entry(cpu) {
                 let failed = |error| Failure::new(format_args!("cannot time the command on CPU {cpu}: {error}"));
                 place.insert(Descriptor::open(&dummy, Scope::Command(Some(cpu)), None).map_err(failed)?);
             }
@@ -130,6 +136,9 @@ impl<'a> Session<'a> {
 fn scopes(counter: &Counter, all_cpus: Option<&[u32]>) -> Vec<Scope> {
     match all_cpus {
         Some(online) if counter.cpus.is_empty() => online.iter().copied().map(Scope::Cpu).collect(),
+        Some(online) if !counter.is_system_wide => {
+            counter.cpus.iter().copied().filter(|cpu| online.contains(cpu)).map(Scope::Cpu).collect()
+        }
         None if !counter.is_system_wide => vec![Scope::Command(counter.encoding.cpu())],
         _ => counter.cpus.iter().copied().map(Scope::Cpu).collect(),
     }

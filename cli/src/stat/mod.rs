@@ -21,9 +21,11 @@ const HARDWARE_EVENTS: &str = "cycles,instructions,branches,branch-misses";
 
 /// Run a command and count events in it
 ///
-/// The counts go to standard error, so that the command's output stays its own; JSON goes to standard output.
-/// The status is the command's, or 125 if pfm failed, 126 if the command cannot be run and 127 if it was not found.
+/// The counts go to standard error, so that the command's output stays its own.
+/// JSON goes to standard output. The status is the command's, or 125 if pfm
+/// failed, 126 if the command cannot be run and 127 if it was not found.
 #[derive(clap::Args)]
+#[command(verbatim_doc_comment)]
 pub struct Args {
     /// Events separated by commas, perhaps in {groups}. A few generic ones by default
     #[arg(short, long = "events", alias = "event", value_name = "EVENTS")]

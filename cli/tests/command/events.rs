@@ -21,6 +21,7 @@ fn a_list_shows_boxes_once_and_umasks_on_request() {
     assert!(column(&events, "name").iter().all(|name| !name.contains(':')));
     assert!(column(&json_on("intel-spr", "list --all --pmu cpu"), "name").contains(&"INST_RETIRED:ANY_P"));
     assert_eq!(column(&json_on("intel-spr", "list spr_unc_imc3::cas_count.all"), "pmu"), ["spr_unc_imc3"]);
+    assert_eq!(json_on("intel-spr", "list uncore_upi"), json_on("intel-spr", "list spr_unc_upi"));
     on("intel-spr", "list zzz").fails(1, "no event matches \"zzz\"");
     on("intel-spr", "list --pmu skl").fails(1, "no PMU is named \"skl\"");
 }

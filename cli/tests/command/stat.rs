@@ -7,7 +7,9 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::run::{Outcome, PFM, Reach, command, counting_is_refused, edited_host, may_count, pfm, scratch, shell};
+use crate::run::{
+    Outcome, PFM, Reach, command, counting_is_refused, edited_host, host_file, may_count, pfm, scratch, shell,
+};
 
 /// An event that encodes everywhere and that no kernel has.
 const UNSUPPORTED: &str = "1:0x7fff";
@@ -165,6 +167,16 @@ fn a_box_is_counted_on_its_cpus_in_its_unit() {
     assert_eq!(heat["value"], heat["raw"].as_f64().unwrap() / 2.0);
     let faults = &everywhere.succeeds().json()["events"][0];
     assert!(heat["raw"] != 0 && faults["value"].as_u64().unwrap() > 0 && faults["system_wide"] == true);
+}
+
+#[test]
+fn a_level_that_the_core_cannot_honour_is_warned_of() {
+    let warns = |host, event| {
+        let outcome = Outcome::of(command(PFM).env("LIBPFM_HOST", host_file(host)).args(["stat", "-e", event, "true"]));
+        outcome.stderr.contains("cannot filter")
+    };
+    assert!(warns("riscv-sifive-u74", "instructions:u"));
+    assert!(!warns("riscv-sifive-u74", "instructions") && !warns("riscv-sifive-p550", "instructions:u"));
 }
 
 #[test]
