@@ -80,16 +80,19 @@ impl<'a> Metrics<'a> {
 
     /// The definitions of that name, or else those whose name or group fits it as a pattern with `*` and `?`.
     ///
-    /// Letter case does not matter, and `pmu::` before it chooses one kind of core.
+    /// Letter case matters only to tell a name from a group, and `pmu::` before it chooses one kind of core.
     pub fn select(&self, pattern: &str) -> Vec<&Definition> {
         let named = self.named(pattern);
-        if !named.is_empty() {
+        let (candidates, pattern) = self.for_prefix(pattern);
+        let is_exact = named.first().is_some_and(|definition| definition.name == pattern);
+        let is_group = || self.definitions().any(|definition| definition.groups.iter().any(|group| group == pattern));
+        if is_exact || !(named.is_empty() || is_group()) {
             return named;
         }
-        let (candidates, pattern) = self.for_prefix(pattern);
         let pattern = pattern.to_lowercase();
         let fits = |name: &String| name.to_lowercase() == pattern || glob::matches(&pattern, &name.to_lowercase());
-        candidates.filter(|definition| fits(&definition.name) || definition.groups.iter().any(fits)).collect()
+        let is_chosen = |it: &&Definition| it.groups.iter().any(fits) || (named.is_empty() && fits(&it.name));
+        candidates.filter(is_chosen).collect()
     }
 
     /// Resolves the metric of that name: for the biggest kind of core that has it, unless `pmu::` says which.

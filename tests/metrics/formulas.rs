@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use crate::support::{ZEN4, changed_host, host, load, scratch};
+use crate::support::{ZEN4, changed_host, host, load, sample, scratch};
 
 fn file(name: &str, metrics: &[(impl AsRef<str>, impl AsRef<str>)]) -> [std::path::PathBuf; 1] {
     let records = metrics.iter().map(|(name, text)| json!({"MetricName": name.as_ref(), "MetricExpr": text.as_ref()}));
@@ -139,6 +139,15 @@ fn the_first_file_wins_and_built_in_metrics_keep_their_own_presets() {
     assert_eq!(loaded.names("papi_tot_ins"), ["PAPI_TOT_INS"]);
     assert_eq!((loaded.value("PAPI_TOT_INS", &[]), loaded.value("twice", &[])), (Some(1.0), Some(4.0)));
     assert_eq!(loaded.events("ipc"), [(4, 0xc0), (4, 0x76)]);
+}
+
+#[test]
+fn letter_case_tells_a_group_from_a_metric() {
+    let pfm = host(ZEN4);
+    let loaded = load(&pfm, &[sample("software.json")]);
+    assert_eq!(loaded.names("Faults"), ["faults", "minor_share"]);
+    assert_eq!((loaded.names("faults"), loaded.names("FAULTS")), (vec!["faults"], vec!["faults"]));
+    assert_eq!(loaded.names("PAG?S"), ["pages"]);
 }
 
 proptest! {

@@ -47,7 +47,7 @@ fn habits_of_saving_change_nothing() {
             variants.extend([("cells", text.replace(',', " , ").into_bytes()), ("padded", padded.into_bytes())]);
             variants.extend([
                 ("semicolons", text.replace(',', ";").into_bytes()),
-                ("tabs", text.replace(',', "\t").into_bytes()),
+                ("tabs", text.replace(',', "\t").replace("first\t", "first,").into_bytes()),
             ]);
         }
         for (habit, content) in variants {

@@ -2,6 +2,8 @@
 
 pub mod sources;
 
+use std::collections::BTreeSet;
+
 use libpfm::Pfm;
 use libpfm::metrics::{Definition, Metric, MetricError, MetricEvent};
 use serde_json::{Value, json};
@@ -68,16 +70,22 @@ fn list(page: &mut Page, rows: &[Row]) {
     for section in rows.chunk_by(|a, b| a.definition.source() == b.definition.source()) {
         let usable = section.iter().filter(|row| row.metric.is_ok()).count();
         page.heading(format_args!("{}: {usable} of {} encode here", section[0].definition.source(), section.len()));
-        let mut table =
-            Table::with_titles([("METRIC", Name), ("UNIT", Text), ("GROUPS", Text), ("DESCRIPTION", Text)]).indented();
+        let mut table = Table::with_titles([("METRIC", Name), ("UNIT", Text), ("DESCRIPTION", Text)]).indented();
         for Row { label, definition, metric } in section {
             let text = metric.as_ref().map_or_else(
                 |error| format!("unavailable: {}", error.cause()),
                 |_| first_sentence(definition.description()).to_owned(),
             );
-            table.row([label, definition.unit(), &definition.groups().join(","), &text]);
+            table.row([label, definition.unit(), &text]);
         }
         page.table(&table);
+        let groups: BTreeSet<_> = section.iter().flat_map(|row| row.definition.groups()).map(String::as_str).collect();
+        if !groups.is_empty() {
+            let mut summary = Table::new([Text, Text]).indented();
+            summary.row(["groups:", &Vec::from_iter(groups).join(", ")]);
+            page.gap();
+            page.table(&summary);
+        }
     }
 }
 

@@ -40,7 +40,10 @@ impl Reader<'_> {
 fn metric(name: &str, record: &Record, latencies: &Value) -> Definition {
     let mut definition = Definition::new(Source::Intel, name, &one_line(record.text("Formula")));
     definition.description = one_line(record.text("BriefDescription"));
-    definition.unit = record.text("UnitOfMeasure").unwrap_or("").replace("percent", "%");
+    definition.unit = record.text("UnitOfMeasure").unwrap_or("").to_owned();
+    if definition.unit.eq_ignore_ascii_case("percent") {
+        "%".clone_into(&mut definition.unit);
+    }
     definition.parent = record.text("ParentCategory").map(str::to_owned);
     definition.groups = [groups(record.text("Category")), groups(record.text("MetricGroup"))].concat();
     let is_tma = record.text("BaseFormula").is_some();

@@ -51,7 +51,9 @@ pub(super) fn is_preset_row(line: &str) -> bool {
 
 /// The cells of a row that are not empty. Spreadsheets may separate them with semicolons or tabs.
 fn cells(line: &str) -> Vec<String> {
-    let separator = line.chars().find(|character| matches!(character, ',' | ';')).unwrap_or('\t');
+    let after_keyword =
+        line.trim_start_matches(|character: char| character.is_alphabetic() || character == '"').trim_start();
+    let separator = after_keyword.chars().next().filter(|character| matches!(character, ',' | ';')).unwrap_or('\t');
     let mut cells = Vec::new();
     let (mut cell, mut quote) = (String::new(), None);
     for character in line.chars() {
