@@ -35,10 +35,11 @@ impl Op {
             Op::Subtract => left - right,
             Op::Multiply => left * right,
             Op::Divide => left / right,
-            // As perf does it, on whole numbers. `%` on floats would link libm.
+            // On whole numbers, as in perf. The floats' own `%`, `min` and `max` may call libm, which we do not link.
             Op::Remainder => (left as i64).checked_rem(right as i64)? as f64,
-            Op::Min => left.min(right),
-            Op::Max => left.max(right),
+            Op::Min if left < right => left,
+            Op::Max if left > right => left,
+            Op::Min | Op::Max => right,
         };
         result.is_finite().then_some(result)
     }

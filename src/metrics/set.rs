@@ -1,6 +1,6 @@
 //! The definitions for one host, and the ways to find them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use libpfm_tables::glob;
@@ -51,11 +51,10 @@ impl<'a> Metrics<'a> {
         for path in paths {
             set.scopes.extend(reader.read(path));
         }
-        for problem in reader.problems.into_iter().map(file_error) {
-            if !set.problems.contains(&problem) {
-                set.problems.push(problem);
-            }
-        }
+        // A map is read once for each kind of row.
+        let mut seen = BTreeSet::new();
+        let problems = reader.problems.into_iter().filter(|problem| seen.insert(problem.to_string()));
+        set.problems = problems.map(file_error).collect();
         for (number, scope) in set.scopes.iter_mut().enumerate() {
             scope.iter_mut().for_each(|definition| definition.scope = number);
         }
