@@ -4,6 +4,7 @@ mod docs;
 mod doctor;
 mod events;
 mod files;
+mod metrics;
 mod output;
 mod run;
 mod snapshot;
