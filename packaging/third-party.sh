@@ -3,7 +3,8 @@
 set -euo pipefail
 
 cargo=${CARGO:-cargo}
-manifests=$("$cargo" metadata --format-version 1 --filter-platform host-tuple | grep -o '"manifest_path":"[^"]*"' | cut -d'"' -f4)
+host=$("$cargo" -vV | sed -n 's/^host: //p')
+manifests=$("$cargo" metadata --format-version 1 --filter-platform "$host" | grep -o '"manifest_path":"[^"]*"' | cut -d'"' -f4)
 
 echo "libpfm-rs contains Rust's standard library (MIT OR Apache-2.0, copyright The Rust Project Contributors) and these crates."
 # Our own crates are those that are shown with a path.
@@ -15,6 +16,9 @@ echo "libpfm-rs contains Rust's standard library (MIT OR Apache-2.0, copyright T
 	if [[ $licence != *AND* && -f $folder/LICENSE-MIT ]]; then
 		cat "$folder/LICENSE-MIT"
 	else
-		find "$folder" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' \) -print0 | sort -z | xargs -0r cat
+		find "$folder" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' \) -print0 | sort -z | xargs -0r cat | grep '' || {
+			echo "$name has no licence file in $folder" >&2
+			exit 1
+		}
 	fi
 done

@@ -57,8 +57,10 @@ for pmu in amd64_fam17h_zen2 amd64_fam19h_zen3 hsw skx icx; do
 	same "$pmu: what the presets open" 'type=4 config=0xc0 ' forcing $pmu count_presets
 done
 
-mapfile -t x86_hosts < <(grep -lE '"arch": "(x86_64|i686)"' "$here"/../hosts/*.json | xargs basename -s .json)
-for host in "${x86_hosts[@]:?no snapshots}"; do
+# PAPI needs exactly one core PMU, on any architecture. The PPC970's keeps libpfm4's type, which is not core.
+for snapshot in "$here"/../hosts/*.json; do
+	host=$(basename "$snapshot" .json)
+	[[ $host != ibm-ppc970* ]] || continue
 	prints "$host: perf_event is active" "$ACTIVE" on_host "$host" component
 done
 
