@@ -34,6 +34,8 @@ impl Args {
         let mut written = Vec::new();
         for page in [&command].into_iter().chain(command.get_subcommands()) {
             let page = clap_mangen::Man::new(page.clone()).source(concat!("libpfm-rs ", env!("CARGO_PKG_VERSION")));
+            // An empty date is written without quotes, which would move the source into its place.
+            let page = page.date("\"\"");
             let mut text = Vec::new();
             page.render(&mut text)?;
             written.push(write(&self.share.join("man/man1"), &page.get_filename(), &text)?);

@@ -47,7 +47,10 @@ impl Snapshot {
         let root: Value = serde_json::from_slice(json).map_err(|error| format!("not JSON in UTF-8: {error}"))?;
         let root = object(&root, "the snapshot")?;
         if root.get("version").is_some_and(|version| version.as_u64().is_none_or(|version| version > VERSION)) {
-            return Err(format!("`version` is {}, but this library reads up to {VERSION}", root["version"]));
+            return Err(format!(
+                "`version` is {}, but this library reads the whole numbers up to {VERSION}",
+                root["version"]
+            ));
         }
         let arch = string(root.get("arch").ok_or("`arch` is missing")?, "arch")?;
         let arch = arch_named(arch).ok_or_else(|| format!("unknown `arch` \"{arch}\""))?;

@@ -29,6 +29,7 @@ fn generate_writes_pages_and_completions_for_what_is_not_hidden() {
     let written = pfm(&["generate", share.to_str().unwrap()]).succeeds().stdout;
     let read = |path: &str| fs::read_to_string(share.join(path)).unwrap();
     assert!(read("man/man1/pfm.1").contains("pfm\\-stat(1)"));
+    assert!(read("man/man1/pfm.1").contains(".TH pfm 1 \"\" \"libpfm-rs "));
     assert!(read("man/man1/pfm-stat.1").contains("\\-\\-all\\-cpus"));
     for path in ["bash-completion/completions/pfm", "zsh/site-functions/_pfm", "fish/vendor_completions.d/pfm.fish"] {
         assert!(read(path).contains("all-cpus") && !read(path).contains("\"generate\""), "{path}");
