@@ -39,3 +39,25 @@ fn the_manual_shows_what_the_command_prints() {
     }
     assert!(checked >= 8, "only {checked} examples were found");
 }
+
+#[test]
+fn every_subcommand_and_its_options_are_in_the_manual() {
+    let pages = fs::read_dir(root().join("docs")).unwrap();
+    let manual: String = pages.filter_map(|entry| fs::read_to_string(entry.unwrap().path()).ok()).collect();
+    let help = shell("pfm -h").stdout;
+    let listed =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).map_while(|line| line.split_whitespace().next());
+    let subcommands: Vec<_> = listed.filter(|name| *name != "help").collect();
+    assert!(subcommands.contains(&"doctor"), "{help}");
+    for subcommand in subcommands {
+        assert!(manual.contains(&format!("pfm {subcommand}")), "{subcommand}");
+        let help = shell(&format!("pfm {subcommand} -h")).stdout;
+        for option in help.lines().filter(|line| line.trim_start().starts_with('-')) {
+            let mut spellings = option.split([' ', ',']).filter(|word| word.starts_with('-')).take(2);
+            assert!(
+                option.contains("--help") || spellings.any(|word| manual.contains(&format!("`{word}"))),
+                "{subcommand}: {option}"
+            );
+        }
+    }
+}
