@@ -94,6 +94,15 @@ static void any_byte_anywhere(void)
 	EQUAL(config_of("cs:\xc3\xa9"), PFM_ERR_ATTR);
 }
 
+static void names_do_not_lead_to_other_folders(void)
+{
+	OK(pfm_initialize());
+	EQUAL(config_of("../devices/software/config=1/"), PFM_ERR_NOTFOUND);
+	EQUAL(config_of("../x/y/"), PFM_ERR_NOTFOUND);
+	EQUAL(config_of("..:.."), PFM_ERR_NOTFOUND);
+	EQUAL(config_of("./config=1/"), PFM_ERR_NOTFOUND);
+}
+
 static void a_string_has_at_most_4096_bytes(void)
 {
 	start_on("intel-spr");
@@ -170,5 +179,6 @@ static void too_few_codes_with_a_full_name(void)
 }
 
 CASES(CASE(null_pointers), CASE(any_integer), CASE(any_byte_anywhere), CASE(a_string_has_at_most_4096_bytes),
+      CASE(names_do_not_lead_to_other_folders),
       CASE(a_string_of_100_mb), CASE(smallest_structures_at_a_page_end), CASE(libpfm4s_attribute_size),
       CASE(reserved_bits_are_cleared), CASE(too_few_codes_with_a_full_name))

@@ -1,5 +1,6 @@
 /* The LIBPFM_* variables, and what one initialisation leaves to the next. */
 #include "check.h"
+#include <fcntl.h>
 
 static void restart_with(const char *name, const char *value)
 {
@@ -141,8 +142,22 @@ static void verbose_output_tells_what_was_forced(void)
 	CONTAINS(output_with("LIBPFM_VERBOSE", stderr), "pentagram");
 }
 
+static void a_table_file_has_at_most_64_mib(void)
+{
+	char folder[] = "/tmp/libpfm-XXXXXX", file[64];
+	CHECK(mkdtemp(folder));
+	snprintf(file, sizeof file, "%s/huge.pfm", folder);
+	CHECK(!close(creat(file, 0600)) && !truncate(file, (64 << 20) + 1));
+	setenv("LIBPFM_EVENT_PATH", folder, 1);
+	const char *output = output_with("LIBPFM_VERBOSE", stderr);
+	CHECK(!unlink(file) && !rmdir(folder));
+	CONTAINS(output, "huge.pfm: ");
+	CONTAINS(output, "larger than");
+	CONTAINS(output, "config=0xc0");
+}
+
 CASES(CASE(forcing_ends_with_its_initialisation), CASE(disabling_ends_with_its_initialisation),
       CASE(inactive_encoding_is_a_switch), CASE(cpuinfo_can_be_replaced_on_arm),
       CASE(host_dependent_events_after_termination), CASE(the_c_library_state_is_left_alone),
       CASE(an_unusable_snapshot_is_refused), CASE(a_snapshot_has_at_most_16_mib), CASE(verbose_and_debug_output),
-      CASE(verbose_output_tells_what_was_forced))
+      CASE(verbose_output_tells_what_was_forced), CASE(a_table_file_has_at_most_64_mib))

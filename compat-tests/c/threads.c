@@ -158,6 +158,14 @@ static void cancellation_waits_for_the_call_to_end(void)
 	}
 }
 
+static void cancellation_waits_for_the_log_too(void)
+{
+	CHECK(freopen("/dev/null", "w", stdout) && !setvbuf(stdout, NULL, _IONBF, 0));
+	setenv("LIBPFM_DEBUG", "1", 1);
+	setenv("LIBPFM_DEBUG_STDOUT", "1", 1);
+	cancellation_waits_for_the_call_to_end();
+}
+
 static void *restart_until_cancelled(void *unused)
 {
 	for (;; pthread_testcancel()) {
@@ -209,4 +217,5 @@ static void a_stack_of_256_kb_is_enough(void)
 CASES(CASE(several_threads_initialise_at_once), CASE(one_thread_restarts_while_others_encode),
       CASE(fork_while_threads_encode), CASE(fork_while_threads_initialise),
       CASE(cancellation_waits_for_the_call_to_end), CASE(threads_are_cancelled_at_any_moment),
+      CASE(cancellation_waits_for_the_log_too),
       CASE(disabled_cancellation_stays_disabled), CASE(a_stack_of_256_kb_is_enough))

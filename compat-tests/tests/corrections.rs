@@ -131,6 +131,17 @@ fn a_sysfs_file_has_at_most_4096_bytes() {
 }
 
 #[test]
+fn tracepoints_encode_and_a_subsystem_alone_does_not() {
+    let id = "/sys/kernel/tracing/events/sched/sched_switch/id";
+    Probe::on_edited(ZEN4, |host| host["files"][id] = "316".into()).expect(&[
+        ("ext 9 sched:sched_switch", "~type=2 config=0x13c"),
+        ("ext 9 perf::sched.sched_switch", "~type=2 config=0x13c"),
+        ("ext 9 sched", "-6"),
+        ("ext 9 sched:sched_wakeup", "-8"),
+    ]);
+}
+
+#[test]
 fn names_that_only_release_4_13_has_still_encode() {
     let mut spr = Probe::on("intel-spr");
     spr.expect(&[

@@ -28,7 +28,8 @@ programs!(
 #[test]
 fn the_listing_example() {
     let example = Program::build("../../examples/list");
-    let output = |arguments: &[&str]| succeed(example.command(&[]).env("LIBPFM_HOST", "hosts/intel-skl.json").args(arguments));
+    let output =
+        |arguments: &[&str]| succeed(example.command(&[]).env("LIBPFM_HOST", "hosts/intel-skl.json").args(arguments));
     assert!(output(&[]).contains("\nskl "));
     assert!(output(&["skl"]).contains("\n    :ANY_P  "));
 }
