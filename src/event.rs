@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use libpfm_tables::rows::{DetailRow, EventRow, ModifierRow, U32, UmaskRow};
-use libpfm_tables::{Catalog, EventFlags, PmuFlags, Text};
+use libpfm_tables::rows::{DetailRow, EventRow, ModifierRow, U16, U32, UmaskRow};
+use libpfm_tables::{Catalog, Encoder, EventFlags, PmuFlags, Text, same_name, tag};
 
-use crate::Pmu;
+use crate::{Pmu, Result};
 
 /// An index is the PMU's id, followed by this many bits for the event's position.
 pub(crate) const POSITION_BITS: u32 = 21;
@@ -110,6 +110,26 @@ impl<'a> Event<'a> {
     #[inline]
     pub(crate) fn named_umask_rows(self) -> &'a [UmaskRow] {
         &self.umask_rows()[..self.row.named_umasks.get().into()]
+    }
+
+    #[inline]
+    pub(crate) fn default_umasks(self) -> &'a [U16] {
+        &self.catalog.defaults[self.row.defaults.range()]
+    }
+
+    /// The position of the umask with this name.
+    #[inline(always)]
+    pub(crate) fn umask_named(self, name: &[u8]) -> Option<usize> {
+        let tag = tag(name);
+        self.named_umask_rows()
+            .iter()
+            .position(|umask| umask.tag == tag && same_name(self.catalog.name_bytes(umask.name), name))
+    }
+
+    /// `perf_event_attr.type`.
+    #[inline(always)]
+    pub(crate) fn perf_type(self) -> Result<u32> {
+        if self.pmu.encoder() == Encoder::Perf { Ok(self.detail().number.get()) } else { self.pmu.perf_type() }
     }
 
     #[inline]

@@ -31,6 +31,8 @@ pub struct Pfm {
     pub(crate) catalogs: Vec<Arc<Catalog>>,
     /// For each table of each catalogue, the rank of the first PMU that has it.
     pub(crate) first_users: Vec<Vec<u16>>,
+    /// Whether PMUs that are searched earlier have earlier tables, so that a look-up can stop at its first hit.
+    pub(crate) ranks_follow_tables: bool,
     /// In search order.
     pub(crate) present: Vec<Instance>,
     rank_by_id: Vec<u16>,
@@ -81,8 +83,10 @@ impl Pfm {
         for (rank, instance) in (0..).zip(&present) {
             rank_by_id[usize::from(instance.id)] = rank;
         }
+        let first_users: Vec<_> = catalogs.iter().map(|catalog| first_users(catalog, &present)).collect();
         Self {
-            first_users: catalogs.iter().map(|catalog| first_users(catalog, &present)).collect(),
+            ranks_follow_tables: first_users[0].iter().filter(|rank| **rank != NONE).is_sorted(),
+            first_users,
             generic: [Encoder::Perf, Encoder::PerfRaw]
                 .map(|encoder| present.iter().position(|instance| instance.row.encoder() == encoder)),
             options: options.clone(),

@@ -203,7 +203,7 @@ impl<'a> Pmu<'a> {
     }
 
     /// `perf_event_attr.type` for its events.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn perf_type(self) -> Result<u32> {
         let instance = self.instance;
         let names_no_device = instance.row.devices.is_empty() && instance.device.is_none();
@@ -214,12 +214,18 @@ impl<'a> Pmu<'a> {
         {
             return Ok(TYPE_RAW);
         }
+        self.device_type(names_no_device && has_one_kind)
+    }
+
+    #[inline(never)]
+    fn device_type(self, is_raw_without_device: bool) -> Result<u32> {
+        let instance = self.instance;
         match (
             self.device().and_then(|device| device.perf_type(&self.pfm.host)),
             WithoutDevice::from_byte(instance.row.without_device),
         ) {
             (Some(perf_type), _) => Ok(perf_type),
-            (None, _) if names_no_device && has_one_kind => Ok(TYPE_RAW),
+            (None, _) if is_raw_without_device => Ok(TYPE_RAW),
             (None, WithoutDevice::RawType) => Ok(TYPE_RAW),
             (None, WithoutDevice::NotFound) => Err(Error::from(Cause::NoDevice).with_kind(ErrorKind::NotFound)),
             (None, WithoutDevice::Unsupported) => Err(Cause::NoDevice.into()),

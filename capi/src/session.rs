@@ -111,7 +111,7 @@ impl Session {
     }
 
     /// Encodes, and passes the result to `deliver`, which spares moving it.
-    #[inline]
+    #[inline(always)]
     pub fn encode<T>(
         &'static self,
         string: &[u8],
@@ -121,12 +121,19 @@ impl Session {
         deliver: impl Fn(&Encoding) -> Outcome<T>,
     ) -> Outcome<T> {
         let outcome = Cell::new(None);
-        let result = self.pfm.encode_to(string, layer, levels, start, &|encoding| {
-            if self.log.is_on() {
-                self.log.encoding(string, layer, encoding);
-            }
-            outcome.set(Some(deliver(encoding)));
-        });
+        let result = self.pfm.encode_to(
+            string,
+            layer,
+            levels,
+            start,
+            #[inline(always)]
+            |encoding| {
+                if self.log.is_on() {
+                    self.log.encoding(string, layer, encoding);
+                }
+                outcome.set(Some(deliver(encoding)));
+            },
+        );
         result.map_err(|error| self.refuse(string, error))?;
         outcome.into_inner().expect("a success was delivered")
     }

@@ -5,10 +5,18 @@ use libpfm_tables::EventFlags;
 use super::intel::{KERNEL, RUNNING, USER, level_bits};
 use super::registers::Registers;
 use crate::resolve::request::Request;
-use crate::{Levels, PerfAttr, Result};
+use crate::{Event, Levels, PerfAttr, Result};
 
 const GUEST_ONLY: u64 = 1 << 40;
 const HOST_ONLY: u64 = 1 << 41;
+
+/// The bits that say which event is counted.
+#[inline(always)]
+pub(super) fn selection(event: Event, number: u64, mask: u64) -> u64 {
+    // A vendor's umask also holds the slice and thread enables; libpfm4 cuts its own to eight bits.
+    let mask = if event.flags().contains(EventFlags::EXACT) { mask } else { mask & 0xff };
+    number & 0xff | (number >> 8 & 0xf) << 32 | mask << 8
+}
 
 #[inline]
 pub(super) fn encode(request: &Request, levels: Levels, registers: &mut Registers, attr: &mut PerfAttr) -> Result<()> {
@@ -16,10 +24,7 @@ pub(super) fn encode(request: &Request, levels: Levels, registers: &mut Register
     registers.check_locks(request)?;
     registers.fill_groups(event)?;
 
-    let number = registers.select.unwrap_or(event.code());
-    // A vendor's umask also holds the slice and thread enables; libpfm4 cuts its own to eight bits.
-    let mask = if event.flags().contains(EventFlags::EXACT) { registers.mask } else { registers.mask & 0xff };
-    let selection = number & 0xff | (number >> 8 & 0xf) << 32 | mask << 8;
+    let selection = selection(event, registers.select.unwrap_or(event.code()), registers.mask);
     let mut modifiers = registers.codes[0] & !0xffff;
     if !registers.names_levels(event) {
         modifiers |= level_bits(levels) | if levels.contains(Levels::HYPERVISOR) { HOST_ONLY } else { 0 };

@@ -24,6 +24,12 @@ pub(super) fn level_bits(levels: Levels) -> u64 {
     (if levels.contains(Levels::USER) { USER } else { 0 }) | if levels.contains(Levels::KERNEL) { KERNEL } else { 0 }
 }
 
+/// The register without the bits that Linux sets by itself.
+#[inline(always)]
+pub(super) fn config(control: u64, filterable: Levels) -> u64 {
+    control & !(RUNNING | level_bits(filterable))
+}
+
 #[inline]
 pub(super) fn encode(request: &Request, levels: Levels, registers: &mut Registers, attr: &mut PerfAttr) -> Result<()> {
     let event = request.event;
@@ -52,7 +58,7 @@ pub(super) fn encode(request: &Request, levels: Levels, registers: &mut Register
     }
 
     registers.codes[0] = control;
-    attr.config = control & !(RUNNING | level_bits(filterable));
+    attr.config = config(control, filterable);
     if let Some(second) = second {
         (registers.codes[1], registers.count, attr.config1) = (second, 2, second);
     }

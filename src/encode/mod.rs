@@ -7,6 +7,7 @@ mod intel_uncore;
 mod netburst;
 pub(crate) mod perf_layer;
 mod registers;
+mod shortcut;
 mod simple;
 
 use libpfm_tables::Encoder;
@@ -131,8 +132,7 @@ impl Encode<'_> {
         let event = request.event;
         let Encoding { registers, attr, .. } = encoding;
         registers.read(request)?;
-        let encoder = event.pmu.encoder();
-        match encoder {
+        match event.pmu.encoder() {
             Encoder::Intel => intel::encode(request, self.levels, registers, attr),
             Encoder::IntelUncore => intel_uncore::encode(request, registers, attr),
             Encoder::Amd => amd::encode(request, self.levels, registers, attr),
@@ -147,7 +147,7 @@ impl Encode<'_> {
         if self.layer == Layer::Raw {
             return Ok(());
         }
-        attr.type_ = if encoder == Encoder::Perf { event.detail().number.get() } else { event.pmu.perf_type()? };
+        attr.type_ = event.perf_type()?;
         let settings = Settings::of(request, registers.takes_no_modifiers())?.with_run(self.group);
         encoding.cpu =
             settings.apply(event.pmu, Levels::from_bits_retain(event.pmu.instance.row.plm), self.levels, attr)?;

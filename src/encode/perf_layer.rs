@@ -28,7 +28,7 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(request: &Request, takes_no_modifiers: bool) -> Result<Self> {
         let mut settings = Self::default();
         for item in &request.items {
@@ -91,7 +91,7 @@ impl Settings {
     }
 
     /// A level that is not `filterable` is never excluded. Returns the CPU that the string named.
-    #[inline]
+    #[inline(always)]
     pub(super) fn apply(
         &self,
         pmu: Pmu,

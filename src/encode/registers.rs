@@ -36,7 +36,7 @@ pub(super) struct Registers {
 }
 
 impl Registers {
-    #[inline]
+    #[inline(always)]
     pub fn new(event: Event) -> Self {
         Self {
             codes: [event.code(), 0, 0, 0],
@@ -197,9 +197,10 @@ impl Registers {
                 break;
             }
             let before = self.umasks.len();
-            for (position, umask) in umasks.iter().enumerate() {
-                if umask.flags().intersects(UmaskFlags::DEFAULT | UmaskFlags::IMPLIED) && umask.group == group {
-                    self.add_umask(event, position as u16, event.flags().contains(EventFlags::EXACT));
+            for position in event.default_umasks().iter().map(|position| position.get()) {
+                let umask = &umasks[usize::from(position)];
+                if umask.group == group {
+                    self.add_umask(event, position, event.flags().contains(EventFlags::EXACT));
                     last_group = if is_last(umask) { group } else { last_group };
                 }
             }

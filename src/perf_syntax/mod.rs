@@ -110,7 +110,7 @@ fn until_colon(bytes: &[u8]) -> (&[u8], &[u8]) {
 #[inline(always)]
 pub(crate) fn without_slashes<'a>(pfm: &'a Pfm, parts: &Parts, layer: Layer) -> Option<Result<Literal<'a>>> {
     // Most names have an underscore, and none of these does.
-    if parts.name.contains(&b'_') { None } else { read_without_slashes(pfm, parts, layer) }
+    if parts.has_underscore() { None } else { read_without_slashes(pfm, parts, layer) }
 }
 
 fn read_without_slashes<'a>(pfm: &'a Pfm, parts: &Parts, layer: Layer) -> Option<Result<Literal<'a>>> {

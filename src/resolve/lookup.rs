@@ -69,17 +69,14 @@ impl Pfm {
     pub(crate) fn first_named(&self, name: &[u8], hash: NameHash) -> Option<Event<'_>> {
         // Nearly always, the first PMU that has a table with the name has the event too.
         if let [first_users] = &self.first_users[..] {
-            let (mut best_rank, mut best_place) = (NONE, None);
-            for place in self.builtin.places(hash) {
-                let rank = first_users[usize::from(place.table.get())];
-                if rank < best_rank {
-                    (best_rank, best_place) = (rank, Some(place));
-                }
-            }
-            let best_place = best_place?;
-            if let Some(event) =
-                self.view(&self.present[usize::from(best_rank)]).event_in(best_place, name, Vocabulary::First)
-            {
+            let places = self.builtin.places(hash);
+            let rank_of = |place: &PlaceRow| first_users[usize::from(place.table.get())];
+            let place = match self.ranks_follow_tables {
+                true => places.iter().find(|place| rank_of(place) != NONE),
+                false => places.iter().min_by_key(|place| rank_of(place)),
+            }?;
+            let pmu = self.view(self.present.get(usize::from(rank_of(place)))?);
+            if let Some(event) = pmu.event_in(place, name, Vocabulary::First) {
                 return Some(event);
             }
         }

@@ -80,25 +80,47 @@ impl Pfm {
 
     /// As [`Self::encode_perf`], but lends the result to `deliver`, which is quicker than moving it.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn encode_to(
         &self,
         text: &[u8],
         layer: Layer,
         levels: Levels,
         start: &PerfAttr,
-        deliver: &dyn Fn(&Encoding),
+        deliver: impl Fn(&Encoding),
     ) -> Result<()> {
-        if !self.supports(layer) {
-            return Err(Cause::NoPerfEvents.into());
+        let encode = encode::Encode { layer, levels, start, group: Run::default() };
+        if self.supports(layer) && text.len() <= LONGEST_STRING {
+            let parts = Parts::at_a_glance(text);
+            if let Some(encoding) = &encode.shortcut(self, &parts) {
+                deliver(encoding);
+                return Ok(());
+            }
+            if self.is_surely_unknown(&parts) {
+                return Err(Cause::UnknownEvent.at(parts.place(text)));
+            }
         }
-        self.resolve(
-            text,
-            encode::Deliver { encode: &encode::Encode { layer, levels, start, group: Run::default() }, deliver },
-        )
+        self.encode_generally(text, encode::Deliver { encode: &encode, deliver: &deliver })
     }
 
-    #[inline]
+    #[inline(never)]
+    fn encode_generally(&self, text: &[u8], goal: encode::Deliver) -> Result<()> {
+        if self.supports(goal.layer()) { self.resolve(text, goal) } else { Err(Cause::NoPerfEvents.into()) }
+    }
+
+    /// Whether the string is one word that no table, device or tracepoint has. An underscore rules out the
+    /// names that follow a pattern, such as `r1a8` and `L1-dcache-loads`.
+    #[inline(always)]
+    fn is_surely_unknown(&self, parts: &Parts) -> bool {
+        parts.name.len() == parts.whole.len()
+            && self.catalogs.iter().all(|catalog| catalog.places(parts.hash).is_empty())
+            && parts.has_underscore()
+            && !parts.has_punctuation()
+            && self.sysfs_pmus().devices_with(parts.hash).next().is_none()
+            && self.kernel_events.subsystem_position(self, parts.name, parts.hash).is_none()
+    }
+
+    #[inline(always)]
     pub(crate) fn resolve<'a, G: Goal<'a>>(&'a self, text: &[u8], goal: G) -> Result<G::Output> {
         if text.len() > LONGEST_STRING {
             return Err(Cause::TooLong.into());

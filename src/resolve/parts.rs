@@ -17,12 +17,13 @@ pub(crate) struct Parts<'t> {
 
 impl<'t> Parts<'t> {
     /// Sees a `::` only where it is the first delimiter. That is so in every string that libpfm4 accepts.
-    #[inline]
+    #[inline(always)]
     pub fn at_a_glance(whole: &'t [u8]) -> Self {
-        match split_name(whole) {
-            (prefix, [b':', b':', body @ ..]) => Self::new(whole, Some(prefix), body, split_name(body).0),
-            (name, _) => Self::new(whole, None, whole, name),
-        }
+        let (prefix, body, name) = match split_name(whole) {
+            (prefix, [b':', b':', body @ ..]) => (Some(prefix), body, split_name(body).0),
+            (name, _) => (None, whole, name),
+        };
+        Self::new(whole, prefix, body, name)
     }
 
     pub fn of(whole: &'t [u8]) -> Self {
@@ -38,7 +39,7 @@ impl<'t> Parts<'t> {
         Some(Self::new(self.whole, Some(prefix), &rest[2..], split_name(&rest[2..]).0))
     }
 
-    #[inline]
+    #[inline(always)]
     fn new(whole: &'t [u8], prefix: Option<&'t [u8]>, body: &'t [u8], name: &'t [u8]) -> Self {
         Self { whole, prefix, body, name, hash: NameHash::of(name) }
     }
@@ -56,6 +57,11 @@ impl<'t> Parts<'t> {
         if name.len() == self.name.len() { self.hash } else { NameHash::of(name) }
     }
 
+    #[inline]
+    pub fn has_underscore(&self) -> bool {
+        first_marked(self.name, |word| bytes_equal(word, b'_')) < self.name.len()
+    }
+
     /// Whether there is a slash, a comma, white space, or anything else that sorts before the bytes of names.
     #[inline]
     pub fn has_punctuation(&self) -> bool {
@@ -69,7 +75,7 @@ impl<'t> Parts<'t> {
 }
 
 /// Splits before the first `:` or `.`.
-#[inline]
+#[inline(always)]
 pub(crate) fn split_name(text: &[u8]) -> (&[u8], &[u8]) {
     text.split_at(first_marked(text, |word| bytes_equal(word, b':') | bytes_equal(word, b'.')))
 }
@@ -88,7 +94,7 @@ fn bytes_equal(word: u64, byte: u8) -> u64 {
 }
 
 /// The position of the first byte that `mark` marks in its word, or the length.
-#[inline]
+#[inline(always)]
 fn first_marked(text: &[u8], mark: impl Fn(u64) -> u64) -> usize {
     let within = |word: &[u8; 8]| {
         Some(mark(u64::from_le_bytes(*word)))

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use libpfm_tables::rows::UmaskRow;
-use libpfm_tables::{Encoder, ModifierFlags, PmuFlags, same_name, tag};
+use libpfm_tables::{Encoder, ModifierFlags, PmuFlags};
 
 use super::parts::split_name;
 use crate::error::{Cause, Place};
@@ -153,7 +153,7 @@ impl<'a> Request<'a> {
         if let [b'0', b'x' | b'X', ..] = word {
             return self.read_raw_umask(word, supplier);
         }
-        if let Some(position) = self.umask_named(word) {
+        if let Some(position) = self.event.umask_named(word) {
             return self.add_umask(position, supplier);
         }
         self.read_modifier(word, supplier.place)
@@ -169,7 +169,7 @@ impl<'a> Request<'a> {
             Some((position, row)) => (Which::Own(position as u8), row.flags().contains(ModifierFlags::INTEGER)),
             None => match LayerModifier::named(name, event.layer_modifiers(self.layer)) {
                 Some(modifier) => (Which::Layer(modifier), modifier.is_integer()),
-                None if self.umask_named(name).is_some() => return Err(Cause::UmaskWithValue.at(place)),
+                None if self.event.umask_named(name).is_some() => return Err(Cause::UmaskWithValue.at(place)),
                 None => return Err(Cause::UnknownAttribute.at(place)),
             },
         };
@@ -183,16 +183,6 @@ impl<'a> Request<'a> {
             true => value.and_then(integer).ok_or_else(|| Cause::BadInteger.at(place)),
             false => value.map_or(Some(1), boolean).ok_or_else(|| Cause::BadBoolean.at(place)),
         }
-    }
-
-    #[inline(always)]
-    fn umask_named(&self, name: &[u8]) -> Option<usize> {
-        let tag = tag(name);
-        let catalog = self.event.catalog;
-        self.event
-            .named_umask_rows()
-            .iter()
-            .position(|umask| umask.tag == tag && same_name(catalog.name_bytes(umask.name), name))
     }
 
     #[inline(always)]

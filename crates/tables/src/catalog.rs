@@ -82,8 +82,12 @@ catalog! {
     tables: TableRow,
     modifiers: ModifierRow,
     displacements: DisplacementRow,
-    slots: SlotRow,
+    /// For each slot of the hash, 16 bits of its name's. They stand apart so that a miss reads few pages.
+    checks: U16,
+    /// For each slot, the places of its name.
+    slots: Span,
     places: PlaceRow,
+    defaults: U16,
     details: DetailRow,
     events: EventRow,
     umasks: UmaskRow,

@@ -97,7 +97,7 @@ impl Catalog {
             origin: Origin::default(),
             name: self.name(row.name).to_owned(),
             code: row.code.get(),
-            flags: row.flags() - EventFlags::SOME_PEBS,
+            flags: row.flags() - EventFlags::SOME_PEBS - EventFlags::SIMPLE,
             umasks: self.umasks[row.umasks.range()].iter().map(umask).collect(),
             modifiers: Some(modifiers),
             detail,

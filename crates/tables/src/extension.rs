@@ -5,6 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::simple::has_bare_edge;
 use crate::source::*;
 use crate::vocabulary::*;
 
@@ -196,8 +197,7 @@ pub fn configuration(encoder: Encoder, event: &Event, umask: Option<&Umask>) -> 
         }
         Encoder::Intel | Encoder::IntelUncore => {
             let config = code | umask.code << 8;
-            // libpfm4 may refuse an edge without a counter mask.
-            (config & 0xff04_0000 != 0x4_0000).then_some((config, 0))
+            (!has_bare_edge(config)).then_some((config, 0))
         }
         Encoder::Plain | Encoder::Arm => Some((code | umask.code, 0)),
         _ => None,

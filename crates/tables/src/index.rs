@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::Catalog;
 use crate::rows::*;
+use crate::source::{Origin, TableError};
 
 /// The hash of a name, the same in any letter case and on any machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,7 +34,7 @@ pub fn tag(name: &[u8]) -> u16 {
 }
 
 /// Compares without regard to case. Most names are written as their table has them, which is quicker to see.
-#[inline]
+#[inline(always)]
 pub fn same_name(known: &[u8], written: &[u8]) -> bool {
     known == written || known.eq_ignore_ascii_case(written)
 }
@@ -56,14 +57,14 @@ impl NameHash {
 
 impl Catalog {
     /// Where events with this hash stand, in table order. The caller compares the name.
-    #[inline]
+    #[inline(always)]
     pub fn places(&self, hash: NameHash) -> &[PlaceRow] {
         let Some(seed) = self.seed.first() else { return &[] };
         let [bucket, f1, f2] = hash.spread(seed.get());
         let displacement = &self.displacements[(bucket % self.displacements.len() as u32) as usize];
-        let at = phf_shared::displace(f1, f2, displacement.first.get(), displacement.second.get());
-        let slot = &self.slots[(at % self.slots.len() as u32) as usize];
-        if slot.check == hash.0 as u32 { &self.places[slot.places.range()] } else { &[] }
+        let at = phf_shared::displace(f1, f2, displacement.first.get().into(), displacement.second.get().into());
+        let slot = (at % self.checks.len() as u32) as usize;
+        if self.checks[slot] == hash.0 as u16 { &self.places[self.slots[slot].range()] } else { &[] }
     }
 
     /// The position of the first event of that name in a table.
@@ -74,7 +75,7 @@ impl Catalog {
             .find(|&position| self.name_bytes(self.events_of(table)[position].name).eq_ignore_ascii_case(name))
     }
 
-    pub(crate) fn build_index(&mut self) {
+    pub(crate) fn build_index(&mut self) -> Result<(), TableError> {
         let mut by_hash: BTreeMap<NameHash, Vec<PlaceRow>> = BTreeMap::new();
         for table in 0..self.tables.len() as u16 {
             for (position, event) in (0..).zip(self.events_of(table)) {
@@ -85,7 +86,11 @@ impl Catalog {
             }
         }
         if by_hash.is_empty() {
-            return;
+            return Ok(());
+        }
+        // A displacement is below the number of names.
+        if by_hash.len() > usize::from(u16::MAX) {
+            return Err(Origin::default().error(format_args!("the tables have more than {} event names", u16::MAX)));
         }
         let names: Vec<_> = by_hash.into_iter().collect();
         let state = phf_generator::generate_hash_with_hash_fn(&names, |(hash, _), seed| {
@@ -95,13 +100,17 @@ impl Catalog {
             hashes
         });
         self.seed = vec![state.key.into()].into();
-        let displacement =
-            |&(first, second): &(u32, u32)| DisplacementRow { first: first.into(), second: second.into() };
+        let displacement = |&(first, second): &(u32, u32)| DisplacementRow {
+            first: (first as u16).into(),
+            second: (second as u16).into(),
+        };
         self.displacements = state.disps.iter().map(displacement).collect();
         for (hash, places) in state.map.iter().map(|&at| &names[at]) {
             let span = Span { first: (self.places.len() as u32).into(), count: (places.len() as u16).into() };
             self.places.to_mut().extend(places);
-            self.slots.to_mut().push(SlotRow { check: (hash.0 as u32).into(), places: span });
+            self.slots.to_mut().push(span);
+            self.checks.to_mut().push((hash.0 as u16).into());
         }
+        Ok(())
     }
 }

@@ -17,6 +17,7 @@ mod line;
 mod parse;
 mod pool;
 pub mod rows;
+mod simple;
 pub mod source;
 mod table_writer;
 mod vocabulary;

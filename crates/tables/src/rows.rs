@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-pub use zerocopy::little_endian::U32;
-use zerocopy::little_endian::{U16, U64};
+use zerocopy::little_endian::U64;
+pub use zerocopy::little_endian::{U16, U32};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use crate::vocabulary::*;
@@ -99,6 +99,8 @@ rows! {
         pub text: Span,
         pub umasks: Span,
         pub modifiers: Span,
+        /// The positions of its default umasks.
+        pub defaults: Span,
         pub code: U64,
         pub detail: U32,
         pub flags: U16,
@@ -163,20 +165,14 @@ rows! {
         pub meaning: Span,
     }
 
-    /// A slot of the perfect hash: the places of one name.
-    pub struct SlotRow {
-        pub check: U32,
-        pub places: Span,
-    }
-
     pub struct PlaceRow {
         pub table: U16,
         pub position: U16,
     }
 
     pub struct DisplacementRow {
-        pub first: U32,
-        pub second: U32,
+        pub first: U16,
+        pub second: U16,
     }
 }
 

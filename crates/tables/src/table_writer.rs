@@ -6,6 +6,7 @@ use crate::check::check_table;
 use crate::describe::{Glossary, Written};
 use crate::pool::{Runs, Strings};
 use crate::rows::*;
+use crate::simple::{is_simple_event, is_simple_umask};
 use crate::source::*;
 use crate::{Catalog, EventFlags, ModifierFlags, UmaskFlags, tag};
 
@@ -20,6 +21,7 @@ pub struct TableWriter<'a> {
     tables: Vec<TableRow>,
     events: Runs<EventRow>,
     umasks: Runs<UmaskRow>,
+    defaults: Runs<U16>,
     details: Runs<DetailRow>,
     modifiers: Runs<ModifierRow>,
 }
@@ -36,6 +38,7 @@ impl<'a> TableWriter<'a> {
             tables: Vec::new(),
             events: Runs::default(),
             umasks: Runs::default(),
+            defaults: Runs::default(),
             details,
             modifiers: Runs::default(),
         }
@@ -78,6 +81,7 @@ impl<'a> TableWriter<'a> {
         catalog.tables = self.tables.into();
         catalog.events = self.events.rows.into();
         catalog.umasks = self.umasks.rows.into();
+        catalog.defaults = self.defaults.rows.into();
         catalog.details = self.details.rows.into();
         catalog.modifiers = self.modifiers.rows.into();
     }
@@ -105,7 +109,11 @@ impl<'a> TableWriter<'a> {
         let rows = self.modifiers.rows[modifiers.range()].iter().enumerate();
         let is_raw_only = |row: &ModifierRow| row.level != 0 || row.flags().contains(ModifierFlags::RAW_ONLY);
         let in_perf_layers = rows.fold(0, |bits, (position, row)| bits | u16::from(!is_raw_only(row)) << position);
+        let is_default = |(_, umask): &(u16, &Umask)| umask.flags.intersects(UmaskFlags::DEFAULT | UmaskFlags::IMPLIED);
+        let defaults = (0..).zip(&event.umasks).filter(is_default).map(|(position, _)| position.into()).collect();
+        flags.set(EventFlags::SIMPLE, is_simple_event(event));
         Ok(EventRow {
+            defaults: self.defaults.add(defaults),
             listed_modifiers: [(1 << modifiers.len()) - 1, in_perf_layers].map(Into::into),
             name: self.names.add(&event.name),
             text: self.texts.add(&text),
@@ -145,13 +153,15 @@ impl<'a> TableWriter<'a> {
             Some(text) => text.to_owned(),
             None => self.glossary.umask(&event.name, &umask.name),
         };
+        let mut flags = umask.flags;
+        flags.set(UmaskFlags::SIMPLE, is_simple_umask(event, umask));
         UmaskRow {
             tag: tag(name.as_bytes()).into(),
             name: self.names.add(&name),
             text: self.texts.add(&text),
             code: umask.code.into(),
             detail: self.detail(&umask.detail, keys),
-            flags: umask.flags.bits().into(),
+            flags: flags.bits().into(),
             dots: dots.into(),
             group: umask.group,
         }

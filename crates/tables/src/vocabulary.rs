@@ -162,6 +162,8 @@ bitflags! {
         const REPEATED = 1 << 13;
         /// Set by the compiler: all of its umasks belong to other variants, yet one is needed.
         const LOST_UMASKS = 1 << 14;
+        /// Set by the compiler: it has at most one group of umasks, and no rule or register of its own.
+        const SIMPLE = 1 << 15;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -179,6 +181,8 @@ bitflags! {
         const THRESHOLD = 1 << 9;
         const NO_MODIFIERS = 1 << 10;
         const REPEATED = 1 << 11;
+        /// Set by the compiler: named alone, it adds its code and does nothing else.
+        const SIMPLE = 1 << 12;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
