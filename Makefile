@@ -45,7 +45,7 @@ CARGO_BUILD = $(CARGO) build --profile $(PROFILE) --target-dir $(CARGO_TARGET_DI
 # The tests in compat-tests/ take the library from here. compat-tests/README.md has their other variables.
 CARGO_TEST = PFM_TEST_BUILD='$(abspath $(BUILD))' $(CARGO) test
 
-.PHONY: all lib run test test-live test-valgrind test-toolchains lint headers install uninstall clean FORCE
+.PHONY: all lib run test test-live test-valgrind test-toolchains lint headers docs install uninstall clean FORCE
 .DELETE_ON_ERROR:
 
 all: lib $(COMMAND)
@@ -102,6 +102,10 @@ lint::
 # Regenerates the headers that cbindgen makes from capi/.
 headers:
 	PFM_UPDATE_HEADERS=1 $(CARGO) test -p libpfm-capi --test headers
+
+# Regenerates docs/pmus.md from tables/.
+docs:
+	PFM_UPDATE_DOCS=1 $(CARGO) test -p libpfm-tables --test pmu_page
 
 # Under sudo there is often no Cargo: what `make` built is then installed as it is.
 install:: $(if $(shell command -v $(CARGO)),all)

@@ -5,10 +5,12 @@
 
 mod named;
 mod perf;
+mod settings;
 
-use libpfm_tables::{Encoder, LayerModifiers, PmuFlags};
+use libpfm_tables::{Encoder, PmuFlags};
 
-use crate::{Event, Layer, Levels, PerfAttr, Pfm};
+use crate::{Event, Levels, PerfAttr, Pfm};
+use settings::with_settings;
 
 /// Whose way of writing an event a string follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -89,91 +91,21 @@ impl<'a> Decoder<'a> {
         let event = plain.event();
         let mut target = *target;
         let filterable = Levels::from_bits_retain(event.pmu.instance.row.plm);
-        let is_exact = |ending: &String, target: &PerfAttr| {
-            self.pfm.encode(format!("{text}{ending}")).is_ok_and(|encoding| encoding.attr() == target)
+        let is_exact =
+            |text: &String, target: &PerfAttr| self.pfm.encode(text).is_ok_and(|encoding| encoding.attr() == target);
+        let reaching = |target: &PerfAttr| {
+            with_settings(text, spelling, event, target, &attr).into_iter().find(|text| is_exact(text, target))
         };
-        let ending_for = |target: &PerfAttr| {
-            endings(text, spelling, event, target, &attr).into_iter().find(|ending| is_exact(ending, target))
-        };
-        let ending = if self.has_settings { ending_for(&target) } else { Some(String::new()) };
-        let ending = ending.or_else(|| {
+        let complete = if self.has_settings { reaching(&target) } else { Some(text.to_owned()) };
+        let complete = complete.or_else(|| {
             target.exclude_hv &= filterable.contains(Levels::HYPERVISOR);
             target.exclude_guest &= filterable.contains(Levels::USER);
-            ending_for(&target)
+            reaching(&target)
         });
-        let Some(text) = ending.map(|ending| format!("{text}{ending}")) else { return false };
+        let Some(text) = complete else { return false };
         if self.found.iter().all(|earlier| earlier.text != text) {
             self.found.push(Decoded { text, spelling, event });
         }
         true
-    }
-}
-
-/// Modifiers that may take `plain`, which `text` encodes to, to `target`; the most natural first.
-fn endings(text: &str, spelling: Spelling, event: Event, target: &PerfAttr, plain: &PerfAttr) -> Vec<String> {
-    let lists = |modifier| event.layer_modifiers(Layer::PerfEventExt).contains(modifier);
-    let mut settings = Vec::new();
-    let levels = |attr: &PerfAttr| [("u", attr.exclude_user), ("k", attr.exclude_kernel), ("h", attr.exclude_hv)];
-    if levels(target) != levels(plain) {
-        // A level that the PMU cannot filter is counted without being named.
-        let takes_h =
-            lists(LayerModifiers::H) || (spelling == Spelling::Perf && (plain.exclude_hv || !event.pmu.can_filter()));
-        let named = levels(target).into_iter().filter(|(name, is_excluded)| !is_excluded && (*name != "h" || takes_h));
-        settings.extend(named.map(|(name, _)| Setting::Switch(name, name)));
-        if settings.is_empty() {
-            settings.push(Setting::Value("u", 0));
-        }
-    }
-    match (target.exclude_guest, target.exclude_host) {
-        sides if sides == (plain.exclude_guest, plain.exclude_host) => {}
-        (true, true) => settings.extend([Setting::Value("mg", 0), Setting::Value("mh", 0)]),
-        (no_guest, no_host) => {
-            settings.extend((!no_guest).then_some(Setting::Switch("mg", "G")));
-            settings.extend((!no_host).then_some(Setting::Switch("mh", "H")));
-        }
-    }
-    if target.sample_period != 0 {
-        settings.push(Setting::Value(if target.freq { "freq" } else { "period" }, target.sample_period));
-    }
-    let precise = &"ppp"[..usize::from(target.precise_ip.min(3))];
-    if spelling != Spelling::Perf && lists(LayerModifiers::PRECISE) && !precise.is_empty() {
-        settings.push(Setting::Value("precise", target.precise_ip.into()));
-    } else if !precise.is_empty() {
-        settings.push(Setting::Switch(precise, precise));
-    }
-    settings.extend(target.exclusive.then_some(Setting::Switch("excl", "e")));
-    settings.extend(target.pinned.then_some(Setting::Switch("pinned", "D")));
-    settings.extend(target.exclude_idle.then_some(Setting::Switch("I", "I")));
-
-    // A umask may hide a bare `u`, but not `u=1`.
-    let libpfm4s = |on: &str| settings.iter().map(|setting| setting.libpfm4s(on)).collect::<String>();
-    let perfs = || {
-        let letters: String = settings
-            .iter()
-            .filter_map(|setting| if let Setting::Switch(_, letters) = setting { Some(*letters) } else { None })
-            .collect();
-        let values: String = settings
-            .iter()
-            .filter(|setting| matches!(setting, Setting::Value(..)))
-            .map(|value| value.libpfm4s(""))
-            .collect();
-        format!("{}{letters}{values}", if text.ends_with('/') || letters.is_empty() { "" } else { ":" })
-    };
-    if spelling == Spelling::Perf { vec![perfs(), libpfm4s("")] } else { vec![libpfm4s(""), libpfm4s("=1"), perfs()] }
-}
-
-enum Setting {
-    /// libpfm4's name for it, and perf's letters.
-    Switch(&'static str, &'static str),
-    Value(&'static str, u64),
-}
-
-impl Setting {
-    fn libpfm4s(&self, on: &str) -> String {
-        match self {
-            Self::Switch(name @ ("u" | "k" | "h"), _) => format!(":{name}{on}"),
-            Self::Switch(name, _) => format!(":{name}"),
-            Self::Value(name, value) => format!(":{name}={value}"),
-        }
     }
 }

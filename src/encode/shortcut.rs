@@ -1,6 +1,6 @@
 //! A short way for the commonest request: `[pmu::]EVENT[:UMASK]` for a perf layer, where the table's compiler
 //! has marked the rows as `SIMPLE`. Everything else, and every failure, goes the general way.
-//! `tests/shortcut.rs` holds the two ways to the same results.
+//! `tests/strings/shortcut.rs` holds the two ways to the same results.
 
 use libpfm_tables::{Encoder, EventFlags, UmaskFlags};
 

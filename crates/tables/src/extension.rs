@@ -152,7 +152,16 @@ impl Known {
             Self { names: FxHashSet::default(), codes: FxHashSet::default(), spellings: FxHashMap::default() };
         for event in base.events.iter().filter(|event| !event.flags.contains(EventFlags::HOLE)) {
             let name = event.name.to_ascii_uppercase();
-            known.names.extend(event.umasks.iter().map(|umask| format!("{name}:{}", umask.name.to_ascii_uppercase())));
+            let target = event.detail.alias.as_deref().and_then(|alias| alias.split(':').next());
+            let target =
+                target.and_then(|target| base.events.iter().find(|other| other.name.eq_ignore_ascii_case(target)));
+            known.names.extend(
+                target
+                    .unwrap_or(event)
+                    .umasks
+                    .iter()
+                    .map(|umask| format!("{name}:{}", umask.name.to_ascii_uppercase())),
+            );
             // A PMU of ours lists every vendor name, and of two events with one name only the first can be named.
             if !known.names.insert(name) || pmu.ids.is_empty() {
                 continue;

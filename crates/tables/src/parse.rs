@@ -1,5 +1,9 @@
 //! Reads the text of table files into a [`Source`].
 
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
 use crate::line::{Line, flag_named, number, range};
 use crate::rows::{Field, Label};
 use crate::source::*;
@@ -28,6 +32,22 @@ enum Section {
 }
 
 impl Source {
+    /// Adds every `*.pfm` file in and below a folder, in the order of their paths.
+    pub fn parse_folder(&mut self, folder: &Path) -> Result<(), TableError> {
+        let failed = |path: &Path, error| Origin { file: path.to_string_lossy().into(), line: 0 }.error(error);
+        let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let paths: BTreeSet<_> = paths.map_err(|error| failed(folder, error))?;
+        for path in paths {
+            if path.is_dir() {
+                self.parse_folder(&path)?;
+            } else if path.extension().is_some_and(|extension| extension == "pfm") {
+                let text = fs::read_to_string(&path).map_err(|error| failed(&path, error))?;
+                self.parse(&path.to_string_lossy(), &text, UnknownKeys::Refuse)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Adds the sections of one file.
     pub fn parse(&mut self, file: &str, text: &str, unknown_keys: UnknownKeys) -> Result<(), TableError> {
         let mut origin = Origin { file: file.into(), line: 0 };

@@ -1,12 +1,11 @@
 //! Checks the descriptions under `tables/text` against the events that they are meant for.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use libpfm_tables::rows::EventRow;
-use libpfm_tables::{Catalog, Source, UnknownKeys, compile, glob};
+use libpfm_tables::{Catalog, Source, compile, glob};
 
 /// The tables and name lists in which every event has a written description.
 const FULLY_DESCRIBED: &str = "
@@ -27,7 +26,7 @@ struct Traced {
 
 static TRACED: LazyLock<Traced> = LazyLock::new(|| {
     let mut source = Source::default();
-    parse_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tables"), &mut source);
+    source.parse_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tables")).unwrap();
     for section in &mut source.descriptions {
         for (at, (name, text)) in section.rows.iter_mut().enumerate() {
             *text = format!("{MARK}{}:{}, name {at}: {name}", section.origin.file, section.origin.line);
@@ -35,18 +34,6 @@ static TRACED: LazyLock<Traced> = LazyLock::new(|| {
     }
     Traced { catalog: compile(&source).unwrap(), source }
 });
-
-fn parse_folder(folder: &Path, source: &mut Source) {
-    let paths: BTreeSet<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    for path in paths {
-        if path.is_dir() {
-            parse_folder(&path, source);
-        } else if path.extension().is_some_and(|extension| extension == "pfm") {
-            let name = path.file_name().unwrap().to_string_lossy();
-            source.parse(&name, &fs::read_to_string(&path).unwrap(), UnknownKeys::Refuse).unwrap();
-        }
-    }
-}
 
 fn tables_matching<'a>(catalog: &'a Catalog, pattern: &str) -> Vec<(&'a str, &'a [EventRow])> {
     let tables = catalog.tables.iter().map(|table| (catalog.name(table.name), &catalog.events[table.events.range()]));

@@ -1,0 +1,17 @@
+# make bench: times our library beside libpfm4. It needs jq, binutils and mount namespaces; see docs/performance.md.
+
+PEER ?= /usr/lib/$(shell $(CC) -print-multiarch)/libpfm.so.4
+BENCHMARKS := $(addprefix $(BUILD)/bench/,compare scaling $(if $(filter x86_64,$(shell uname -m)),ice_lake.so))
+
+.PHONY: bench
+
+bench: lib $(BENCHMARKS)
+	bench/run $(BUILD)/bench $(PEER) $(SHARED)
+
+$(BUILD)/bench/%: bench/%.c bench/timing.h
+	@mkdir -p $(@D)
+	$(CC) $(WARNINGS) -O2 -D_GNU_SOURCE -o $@ $< -ldl -pthread
+
+$(BUILD)/bench/%.so: bench/%.c
+	@mkdir -p $(@D)
+	$(CC) $(WARNINGS) -O2 -D_GNU_SOURCE -shared -fPIC -o $@ $<

@@ -1,0 +1,90 @@
+use libpfm::{ErrorKind, Levels, Pfm};
+use serde_json::json;
+
+use crate::hosts::{changed_host, host};
+
+/// Position, leader, device, type and config.
+fn summary<'a>(pfm: &'a Pfm, list: &str) -> Vec<(usize, usize, &'a str, u32, u64)> {
+    let counters = pfm.event_list(list, Levels::default()).unwrap();
+    let row = |counter: libpfm::Counter<'a>| {
+        let attr = counter.encoding.attr();
+        (counter.position, counter.leader, counter.device.unwrap_or("-"), attr.type_, attr.config)
+    };
+    counters.into_iter().map(row).collect()
+}
+
+#[test]
+fn commas_between_slashes_belong_to_the_event() {
+    assert_eq!(
+        summary(&host("intel-skx"), "mem:0x10/8:w, g{cpu/event=0xc0,umask=1/,cs}, r1a8"),
+        [(0, 0, "-", 5, 0), (1, 1, "cpu", 4, 0x1c0), (2, 1, "-", 1, 3), (3, 3, "-", 4, 0x1a8)]
+    );
+}
+
+#[test]
+fn a_group_becomes_one_for_each_kind_of_core() {
+    let pfm = host("intel-adl");
+    assert_eq!(
+        summary(&pfm, "{cycles,INST_RETIRED.ANY_P}"),
+        [
+            (0, 0, "cpu_core", 0, 4 << 32),
+            (0, 1, "cpu_atom", 0, 10 << 32),
+            (1, 0, "cpu_core", 4, 0xc0),
+            (1, 1, "cpu_atom", 10, 0xc0)
+        ]
+    );
+    assert_eq!(summary(&pfm, "adl_grt::INST_RETIRED.ANY_P").len(), 1);
+    assert_eq!(pfm.event_list("cycles", Levels::default()).unwrap()[1].cpus, Vec::from_iter(16..24));
+}
+
+#[test]
+fn group_modifiers_are_perfs_and_only_the_leader_is_pinned() {
+    let pfm = host("intel-skx");
+    let counters = pfm.event_list("{INST_RETIRED:ANY_P,cycles}:uDI", Levels::default()).unwrap();
+    let flags = counters
+        .iter()
+        .map(|counter| counter.encoding.attr())
+        .map(|attr| (attr.config, attr.exclude_kernel, attr.exclude_idle, attr.pinned));
+    assert_eq!(flags.collect::<Vec<_>>(), [(0xc0, true, true, true), (0, true, true, false)]);
+}
+
+#[test]
+fn an_uncore_event_is_on_every_box_with_its_unit() {
+    let pfm = changed_host("intel-skx", |snapshot| {
+        for number in 0..6 {
+            let device = &mut snapshot["devices"][format!("uncore_imc_{number}")];
+            device["format/event"] = json!("config:0-7");
+            device["format/umask"] = json!("config:8-15");
+            device["events/cas_count_read"] = json!("event=0x04,umask=0x03");
+            device["events/cas_count_read.scale"] = json!("6.103515625e-5");
+            device["events/cas_count_read.unit"] = json!("MiB");
+        }
+    });
+    for list in ["UNC_M_CAS_COUNT.RD", "uncore_imc/cas_count_read/", "imc_*/event=4,umask=3/", "cas_count_read"] {
+        let counters = pfm.event_list(list, Levels::default()).unwrap();
+        let devices: Vec<_> = counters.iter().map(|counter| counter.device.unwrap().to_owned()).collect();
+        assert_eq!(devices, (0..6).map(|number| format!("uncore_imc_{number}")).collect::<Vec<_>>(), "{list}");
+        let last = &counters[5];
+        assert_eq!(
+            (last.unit.as_deref(), last.scale, last.is_system_wide),
+            (Some("MiB"), 64.0 / 1048576.0, true),
+            "{list}"
+        );
+    }
+}
+
+#[test]
+fn an_error_points_into_the_list() {
+    let pfm = host("intel-skx");
+    for (list, kind, span) in [
+        ("cycles,INST_RETIRED:ANYP", ErrorKind::Attribute, 20..24),
+        ("cycles,,cs", ErrorKind::Invalid, 7..8),
+        ("{cycles,{cs}}", ErrorKind::Invalid, 8..9),
+        ("{cycles", ErrorKind::Invalid, 7..7),
+        ("{cycles}:z", ErrorKind::Attribute, 9..10),
+        ("", ErrorKind::Invalid, 0..0),
+    ] {
+        let error = pfm.event_list(list, Levels::default()).unwrap_err();
+        assert_eq!((error.kind(), error.span()), (kind, Some(span)), "{list}");
+    }
+}

@@ -1,0 +1,11 @@
+//! What can be written in an event string beyond libpfm4's grammar, and the look-ups around it.
+
+mod by_code;
+mod event_lists;
+mod explanations;
+mod hosts;
+mod perf_syntax;
+mod shortcut;
+mod sysfs;
+mod tracepoints;
+mod vendor_names;
