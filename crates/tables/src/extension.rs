@@ -44,9 +44,7 @@ pub fn extension(pmu: &Pmu, base: &Table, list: &NameList, rows: &[&VendorName])
                 }
                 Some(_) => {}
                 // The event's listing is libpfm4's and cannot grow, so the new umask is listed by its full name.
-                None if is_taken && !known.names.contains(&same_name) => {
-                    events.push(event_of(pmu.encoder, &row.name, &[row]))
-                }
+                None if is_taken && !known.has_name(&row.name) => events.push(event_of(pmu.encoder, &row.name, &[row])),
                 None => has_news = true,
             }
         }
@@ -147,6 +145,14 @@ fn alias(row: &VendorName, target: &str, code: u64) -> Event {
 }
 
 impl Known {
+    /// Whether libpfm4 has a vendor's `A.B.C`: as the umask `B_C` of `A`, or as its umasks `B` and `C`.
+    fn has_name(&self, name: &str) -> bool {
+        let is_known = |name: &str| self.names.contains(&libpfm4_spelling(name));
+        let has_each =
+            |(event, umasks): (&str, &str)| umasks.split('.').all(|umask| is_known(&format!("{event}.{umask}")));
+        is_known(name) || name.split_once('.').is_some_and(has_each)
+    }
+
     fn new(pmu: &Pmu, base: &Table, usual_modifiers: &[String]) -> Self {
         let mut known =
             Self { names: FxHashSet::default(), codes: FxHashSet::default(), spellings: FxHashMap::default() };
