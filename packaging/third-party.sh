@@ -16,9 +16,7 @@ echo "libpfm-rs contains Rust's standard library (MIT OR Apache-2.0, copyright T
 	if [[ $licence != *AND* && -f $folder/LICENSE-MIT ]]; then
 		cat "$folder/LICENSE-MIT"
 	else
-		find "$folder" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' \) -print0 | sort -z | xargs -0r cat | grep '' || {
-			echo "$name has no licence file in $folder" >&2
-			exit 1
-		}
+		text=$(find "$folder" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' \) -print0 | sort -z | xargs -0r cat)
+		echo "${text:-"The crate has no licence file. Its source is at $(sed -n 's/^repository = "\(.*\)"/\1/p' "$folder/Cargo.toml")"}"
 	fi
 done

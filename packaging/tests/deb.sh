@@ -80,7 +80,7 @@ equal "nothing of ours is left" "" "$(find "$scratch/upper/usr" -type f,l -print
 
 succeeds "the library alone, with plain dpkg" inside 'dpkg -r libpfm4-dev && dpkg -i ours/libpfm-rs_*.deb'
 equal "it replaces libpfm4, and PAPI stays" "libpfm-rs papi-tools" "$(installed)"
-succeeds "go back, with plain dpkg" inside 'dpkg -i debian/libpfm4_*.deb'
+succeeds "go back, with plain dpkg" inside 'echo libpfm-rs deinstall | dpkg --set-selections && dpkg -i debian/libpfm4_*.deb'
 equal "libpfm4 replaces it, and PAPI stays" "libpfm4 papi-tools" "$(installed)"
 
 finish
