@@ -57,10 +57,8 @@ static void *initialise_and_encode(void *unused)
 
 static void *keep_encoding(void *unused)
 {
-	while (!stop) {
+	while (!stop)
 		right_answers += encodes_rightly();
-		sched_yield();
-	}
 	return unused;
 }
 
@@ -93,11 +91,14 @@ static void several_threads_initialise_at_once(void)
 static void one_thread_restarts_while_others_encode(void)
 {
 	start_threads(keep_encoding);
-	for (int round = 0; round < 300 || right_answers < 1000; round++) {
+	for (int round = 0; round < 300; round++) {
 		/* Only pfm_initialize reads the environment. */
 		use_host(round % 2 ? "intel-skl" : "amd-zen4-genoa");
 		OK(pfm_initialize());
 		EQUAL(config_of(round % 2 ? "INST_RETIRED:ANY_P" : "RETIRED_INSTRUCTIONS"), 0xc0);
+		/* On a busy machine the others might never run while the library is initialised. */
+		for (long before = right_answers; right_answers == before;)
+			usleep(10);
 		pfm_terminate();
 	}
 	join_threads();
