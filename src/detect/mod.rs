@@ -141,10 +141,10 @@ impl Detector<'_> {
             let Some((processor, rule)) = matches.next() else { continue };
             self.instantiate(declaration, rule, processor, &mut present);
             let row = declaration.row;
-            if present.len() > before
-                && row.pmu_type() != PmuType::Uncore
-                && !row.flags().contains(PmuFlags::ARCHITECTURAL)
-            {
+            // libpfm4 gives no type to the PPC970s, which are cores, nor to the Torrent hub, which is none.
+            let is_core =
+                matches!(row.pmu_type(), PmuType::Core | PmuType::Unknown) && row.encoder() != Encoder::Torrent;
+            if present.len() > before && is_core && !row.flags().contains(PmuFlags::ARCHITECTURAL) {
                 unknown.retain(|processor| declaration.rule_for(processor).is_none());
             }
         }

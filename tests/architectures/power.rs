@@ -1,6 +1,7 @@
 use libpfm::{ErrorKind, Pfm};
+use serde_json::json;
 
-use crate::hosts::{core, encode, excluded, listed, with_cpuinfo};
+use crate::hosts::{core, encode, excluded, host, listed, with_cpuinfo};
 
 fn power(version: u16) -> Pfm {
     with_cpuinfo("ppc64le", &format!("processor\t: 0\ncpu\t\t: POWER9\nrevision\t: 2.0 (pvr {version:04x} 0200)\n"))
@@ -36,4 +37,11 @@ fn an_unrelated_processor_has_none() {
         assert_eq!(core(&pfm).name(), "power_generic");
         assert_eq!(encode(&pfm, "PM_CYC"), Err(ErrorKind::NotFound));
     }
+}
+
+#[test]
+fn a_torrent_hub_is_no_core() {
+    let pfm = host("ppc64", json!({"/proc/device-tree/hfi-iohub@3/name": "hfi-iohub"}), json!({}));
+    assert!(pfm.pmus().any(|pmu| pmu.name() == "power_torrent"));
+    assert_eq!(core(&pfm).name(), "power_generic");
 }
