@@ -1,12 +1,15 @@
 //! Guesses the names in a PMU's tables that may encode to an attr.
 
 use libpfm_tables::rows::UmaskRow;
-use libpfm_tables::{Encoder, EventFlags, ModifierFlags};
+use libpfm_tables::{Encoder, EventFlags, ModifierFlags, PmuFlags};
 
 use super::{Decoder, Spelling};
 use crate::by_code::umasks_adding_up_to;
+use crate::error::Cause;
+use crate::layer::set_bits;
 use crate::perf_attr::{TYPE_RAW, TYPE_TRACEPOINT};
-use crate::{Event, Layer, Pmu};
+use crate::sysfs::Words;
+use crate::{Event, Layer, PerfAttr, Pmu};
 
 impl<'a> Decoder<'a> {
     pub(super) fn in_tables(&mut self, pmu: Pmu<'a>) {
@@ -58,7 +61,7 @@ impl<'a> Decoder<'a> {
         let (pmu, name) = (event.pmu.name(), event.name());
         if event.row.is_listed() || !event.is_vendors() {
             let umask = umask.map_or_else(String::new, |umask| format!(":{}", event.catalog.name(umask.name)));
-            self.offer_with_fields(&format!("{pmu}::{name}{umask}"), Spelling::Libpfm4);
+            self.offer_libpfm4s(event, &format!("{pmu}::{name}{umask}"));
         }
         let is_vendors_name = event.is_vendors()
             && (umask.is_some() || event.umask_rows().last().is_none_or(|last| last.name.is_empty()));
@@ -82,25 +85,59 @@ impl<'a> Decoder<'a> {
         let umask_name = |position: usize| format!(":{}", event.catalog.name(event.umask_rows()[position].name));
         let several =
             umasks_adding_up_to(event, mask).map(|positions| positions.into_iter().map(umask_name).collect::<String>());
-        _ = several.is_some_and(|umasks| self.offer_with_fields(&format!("{name}{umasks}"), Spelling::Libpfm4))
-            || self.offer_with_fields(&format!("{name}:{mask:#x}"), Spelling::Libpfm4);
+        _ = several.is_some_and(|umasks| self.offer_libpfm4s(event, &format!("{name}{umasks}")))
+            || self.offer_libpfm4s(event, &format!("{name}:{mask:#x}"));
+    }
+
+    /// Offers `text`, which may not encode without the modifiers that its event or a umask requires.
+    fn offer_libpfm4s(&mut self, event: Event<'a>, text: &str) -> bool {
+        let mut text = text.to_owned();
+        let of_umasks = event.umask_rows().iter().map(|umask| event.catalog.detail(umask.detail).requires.get());
+        let required = of_umasks.fold(event.detail().requires.get(), |all, more| all | more);
+        if required != 0 && self.pfm.encode(&text).is_err_and(|error| error.cause == Cause::MissingModifier) {
+            let wanted = registers_of(event, &self.target);
+            for row in set_bits(required).filter_map(|position| event.modifier_rows().get(position)) {
+                text += &format!(":{}={}", event.catalog.name(row.name), row.field.read(&wanted));
+            }
+        }
+        self.offer_with_fields(&text, Spelling::Libpfm4)
     }
 
     /// Offers `text` with each of the PMU's modifiers whose field is 0 there and not in the target.
     fn offer_with_fields(&mut self, text: &str, spelling: Spelling) -> bool {
         let Ok(plain) = self.pfm.encode(text) else { return false };
-        let (event, own, wanted) = (plain.event(), plain.attr().words(), self.target.words());
+        let event = plain.event();
+        let (mut own, wanted) = (registers_of(event, plain.attr()), registers_of(event, &self.target));
+        // A box's default for its second filter gives way as a whole to any modifier.
+        if own[2] != wanted[2] && own[2] == event.detail().extra[1].get() {
+            own[2] = 0;
+        }
         let mut text = text.to_owned();
         for (_, row) in event.own_modifiers(Layer::PerfEventExt) {
-            let (own, wanted) = if row.flags().contains(ModifierFlags::LATENCY) {
+            // Such a modifier does something even when it is 0.
+            let sets_a_missing_bit = row.sets.read(&own) < row.sets.read(&wanted);
+            let (present, value) = if row.flags().contains(ModifierFlags::LATENCY) {
                 (if own[1] == wanted[1] { own[1] } else { 0 }, wanted[1])
             } else {
                 (row.field.read(&own), row.field.read(&wanted))
             };
-            if own == 0 && wanted != 0 {
-                text += &format!(":{}={wanted}", event.catalog.name(row.name));
+            if present == 0 && (value != 0 || sets_a_missing_bit) {
+                text += &format!(":{}={value}", event.catalog.name(row.name));
+                // Another modifier may have the same bits.
+                row.field.write(&mut own, value);
             }
         }
         self.offer(&text, spelling)
+    }
+}
+
+/// The registers in which modifiers have their fields. Some PMUs pack two into one word of the attr.
+fn registers_of(event: Event, attr: &PerfAttr) -> Words {
+    const LOW_HALF: u64 = u32::MAX as u64;
+    let packs_filters = event.pmu.flags().intersects(PmuFlags::CHA_PACKING | PmuFlags::CBOX_PACKING);
+    match event.pmu.encoder() {
+        Encoder::Netburst => [attr.config >> 32, attr.config & LOW_HALF, 0, 0],
+        _ if packs_filters && attr.config2 == 0 => [attr.config, attr.config1 & LOW_HALF, attr.config1 >> 32, 0],
+        _ => attr.words(),
     }
 }

@@ -20,7 +20,9 @@ pub(super) fn with_settings(
         // A level that the PMU cannot filter is counted without being named.
         let takes_h =
             lists(LayerModifiers::H) || (spelling == Spelling::Perf && (plain.exclude_hv || !event.pmu.can_filter()));
-        let named = levels(target).into_iter().filter(|(name, is_excluded)| !is_excluded && (*name != "h" || takes_h));
+        let takes_k = lists(LayerModifiers::K) || spelling == Spelling::Perf;
+        let is_taken = |name| (name != "h" || takes_h) && (name != "k" || takes_k);
+        let named = levels(target).into_iter().filter(|(name, is_excluded)| !is_excluded && is_taken(*name));
         settings.extend(named.map(|(name, _)| Setting::Switch(name, name)));
         if settings.is_empty() {
             settings.push(Setting::Value("u", 0));
