@@ -5,7 +5,7 @@ mod split;
 use libpfm_tables::{Encoder, glob};
 
 use crate::encode::Encode;
-use crate::error::Cause;
+use crate::error::{Cause, Place};
 use crate::perf_attr::{TYPE_CACHE, TYPE_HARDWARE, TYPE_RAW, TYPE_SOFTWARE, TYPE_TRACEPOINT};
 use crate::perf_syntax::{name_term, sysfs_event_words};
 use crate::resolve::Parts;
@@ -58,9 +58,17 @@ impl Pfm {
         let mut position = 0;
         for member in split::split(list)? {
             let goal = Encode { layer: Layer::PerfEventExt, levels, start: &start, group: member.modifiers };
-            let written = String::from_utf8_lossy(&list[member.range.clone()]);
-            for text in self.tracepoints_matching(&written).unwrap_or_else(|| vec![written.into_owned()]) {
-                let first = self.resolve(text.as_bytes(), goal).map_err(|error| error.within(member.range.clone()))?;
+            let written = &list[member.range.clone()];
+            let tracepoints = str::from_utf8(written).ok().and_then(|pattern| self.tracepoints_matching(pattern));
+            for text in
+                tracepoints.map_or_else(|| vec![written.to_vec()], |names| names.into_iter().map(Vec::from).collect())
+            {
+                let first = self.resolve(&text, goal).map_err(|error| {
+                    // A place in a name that a pattern matched is no place in the list.
+                    let error = if text == written { error } else { error.moved_to(Place::of(written, written)) };
+                    error.within(member.range.clone())
+                })?;
+                let text = String::from_utf8_lossy(&text);
                 for target in self.targets(&text, first, goal) {
                     counters.push(self.counter(name_term(&text).unwrap_or(&text), position, counters.len(), target));
                     groups.push(member.is_grouped.then_some(member.group));
