@@ -179,8 +179,10 @@ fn identify_s390(host: &Host, processor: &mut Processor) {
 
 /// Goes by the first hart, as perf does. Returns whether Linux can filter by privilege level.
 fn identify_riscv(cpuinfo: &str, processor: &mut Processor) -> bool {
-    let first_hart = cpuinfo.trim_start().split("\n\n").next().unwrap_or_default();
-    for fact in [Fact::Mvendorid, Fact::Marchid, Fact::Mimpid] {
+    const IDS: [Fact; 3] = [Fact::Mvendorid, Fact::Marchid, Fact::Mimpid];
+    let is_hart = |text: &&str| fields(text).any(|(key, _)| key == "isa" || IDS.iter().any(|id| id.word() == key));
+    let first_hart = cpuinfo.split("\n\n").find(is_hart).unwrap_or_default();
+    for fact in IDS {
         processor.set_text(fact, value_of(first_hart, fact.word()));
     }
     value_of(first_hart, "isa")

@@ -111,7 +111,7 @@ impl Host {
     fn cpuinfo(&self) -> String {
         let mut unseen: Vec<_> = CPUINFO_KEYS_ONCE.split(',').collect();
         let is_kept = |line: &&str| {
-            let key = line.split(':').next().unwrap_or_default().trim();
+            let key = line.split_once(':').map_or("", |(key, _)| key.trim());
             let first = unseen.iter().position(|other| *other == key).map(|at| unseen.swap_remove(at));
             first.is_some() || line.trim().is_empty() || CPUINFO_KEYS.split(',').any(|other| other == key)
         };

@@ -1,4 +1,5 @@
 use libpfm::ErrorKind;
+use libpfm::{Host, Options, Pfm};
 use serde_json::json;
 
 use crate::hosts::{core, encode, excluded, host, with_cpuinfo};
@@ -29,5 +30,17 @@ fn an_unknown_core_has_a_pmu_without_events() {
 fn a_sandbox_without_proc_still_has_a_core_pmu() {
     for arch in ["aarch64", "arm", "ppc64le", "s390x", "sparc64", "mipsel", "riscv64"] {
         assert!(core(&host(arch, json!({}), json!({}))).is_fallback(), "{arch}");
+    }
+}
+
+#[test]
+fn stray_lines_in_cpuinfo_mislead_neither_detection_nor_a_snapshot() {
+    for (arch, cpuinfo, name) in [
+        ("ppc64le", "revision\nrevision\t: 2.2 (pvr 004e 1202)\n", "power9"),
+        ("riscv64", "board\n\nmvendorid\t: 0x489\nmarchid\t: 0x8000000000000008\n", "riscv_sifive_p550"),
+    ] {
+        let pfm = with_cpuinfo(arch, cpuinfo);
+        let copy = Pfm::with(Host::from_snapshot(pfm.host().to_snapshot().as_bytes()).unwrap(), &Options::default());
+        assert_eq!([core(&pfm).name(), core(&copy).name()], [name; 2]);
     }
 }
