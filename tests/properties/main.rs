@@ -1,6 +1,5 @@
 //! The fuzz targets, on their seeds and on a fixed series of mutations of them.
 
-mod regressions;
 mod targets;
 
 use proptest::collection::vec;

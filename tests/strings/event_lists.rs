@@ -88,3 +88,11 @@ fn an_error_points_into_the_list() {
         assert_eq!((error.kind(), error.span()), (kind, Some(span)), "{list}");
     }
 }
+
+#[test]
+fn an_error_points_into_the_list_as_it_was_written() {
+    let pfm = crate::tracepoints::traced();
+    let blamed = |list: &'static [u8]| list.get(pfm.event_list(list, Levels::default()).unwrap_err().span()?);
+    assert_eq!(blamed(b"cs,\xff\xfe"), Some(&b"\xff\xfe"[..]));
+    assert_eq!(blamed(b"cs,s*:*:odd"), Some(&b"s*:*:odd"[..]));
+}

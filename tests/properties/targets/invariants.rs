@@ -1,6 +1,7 @@
 //! What holds for every string on every host, however odd either is.
 
 use std::cell::RefCell;
+use std::fmt::Debug;
 
 use libpfm::{Encoding, Error, Layer, Levels, PerfAttr, Pfm, PmuKind};
 
@@ -21,8 +22,9 @@ pub fn check_string(pfm: &Pfm, text: &[u8], levels: Levels) -> bool {
     }
     for layer in LAYERS {
         let (start, lent) = (PerfAttr::default(), RefCell::new(None));
-        let returned = pfm.encode_perf(text, layer, levels, &start).map(|encoding| summary(&encoding));
-        let outcome = pfm.encode_to(text, layer, levels, &start, &|encoding| _ = lent.replace(Some(summary(encoding))));
+        let returned = pfm.encode_perf(text, layer, levels, &start).map(|encoding| summary(&encoding, layer));
+        let outcome =
+            pfm.encode_to(text, layer, levels, &start, |encoding| _ = lent.replace(Some(summary(encoding, layer))));
         assert_eq!(outcome.map(|()| lent.take().unwrap()), returned, "{shown} in {layer:?}");
         returned.inspect_err(|error| check_span(text, error)).ok();
     }
@@ -43,8 +45,11 @@ fn gets_slow_checks(text: &[u8]) -> bool {
     text.iter().fold(0, |sum: u8, byte| sum.wrapping_add(*byte)) % 8 == 0
 }
 
-fn summary(encoding: &Encoding) -> (i32, Vec<u64>, PerfAttr, Option<u32>, String) {
-    (encoding.event().index(), encoding.codes().to_vec(), *encoding.attr(), encoding.cpu(), encoding.to_string())
+/// All that an encoding for this layer promises.
+fn summary(encoding: &Encoding, layer: Layer) -> impl Debug + PartialEq + use<> {
+    let codes = (layer == Layer::Raw).then(|| encoding.codes().to_vec());
+    let perf = (layer != Layer::Raw).then(|| (*encoding.attr(), encoding.cpu(), encoding.required_attr_size()));
+    (encoding.event().index(), codes, perf, encoding.to_string())
 }
 
 fn check_span(text: &[u8], error: &Error) {
