@@ -255,6 +255,8 @@ pub(crate) fn unsigned(digits: &[u8], radix: u32) -> Option<u64> {
 
 /// As C's `strtoull` with base 0 reads it, except that overflow is an error.
 fn integer(text: &[u8]) -> Option<u64> {
+    // The other kinds of white space part events.
+    let text = &text[text.iter().take_while(|byte| b"\x0b\x0c\r".contains(byte)).count()..];
     let (is_negative, text) = match text {
         [sign @ (b'+' | b'-'), rest @ ..] => (*sign == b'-', rest),
         _ => (false, text),

@@ -85,3 +85,10 @@ fn the_raw_layer_refuses_what_it_cannot_express() {
     assert_eq!(codes("INST_RETIRED.ANY_P:upp"), Err(ErrorKind::Attribute));
     assert_eq!(codes("cpu/event=0xc0/u"), Err(ErrorKind::Attribute));
 }
+
+#[test]
+fn a_number_may_follow_the_white_space_that_c_skips() {
+    let pfm = host("intel-skl");
+    assert_eq!(pfm.encode("cs:period=\x0b\x0c\r+010").unwrap().attr().sample_period, 8);
+    assert!(pfm.encode("cs:period=8\r").is_err() && pfm.encode("cs:period= 8").is_err());
+}
