@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use libpfm_import::is_lossy_copy;
 use libpfm_tables::source::{Descriptions, NameList, Origin, Table, TableError, VendorName};
-use libpfm_tables::{Catalog, EventFlags, Source, glob};
+use libpfm_tables::{Budget, Catalog, EventFlags, Source, glob};
 
 use super::folders::{Supply, VendorEvents};
 use super::pmus::Candidate;
@@ -18,6 +18,7 @@ pub(super) struct Assembler<'a> {
     pub builtin: &'a Catalog,
     /// The later overrides the earlier.
     pub supplies: &'a [Supply],
+    pub copies: Budget,
 }
 
 impl Assembler<'_> {
@@ -31,10 +32,14 @@ impl Assembler<'_> {
         let mut pmu = candidate.pmu.clone();
         for (at, rule) in pmu.rules.iter_mut().enumerate() {
             let origin = if rule.origin.file.is_empty() { &candidate.pmu.origin } else { &rule.origin };
+            let too_much = |message| origin.error(message);
+            // Once the budget is spent, nothing more is copied to find that out.
+            self.copies.spend(0).map_err(too_much)?;
             let own = |name: &str| format!("{name}@{number}.{at}");
             let table = rule.table.take().or_else(|| candidate.pmu.table.clone());
             if let Some(name) = &table {
                 let table = self.table(name, candidate.pmu.variant.as_deref(), origin)?;
+                self.copies.spend_on_table(&table).map_err(too_much)?;
                 source.tables.push(Table { name: own(name), ..table });
                 self.describe(&mut source, name, own(name), self.vendor_texts(&candidate));
                 rule.table = Some(own(name));
@@ -44,12 +49,9 @@ impl Assembler<'_> {
                 let list = self.list(rule.names.as_deref(), Some(&candidate), origin, &mut likes_left)?;
                 let name = rule.names.take().unwrap_or_else(|| candidate.pmu.name.clone());
                 self.describe(&mut source, &name, own(&name), list.texts);
-                source.name_lists.push(NameList {
-                    origin: list.origin,
-                    name: own(&name),
-                    rows: list.rows,
-                    ..NameList::default()
-                });
+                let list = NameList { origin: list.origin, name: own(&name), rows: list.rows, ..NameList::default() };
+                self.copies.spend_on_list(&list).map_err(too_much)?;
+                source.name_lists.push(list);
                 rule.names = Some(own(&name));
             }
         }

@@ -12,7 +12,7 @@ pub(crate) use identity::map_id;
 
 use std::path::PathBuf;
 
-use libpfm_tables::{Catalog, Source, compile};
+use libpfm_tables::{Budget, Catalog, Source, compile};
 
 use crate::detect::Machine;
 use assemble::Assembler;
@@ -36,7 +36,7 @@ pub(crate) fn load(
         vocabulary.modifiers.extend_from_slice(&source.modifiers);
         vocabulary.glossary.extend_from_slice(&source.glossary);
     }
-    let assembler = Assembler { builtin, supplies: &supplies };
+    let assembler = Assembler { builtin, supplies: &supplies, copies: Budget::default() };
     let mut parts = Vec::new();
     for (number, candidate) in pmus::candidates(&supplies, machine, builtin, warnings).into_iter().enumerate() {
         match assembler.assemble(number, candidate) {

@@ -354,3 +354,21 @@ fn no_table_of_a_user_causes_a_panic() {
     }
     assert!(loaded > 100, "only {loaded} of the tables loaded");
 }
+
+#[test]
+fn a_short_file_cannot_take_endless_time_or_memory() {
+    let rows = |count, row: &dyn Fn(usize) -> String| (0..count).map(row).collect::<String>();
+    let pmu = "pmu acme type=core encoder=intel table=t \"Acme\"\n  match\n";
+    let long = format!("table t\n  A 1\n    :U 1 \"{}\"\n", "long ".repeat(200_000));
+    for (text, complaint) in [
+        (format!("{pmu}table t\n  A 1\n    :U 1 alias=:\n"), "an alias of nothing"),
+        (pmu.replace("table=t", "id=1-65535,1-65535"), "only 1023 ids"),
+        (long.clone() + &rows(999, &|n| format!("  B{n} 1 umasks=A\n")), "128 MiB"),
+        (format!("{pmu}{}{long}", "  part table=t\n".repeat(999)), "128 MiB"),
+        (format!("glossary\n  {}\"{}\"", "A ".repeat(999), "long ".repeat(200_000)), "128 MiB"),
+    ] {
+        let pfm = load(future_intel(), &["cpu"], &[&folder("endless", &[("a.pfm", text)])]);
+        assert!(pfm.warnings().iter().any(|warning| warning.contains(complaint)), "{:?}", pfm.warnings());
+        assert_eq!(main_core(&pfm), "intel_generic");
+    }
+}

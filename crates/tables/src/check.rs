@@ -38,6 +38,10 @@ fn check_event(table: &Table, event: &Event) -> Result<(), TableError> {
         if !names.insert(umask.name.to_ascii_uppercase()) && !umask.flags.contains(UmaskFlags::REPEATED) {
             return fail("is there twice");
         }
+        // Aliases are bounded by the number of attributes that they give, so each must give one.
+        if umask.detail.alias.as_ref().is_some_and(|alias| alias.split([':', '.']).all(str::is_empty)) {
+            return fail("is an alias of nothing");
+        }
         if umask.group.max(umask.detail.needs_group.unwrap_or(0)) >= MOST_GROUPS {
             return fail("names a group above 7");
         }
@@ -50,11 +54,12 @@ fn check_event(table: &Table, event: &Event) -> Result<(), TableError> {
 
 /// Aliases of a written table must name one of its events. Those of an extension are right by construction.
 pub fn check_aliases(table: &Table) -> Result<(), TableError> {
+    let names: FxHashSet<_> = table.events.iter().map(|event| event.name.to_ascii_uppercase()).collect();
     for event in &table.events {
         let Some(target) = event.detail.alias.as_deref().and_then(|alias| alias.split([':', '.']).next()) else {
             continue;
         };
-        if !table.events.iter().any(|other| other.name.eq_ignore_ascii_case(target)) {
+        if !names.contains(&target.to_ascii_uppercase()) {
             return Err(event
                 .origin
                 .error(format_args!("`{}` is an alias of the unknown event `{target}`", event.name)));

@@ -5,6 +5,7 @@
 //! what it finds in sysfs and in users' files. `docs/table-format.md` describes the text.
 #![forbid(unsafe_code)]
 
+mod budget;
 mod catalog;
 mod check;
 mod compile;
@@ -22,6 +23,7 @@ pub mod source;
 mod table_writer;
 mod vocabulary;
 
+pub use budget::Budget;
 pub use catalog::{Catalog, Text};
 pub use compile::{LAST_CORE, compile};
 pub use describe::Glossary;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use crate::budget::Budget;
 use crate::line::{Line, flag_named, number, range};
 use crate::rows::{Field, Label};
 use crate::source::*;
@@ -51,10 +52,11 @@ impl Source {
     /// Adds the sections of one file.
     pub fn parse(&mut self, file: &str, text: &str, unknown_keys: UnknownKeys) -> Result<(), TableError> {
         let mut origin = Origin { file: file.into(), line: 0 };
-        let mut section = Section::None;
+        let (mut section, copies) = (Section::None, Budget::default());
         for text in text.trim_start_matches('\u{feff}').lines() {
             origin.line += 1;
-            self.parse_line(text, &origin, &mut section, unknown_keys).map_err(|message| origin.error(message))?;
+            self.parse_line(text, &origin, &mut section, &copies, unknown_keys)
+                .map_err(|message| origin.error(message))?;
         }
         Ok(())
     }
@@ -64,6 +66,7 @@ impl Source {
         text: &str,
         origin: &Origin,
         section: &mut Section,
+        copies: &Budget,
         unknown_keys: UnknownKeys,
     ) -> Result<(), String> {
         let mut line = Line::split(text)?;
@@ -71,7 +74,7 @@ impl Source {
             return Ok(());
         }
         if text.starts_with([' ', '\t']) {
-            self.parse_row(&mut line, origin, section)?;
+            self.parse_row(&mut line, origin, section, copies)?;
         } else {
             *section = self.parse_header(&mut line, origin)?;
         }
@@ -124,7 +127,13 @@ impl Source {
         })
     }
 
-    fn parse_row(&mut self, line: &mut Line, origin: &Origin, section: &Section) -> Result<(), String> {
+    fn parse_row(
+        &mut self,
+        line: &mut Line,
+        origin: &Origin,
+        section: &Section,
+        copies: &Budget,
+    ) -> Result<(), String> {
         fn last<T>(sections: &mut [T]) -> &mut T {
             sections.last_mut().expect("the header added it")
         }
@@ -133,24 +142,25 @@ impl Source {
             Section::None => return Err("a row outside any section".to_owned()),
             Section::Modifiers(set) => self.modifiers.push(modifier(format!("{set}:{name}"), line)?),
             Section::Pmu => last(&mut self.pmus).rules.push(rule(name, line, origin)?),
-            Section::Table => table_row(last(&mut self.tables), name, line, origin)?,
+            Section::Table => table_row(last(&mut self.tables), name, line, origin, copies)?,
             Section::Names => match name.strip_prefix('-') {
                 Some(removed) => last(&mut self.name_lists).removed.push(removed.to_owned()),
                 None => last(&mut self.name_lists).rows.push(vendor_name(name, line)?),
             },
-            Section::Describe => last(&mut self.descriptions).rows.extend(texts(name, line)?),
-            Section::Glossary => self.glossary.extend(texts(name, line)?),
-            Section::ScopedGlossary => last(&mut self.scoped_glossaries).rows.extend(texts(name, line)?),
+            Section::Describe => last(&mut self.descriptions).rows.extend(texts(name, line, copies)?),
+            Section::Glossary => self.glossary.extend(texts(name, line, copies)?),
+            Section::ScopedGlossary => last(&mut self.scoped_glossaries).rows.extend(texts(name, line, copies)?),
         }
         Ok(())
     }
 }
 
 /// `NAME... "TEXT"`, as one row for each name.
-fn texts(first: &str, line: &mut Line) -> Result<Vec<(String, String)>, String> {
+fn texts(first: &str, line: &mut Line, copies: &Budget) -> Result<Vec<(String, String)>, String> {
     let text = line.required_text()?;
     let mut rows = vec![(first.to_owned(), text.clone())];
     while let Ok(name) = line.word("a name") {
+        copies.spend(text.len())?;
         rows.push((name.to_owned(), text.clone()));
     }
     Ok(rows)
@@ -216,6 +226,9 @@ fn pmu(line: &mut Line, origin: Origin) -> Result<Pmu, String> {
     pmu.origin = origin;
     for ids in line.list("id") {
         pmu.ids.extend(range::<u16>(&ids)?);
+        if pmu.ids.len() >= 1024 {
+            return Err("there are only 1023 ids".to_owned());
+        }
     }
     if let Some(words) = line.option("arch") {
         let bit = |word| Arch::from_word(word).map(Arch::bit).ok_or_else(|| format!("unknown arch `{word}`"));
@@ -271,7 +284,7 @@ fn rule(kind: &str, line: &mut Line, origin: &Origin) -> Result<Rule, String> {
     Ok(rule)
 }
 
-fn table_row(table: &mut Table, name: &str, line: &mut Line, origin: &Origin) -> Result<(), String> {
+fn table_row(table: &mut Table, name: &str, line: &mut Line, origin: &Origin, copies: &Budget) -> Result<(), String> {
     let code = number(line.word("a code")?)?;
     let detail = detail(line)?;
     let text = line.text.take();
@@ -286,7 +299,9 @@ fn table_row(table: &mut Table, name: &str, line: &mut Line, origin: &Origin) ->
         None => Vec::new(),
         Some(other) => {
             let earlier = table.events.iter().find(|event| event.name == other);
-            earlier.ok_or_else(|| format!("no earlier event is named `{other}`"))?.umasks.clone()
+            let earlier = earlier.ok_or_else(|| format!("no earlier event is named `{other}`"))?;
+            copies.spend_on_event(earlier)?;
+            earlier.umasks.clone()
         }
     };
     let (name, modifiers) = (checked_name(name, "")?, modifier_keys(line)?);
