@@ -91,6 +91,14 @@ impl Instance {
             .map_or_else(|| self.catalog.c_name(self.row.name), |texts| Text::from_terminated(&texts[0]))
     }
 
+    #[inline(always)]
+    pub fn name_bytes(&self) -> &[u8] {
+        match &self.own_texts {
+            None => self.catalog.name_bytes(self.row.name),
+            Some(_) => self.name().as_str().as_bytes(),
+        }
+    }
+
     pub fn label(&self) -> Text<'_> {
         self.own_texts
             .as_ref()
@@ -99,7 +107,7 @@ impl Instance {
 
     #[inline]
     pub fn is_named(&self, name: &[u8], hash: NameHash) -> bool {
-        self.name_hash == hash && same_name(self.name().as_str().as_bytes(), name)
+        self.name_hash == hash && same_name(self.name_bytes(), name)
     }
 
     /// Whether libpfm4 has this PMU, or other boxes of its family.

@@ -89,6 +89,10 @@ impl KernelEvents {
         tracing.subsystems[at].name.as_bytes().eq_ignore_ascii_case(name).then(|| self.top_down(pfm).events.len() + at)
     }
 
+    pub fn subsystem_hashes(&self, host: &Host) -> impl Iterator<Item = NameHash> {
+        self.tracing(host).hashes.iter().map(|(hash, _)| *hash)
+    }
+
     /// Whether all that was read is still so in `fresh`.
     pub fn is_unchanged(&self, fresh: &Pfm) -> bool {
         let same_tracing = |old: &Tracing| {

@@ -12,6 +12,7 @@ use crate::event::POSITION_BITS;
 use crate::host::PARANOID;
 use crate::instance::Instance;
 use crate::kernel_events::KernelEvents;
+use crate::resolve::KnownNames;
 use crate::sysfs::pmus::SysfsPmus;
 use crate::sysfs::{self, Device};
 use crate::{Event, Host, Layer, Options, Pmu, Result, builtin, event_path};
@@ -45,6 +46,7 @@ pub struct Pfm {
     absent: OnceBox<Vec<Instance>>,
     sysfs_pmus: OnceBox<SysfsPmus>,
     pub(crate) kernel_events: KernelEvents,
+    pub(crate) known_names: OnceBox<KnownNames>,
 }
 
 impl Pfm {
@@ -103,6 +105,7 @@ impl Pfm {
             absent: OnceBox::new(),
             sysfs_pmus: OnceBox::new(),
             kernel_events: KernelEvents::default(),
+            known_names: OnceBox::new(),
         }
     }
 

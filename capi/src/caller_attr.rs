@@ -1,5 +1,6 @@
 //! The caller's `struct perf_event_attr`, which may be as short as its `size` says.
 
+use std::marker::PhantomData;
 use std::ptr::NonNull;
 
 use libpfm::PerfAttr;
@@ -13,28 +14,24 @@ pub struct perf_event_attr {
     _opaque: [u8; 0],
 }
 
-/// The first fields of the structure. All that an event decides is here, apart from `config3`.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-struct Head {
-    type_: u32,
-    size: u32,
-    config: u64,
-    sample_period: u64,
-    _sample_type: u64,
-    _read_format: u64,
-    flags: u64,
-    _wakeup_events: u32,
-    bp_type: u32,
-    config1: u64,
-    config2: u64,
-}
+/// A field of type `T`, by its offset.
+#[derive(Clone, Copy)]
+struct Field<T>(usize, PhantomData<T>);
+
+const TYPE: Field<u32> = Field(0, PhantomData);
+const SIZE: Field<u32> = Field(4, PhantomData);
+const CONFIG: Field<u64> = Field(8, PhantomData);
+const SAMPLE_PERIOD: Field<u64> = Field(16, PhantomData);
+const FLAGS: Field<u64> = Field(40, PhantomData);
+const BP_TYPE: Field<u32> = Field(52, PhantomData);
+const CONFIG1: Field<u64> = Field(56, PhantomData);
+const CONFIG2: Field<u64> = Field(64, PhantomData);
+const CONFIG3: Field<u64> = Field(128, PhantomData);
 
 /// What a `size` of 0 means.
 const FIRST_SIZE: usize = 64;
-const CONFIG3_OFFSET: usize = 128;
 
-/// A bit-field in `Head::flags`, by its position in declaration order.
+/// A bit-field in [`FLAGS`], by its position in declaration order.
 #[derive(Clone, Copy)]
 struct Bits {
     position: u32,
@@ -76,75 +73,83 @@ fn flags_of(attr: &mut PerfAttr) -> [(Bits, &mut bool); 9] {
     ]
 }
 
-/// A copy of the caller's structure, and where it came from.
+/// The caller's structure. Fields beyond its size read as 0, and are not written.
+#[derive(Clone, Copy)]
 pub struct CallerAttr {
     bytes: NonNull<u8>,
     size: usize,
-    head: Head,
 }
 
 impl CallerAttr {
     /// # Safety
     /// `attr` is null, or has the bytes that its `size` says and keeps them while the result exists.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn new(attr: *const perf_event_attr) -> Outcome<Self> {
-        let bytes = argument::required(attr)?.cast::<u8>();
-        let mut head = Head::default();
-        // SAFETY: no more than `size` bytes are read, and `Head` is plain integers.
-        let size = unsafe {
-            let size = match bytes.cast::<u32>().add(1).read_unaligned() {
-                0 => FIRST_SIZE,
-                size => size as usize,
-            };
-            copy_head(bytes.as_ptr(), (&raw mut head).cast(), size);
-            size
-        };
-        Ok(Self { bytes, size, head })
+        let shortest = Self { bytes: argument::required(attr)?.cast(), size: FIRST_SIZE };
+        Ok(match shortest.read(SIZE) {
+            0 => shortest,
+            size => Self { size: size as usize, ..shortest },
+        })
     }
 
     #[inline]
-    pub fn size(&self) -> usize {
+    pub fn size(self) -> usize {
         self.size
     }
 
-    #[inline]
-    fn config3(&self) -> Option<NonNull<u64>> {
+    #[inline(always)]
+    fn place<T>(self, Field(offset, _): Field<T>) -> Option<NonNull<T>> {
         // SAFETY: the structure is that long.
-        (self.size >= CONFIG3_OFFSET + size_of::<u64>()).then(|| unsafe { self.bytes.add(CONFIG3_OFFSET).cast() })
+        (offset + size_of::<T>() <= self.size).then(|| unsafe { self.bytes.add(offset).cast() })
     }
 
-    #[inline]
-    pub fn get(&self) -> PerfAttr {
-        let (mut attr, head) = (PerfAttr::default(), &self.head);
-        (attr.type_, attr.config, attr.config1, attr.config2) = (head.type_, head.config, head.config1, head.config2);
-        (attr.sample_period, attr.bp_type, attr.precise_ip) =
-            (head.sample_period, head.bp_type, PRECISE_IP.get(head.flags));
-        // SAFETY: it is inside the structure.
-        attr.config3 = self.config3().map_or(0, |config3| unsafe { config3.read_unaligned() });
+    #[inline(always)]
+    fn read<T: Default>(self, field: Field<T>) -> T {
+        // SAFETY: it is inside the structure, and every field is an integer.
+        self.place(field).map_or_else(T::default, |place| unsafe { place.read_unaligned() })
+    }
+
+    #[inline(always)]
+    unsafe fn write<T>(self, field: Field<T>, value: T) {
+        if let Some(place) = self.place(field) {
+            // SAFETY: it is inside the structure, which the caller knows to be writable.
+            unsafe { place.write_unaligned(value) };
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(self) -> PerfAttr {
+        let (mut attr, flags) = (PerfAttr::default(), self.read(FLAGS));
+        (attr.type_, attr.bp_type, attr.sample_period) =
+            (self.read(TYPE), self.read(BP_TYPE), self.read(SAMPLE_PERIOD));
+        (attr.config, attr.config1) = (self.read(CONFIG), self.read(CONFIG1));
+        (attr.config2, attr.config3) = (self.read(CONFIG2), self.read(CONFIG3));
+        attr.precise_ip = PRECISE_IP.get(flags);
         for (bits, flag) in flags_of(&mut attr) {
-            *flag = bits.get(head.flags) != 0;
+            *flag = bits.get(flags) != 0;
         }
         attr
     }
 
-    /// Writes the fields that fit.
-    ///
     /// # Safety
     /// The structure is writable.
-    #[inline]
-    pub unsafe fn set(&self, mut attr: PerfAttr) {
-        let PerfAttr { type_, config, config1, config2, sample_period, bp_type, .. } = attr;
-        let mut head = Head { type_, config, config1, config2, sample_period, bp_type, ..self.head };
-        PRECISE_IP.set(&mut head.flags, attr.precise_ip);
+    #[inline(always)]
+    pub unsafe fn set(self, mut attr: PerfAttr) {
+        let mut flags = self.read(FLAGS);
+        PRECISE_IP.set(&mut flags, attr.precise_ip);
         for (bits, flag) in flags_of(&mut attr) {
-            bits.set(&mut head.flags, u8::from(*flag));
+            bits.set(&mut flags, u8::from(*flag));
         }
-        // SAFETY: no more than `size` bytes are written.
+        // SAFETY: as required above.
         unsafe {
-            copy_head((&raw const head).cast(), self.bytes.as_ptr(), self.size);
-            if let Some(config3) = self.config3() {
-                config3.write_unaligned(attr.config3);
-            }
+            self.write(TYPE, attr.type_);
+            self.write(CONFIG, attr.config);
+            self.write(SAMPLE_PERIOD, attr.sample_period);
+            self.write(FLAGS, flags);
+            self.write(BP_TYPE, attr.bp_type);
+            self.write(CONFIG1, attr.config1);
+            self.write(CONFIG2, attr.config2);
+            self.write(CONFIG3, attr.config3);
         }
     }
 }
@@ -152,25 +157,15 @@ impl CallerAttr {
 /// A whole structure for `attr`. Programs may copy it by any header's size, so it has room to spare, and its
 /// `size` is one that older headers have too unless it needs `config3`.
 pub fn new_structure(attr: &PerfAttr) -> [u64; 32] {
-    let size = CONFIG3_OFFSET + if attr.config3 == 0 { 0 } else { size_of::<u64>() };
+    let size = CONFIG3.0 + if attr.config3 == 0 { 0 } else { size_of::<u64>() };
     let mut words = [0; 32];
-    let head = Head { size: size as u32, ..Head::default() };
+    let structure = CallerAttr { bytes: NonNull::from(&mut words).cast(), size };
     // SAFETY: `words` is writable, and longer than `size`.
-    unsafe { CallerAttr { bytes: NonNull::from(&mut words).cast(), size, head }.set(*attr) };
-    words
-}
-
-/// Copies a `Head`, or its first `size` bytes. The usual case needs no call to `memcpy`.
-#[inline]
-unsafe fn copy_head(from: *const u8, to: *mut u8, size: usize) {
-    // SAFETY: both ends have `size` bytes or a whole `Head`.
     unsafe {
-        if size >= size_of::<Head>() {
-            to.cast::<Head>().write_unaligned(from.cast::<Head>().read_unaligned());
-        } else {
-            to.copy_from_nonoverlapping(from, size);
-        }
+        structure.write(SIZE, size as u32);
+        structure.set(*attr);
     }
+    words
 }
 
 #[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64")))]

@@ -18,10 +18,10 @@ impl Encoding<'_> {
             return write(written.as_bytes());
         }
         let event = self.event;
-        write(event.pmu.name().as_bytes());
+        write(event.pmu.instance.name_bytes());
         write(b"::");
         match event.pmu.encoder() {
-            Encoder::PerfRaw if self.layer == Layer::Raw => write_hexadecimal(write, b"r", self.registers.codes[0]),
+            Encoder::PerfRaw if self.layer == Layer::Raw => write_number(write, b"r", self.registers.codes[0], 16),
             // libpfm4 names no event here.
             Encoder::PerfRaw | Encoder::Torrent => {}
             _ => self.write_event(write),
@@ -29,29 +29,63 @@ impl Encoding<'_> {
         if self.registers.takes_no_modifiers() {
             return;
         }
-        let mut settings = SettingWriter { write, buffer: [0; _], len: 0 };
+        // Nearly always each value is one digit, and they all fit into one small piece.
+        let (mut buffer, mut length, mut fits) = ([0; 128 + size_of::<Label>()], 0, true);
+        self.each_setting(
+            #[inline(always)]
+            |label, value| {
+                fits &= value <= 9 && length < 128;
+                // The label's whole array takes two instructions to copy; only its text is counted.
+                let room = &mut buffer[length % 128..][..size_of::<Label>()];
+                room[..label.bytes.len()].copy_from_slice(&label.bytes);
+                room[label.text().len()] = b'0' | value as u8;
+                length += label.text().len() + 1;
+            },
+        );
+        if fits { write(&buffer[..length]) } else { self.write_long_settings(write) }
+    }
+
+    #[inline(never)]
+    fn write_long_settings(&self, write: &mut dyn FnMut(&[u8])) {
+        self.each_setting(|label, value| write_number(write, label.text(), value, 10));
+    }
+
+    /// The PMU's modifiers and then the layer's, each with its value.
+    #[inline(always)]
+    fn each_setting(&self, mut visit: impl FnMut(&Label, u64)) {
+        let event = self.event;
         if event.pmu.encoder() == Encoder::Netburst {
             // In an order of its own, and with the levels even where the layer does not list them.
-            for position in [1, 0, 3, 2, 4] {
-                settings.add_own(self, position, &event.modifier_rows()[position]);
+            for row in [1, 0, 3, 2, 4].map(|position| &event.modifier_rows()[position]) {
+                visit(&row.label, row.shown.read(&self.registers.codes));
             }
         } else {
             for (position, row) in event.own_modifiers(self.layer) {
-                settings.add_own(self, position, row);
+                if let Some(value) = self.own_value(position, row) {
+                    visit(&row.label, value);
+                }
             }
         }
         let shown = event.layer_modifiers(self.layer);
         layer::each_with_label(
             #[inline(always)]
             |modifier, label| {
-                if modifier.is_in(shown)
-                    && let Some(value) = self.layer_value(modifier)
-                {
-                    settings.add(label, value);
+                if let (true, Some(value)) = (modifier.is_in(shown), self.layer_value(modifier)) {
+                    visit(label, value);
                 }
             },
         );
-        settings.flush();
+    }
+
+    #[inline(always)]
+    fn own_value(&self, position: usize, row: &ModifierRow) -> Option<u64> {
+        let (registers, flags) = (&self.registers, row.flags());
+        match row.shown.width {
+            0 if flags.contains(ModifierFlags::LATENCY) => Some(registers.latency),
+            0 => flags.contains(ModifierFlags::THRESHOLD).then_some(registers.threshold),
+            _ if flags.contains(ModifierFlags::ON_DEMAND) && registers.required >> position & 1 == 0 => None,
+            _ => Some(row.shown.read(&registers.codes) ^ u64::from(flags.contains(ModifierFlags::INVERTED))),
+        }
     }
 
     #[inline]
@@ -76,7 +110,7 @@ impl Encoding<'_> {
             }
         }
         if let Some(umask) = self.registers.raw_umask {
-            write_hexadecimal(write, b":0x", umask & 0xffff_ffff);
+            write_number(write, b":0x", umask & 0xffff_ffff, 16);
         }
     }
 
@@ -97,60 +131,11 @@ impl Encoding<'_> {
     }
 }
 
-#[cold]
-fn write_hexadecimal(write: &mut impl FnMut(&[u8]), before: &[u8], value: u64) {
-    let digit = |at: u32| b"0123456789abcdef"[(value >> (4 * at) & 0xf) as usize];
+#[inline(never)]
+fn write_number(write: &mut dyn FnMut(&[u8]), before: &[u8], value: u64, radix: u64) {
     write(before);
-    (0..=value.max(1).ilog(16)).rev().for_each(|at| write(&[digit(at)]));
-}
-
-/// Gathers the many short `:name=value` into one piece.
-struct SettingWriter<'w, W> {
-    write: &'w mut W,
-    buffer: [u8; 128],
-    len: usize,
-}
-
-impl<W: FnMut(&[u8])> SettingWriter<'_, W> {
-    #[inline(always)]
-    fn add_own(&mut self, encoding: &Encoding, position: usize, row: &ModifierRow) {
-        let (registers, flags) = (&encoding.registers, row.flags());
-        if row.shown.width != 0 {
-            if !flags.contains(ModifierFlags::ON_DEMAND) || registers.required >> position & 1 == 1 {
-                self.add(
-                    &row.label,
-                    row.shown.read(&registers.codes) ^ u64::from(flags.contains(ModifierFlags::INVERTED)),
-                );
-            }
-        } else if flags.contains(ModifierFlags::LATENCY) {
-            self.add(&row.label, registers.latency);
-        } else if flags.contains(ModifierFlags::THRESHOLD) {
-            self.add(&row.label, registers.threshold);
-        }
-    }
-
-    /// Copies the label's whole array, which takes one instruction, and then counts only its text.
-    #[inline(always)]
-    fn add(&mut self, label: &Label, value: u64) {
-        if value > 9 || self.len >= self.buffer.len() - size_of::<Label>() {
-            return self.add_slowly(label, value);
-        }
-        let room = &mut self.buffer[self.len..self.len + size_of::<Label>()];
-        room[..label.bytes.len()].copy_from_slice(&label.bytes);
-        room[label.text().len()] = b'0' + value as u8;
-        self.len += label.text().len() + 1;
-    }
-
-    #[cold]
-    fn add_slowly(&mut self, label: &Label, value: u64) {
-        self.flush();
-        (self.write)(label.text());
-        (0..=value.max(1).ilog10()).rev().for_each(|at| (self.write)(&[b'0' + (value / 10u64.pow(at) % 10) as u8]));
-    }
-
-    #[inline]
-    fn flush(&mut self) {
-        (self.write)(&self.buffer[..std::mem::take(&mut self.len)]);
+    for place in (0..=value.max(1).ilog(radix)).rev() {
+        write(&[b"0123456789abcdef"[(value / radix.pow(place) % radix) as usize]]);
     }
 }
 

@@ -14,8 +14,8 @@ use crate::{Error, ErrorKind, Event, Layer, Levels, Result};
 pub(super) struct Registers {
     pub codes: Words,
     pub count: usize,
-    /// The named umasks and then the defaults, by position. Room for all that can be named and 16 defaults.
-    pub umasks: ArrayVec<u16, 80>,
+    /// The named umasks and then the defaults, by position. Room for all that can be named and 8 defaults.
+    pub umasks: ArrayVec<u16, 72>,
     pub raw_umask: Option<u64>,
     /// The OR of the umasks' codes, or the raw umask.
     pub mask: u64,

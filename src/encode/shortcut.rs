@@ -2,7 +2,7 @@
 //! has marked the rows as `SIMPLE`. Everything else, and every failure, goes the general way.
 //! `tests/strings/shortcut.rs` holds the two ways to the same results.
 
-use libpfm_tables::{Encoder, EventFlags, UmaskFlags};
+use libpfm_tables::{Encoder, EventFlags, NameHash, UmaskFlags};
 
 use super::perf_layer::Settings;
 use super::{Encode, Encoding, amd, intel};
@@ -17,6 +17,10 @@ impl Encode<'_> {
             None => pfm.first_named(parts.name, parts.hash),
             Some(pmu) => pfm.named(pmu)?.event_named(parts.name, parts.hash, Vocabulary::First),
         }?;
+        let event = match event.alias_of() {
+            Some(target) => unaliased(event, target.as_bytes())?,
+            None => event,
+        };
         if self.layer == Layer::Raw || !event.flags().contains(EventFlags::SIMPLE) {
             return None;
         }
@@ -46,6 +50,12 @@ impl Encode<'_> {
         Settings::default().apply(pmu, filterable, self.levels, &mut encoding.attr).ok()?;
         Some(encoding)
     }
+}
+
+/// An alias that brings attributes is no event's name, and is not found.
+#[inline(never)]
+fn unaliased<'a>(alias: Event<'a>, target: &[u8]) -> Option<Event<'a>> {
+    alias.pmu.event_named(target, NameHash::of(target), Vocabulary::First)
 }
 
 #[inline(always)]

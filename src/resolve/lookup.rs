@@ -36,7 +36,7 @@ impl<'a> Pmu<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn event_named(self, name: &[u8], hash: NameHash, vocabulary: Vocabulary) -> Option<Event<'a>> {
         self.instance.catalog.places(hash).iter().find_map(|place| self.event_in(place, name, vocabulary))
     }

@@ -1,5 +1,6 @@
 //! Reads an event string: first as libpfm4 does, and if that fails, in the wider ways of [`second`].
 
+mod known_names;
 pub(crate) mod lookup;
 mod parts;
 pub(crate) mod request;
@@ -11,6 +12,7 @@ use crate::encode::{self, Encoding};
 use crate::error::Cause;
 use crate::perf_syntax::{Literal, Run};
 use crate::{Error, Event, Layer, Levels, PerfAttr, Pfm, Pmu, Result};
+pub(crate) use known_names::KnownNames;
 use lookup::Vocabulary;
 pub(crate) use parts::Parts;
 use parts::split_name;
@@ -92,32 +94,34 @@ impl Pfm {
         let encode = encode::Encode { layer, levels, start, group: Run::default() };
         if self.supports(layer) && text.len() <= LONGEST_STRING {
             let parts = Parts::at_a_glance(text);
+            if self.known_names.get().is_some_and(|known| known.rule_out(&parts)) {
+                return Err(Cause::UnknownEvent.at(parts.place(text)));
+            }
             if let Some(encoding) = &encode.shortcut(self, &parts) {
                 deliver(encoding);
                 return Ok(());
             }
-            if self.is_surely_unknown(&parts) {
-                return Err(Cause::UnknownEvent.at(parts.place(text)));
-            }
         }
-        self.encode_generally(text, encode::Deliver { encode: &encode, deliver: &deliver })
+        // Copies, so that the short way need not keep the originals in memory.
+        let start = &{ *start };
+        self.encode_generally(
+            text,
+            encode::Deliver { encode: &encode::Encode { start, ..encode }, deliver: &{ deliver } },
+        )
     }
 
     #[inline(never)]
     fn encode_generally(&self, text: &[u8], goal: encode::Deliver) -> Result<()> {
-        if self.supports(goal.layer()) { self.resolve(text, goal) } else { Err(Cause::NoPerfEvents.into()) }
-    }
-
-    /// Whether the string is one word that no table, device or tracepoint has. An underscore rules out the
-    /// names that follow a pattern, such as `r1a8` and `L1-dcache-loads`.
-    #[inline(always)]
-    fn is_surely_unknown(&self, parts: &Parts) -> bool {
-        parts.name.len() == parts.whole.len()
-            && self.catalogs.iter().all(|catalog| catalog.places(parts.hash).is_empty())
-            && parts.has_underscore()
-            && !parts.has_punctuation()
-            && self.sysfs_pmus().devices_with(parts.hash).next().is_none()
-            && self.kernel_events.subsystem_position(self, parts.name, parts.hash).is_none()
+        if !self.supports(goal.layer()) {
+            return Err(Cause::NoPerfEvents.into());
+        }
+        // A name that is nowhere has just made us read sysfs and tracefs, so the filter costs little more.
+        let is_nowhere = |error: &Error| error.cause == Cause::UnknownEvent && error.span() == Some(0..text.len());
+        self.resolve(text, goal).inspect_err(|error| {
+            if is_nowhere(error) {
+                self.known_names.get_or_init(|| Box::new(KnownNames::of(self)));
+            }
+        })
     }
 
     #[inline(always)]

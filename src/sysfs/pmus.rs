@@ -48,6 +48,10 @@ impl SysfsPmus {
         Self { instances, events }
     }
 
+    pub fn hashes(&self) -> impl Iterator<Item = NameHash> {
+        self.events.iter().map(|(hash, _)| *hash)
+    }
+
     /// The positions of the devices that may have an event of this name.
     #[inline]
     pub fn devices_with(&self, hash: NameHash) -> impl Iterator<Item = usize> {

@@ -70,8 +70,8 @@ macro_rules! catalog {
 
 // What initialisation reads comes first, on as few pages as possible.
 catalog! {
-    /// The seed of the perfect hash.
-    seed: U64,
+    /// The seed of the perfect hash, and the reciprocals of its numbers of buckets and slots.
+    hash_keys: U64,
     /// In search order.
     pmus: PmuRow,
     rules: RuleRow,
@@ -101,12 +101,12 @@ fn terminated(pool: &str, span: Span) -> Text<'_> {
 }
 
 impl Catalog {
-    #[inline]
+    #[inline(always)]
     pub fn name(&self, span: Span) -> &str {
         &self.names[span.range()]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn name_bytes(&self, span: Span) -> &[u8] {
         &self.names.as_bytes()[span.range()]
     }
@@ -126,7 +126,7 @@ impl Catalog {
         self.tables.get(usize::from(table)).map_or(&[], |table| &self.events[table.events.range()])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn detail(&self, index: U32) -> &DetailRow {
         &self.details[index.get() as usize]
     }

@@ -46,6 +46,12 @@ impl NameHash {
         Self(mix(words.fold(name.len() as u64, mix), last_word(name)))
     }
 
+    /// A number below `limit`, which is a power of two.
+    #[inline]
+    pub fn below(self, limit: usize) -> usize {
+        (self.0.wrapping_mul(ODD_CONSTANT) >> (64 - limit.ilog2())) as usize
+    }
+
     /// The three numbers that `phf` places a key by. Its own SipHash would take longer than the rest of a look-up.
     #[inline]
     fn spread(self, seed: u64) -> [u32; 3] {
@@ -55,15 +61,25 @@ impl NameHash {
     }
 }
 
+fn reciprocal(divisor: usize) -> u64 {
+    (u64::MAX / divisor as u64).wrapping_add(1)
+}
+
+/// `number % divisor` by two multiplications (Lemire, Kaser and Kurz, 2019).
+#[inline]
+fn remainder(number: u32, divisor: usize, reciprocal: u64) -> usize {
+    ((u128::from(reciprocal.wrapping_mul(number.into())) * divisor as u128) >> 64) as usize
+}
+
 impl Catalog {
     /// Where events with this hash stand, in table order. The caller compares the name.
     #[inline(always)]
     pub fn places(&self, hash: NameHash) -> &[PlaceRow] {
-        let Some(seed) = self.seed.first() else { return &[] };
+        let [seed, per_bucket, per_slot] = self.hash_keys[..] else { return &[] };
         let [bucket, f1, f2] = hash.spread(seed.get());
-        let displacement = &self.displacements[(bucket % self.displacements.len() as u32) as usize];
+        let displacement = &self.displacements[remainder(bucket, self.displacements.len(), per_bucket.get())];
         let at = phf_shared::displace(f1, f2, displacement.first.get().into(), displacement.second.get().into());
-        let slot = (at % self.checks.len() as u32) as usize;
+        let slot = remainder(at, self.checks.len(), per_slot.get());
         if self.checks[slot] == hash.0 as u16 { &self.places[self.slots[slot].range()] } else { &[] }
     }
 
@@ -99,7 +115,8 @@ impl Catalog {
             [hashes.g, hashes.f1, hashes.f2] = hash.spread(*seed);
             hashes
         });
-        self.seed = vec![state.key.into()].into();
+        self.hash_keys =
+            [state.key, reciprocal(state.disps.len()), reciprocal(names.len())].map(Into::into).to_vec().into();
         let displacement = |&(first, second): &(u32, u32)| DisplacementRow {
             first: (first as u16).into(),
             second: (second as u16).into(),

@@ -221,7 +221,7 @@ impl Field {
 
     #[inline]
     pub fn read(self, words: &[u64; 4]) -> u64 {
-        (words[usize::from(self.word & 3)] & self.mask()) >> self.shift
+        words[usize::from(self.word & 3)] >> self.shift & ((1 << self.width) - 1)
     }
 
     /// Overwrites the field with as much of `value` as fits.
