@@ -46,7 +46,7 @@ fn detect(file: &Path) -> Pfm {
 }
 
 #[test]
-fn modifiers_are_found_wherever_they_hide() {
+fn awkward_strings_decode_in_libpfm4s_spelling() {
     for (host, text) in [
         ("intel-p4-prescott", "netburst_p::machine_clear:MOCLEAR:e:thr=3"),
         ("intel-snbep", "snbep_unc_cbo3::UNC_C_RING_AK_USED:DOWN_EVEN:tf=0"),
@@ -54,6 +54,7 @@ fn modifiers_are_found_wherever_they_hide() {
         ("intel-hswep", "hswep_unc_cbo0::UNC_C_TOR_INSERTS:NID_ALL:nf=2"),
         ("intel-skx", "skx_unc_cha0::UNC_C_TOR_INSERTS:IA_MISS:loc"),
         ("ibm-z10", "perf::CYCLES:u=0"),
+        ("amd-zen1-naples", "amd64_fam17h::SOFTWARE_PREFETCH_DATA_CACHE_FILLS:LS_MABRESP_LCL_DRAM:h"),
     ] {
         let pfm = detect(&hosts_folder().join(format!("{host}.json")));
         assert_eq!(problems(&pfm, text), Some(vec![]), "{text}");

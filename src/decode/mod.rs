@@ -73,8 +73,11 @@ impl Pfm {
 impl<'a> Decoder<'a> {
     fn run(mut self) -> Vec<Decoded<'a>> {
         let pfm = self.pfm;
-        for pmu in pfm.pmus().filter(|pmu| !pmu.flags().contains(PmuFlags::DEPRECATED)) {
-            self.in_tables(pmu);
+        let (deprecated, current): (Vec<_>, Vec<_>) =
+            pfm.pmus().partition(|pmu| pmu.flags().contains(PmuFlags::DEPRECATED));
+        current.into_iter().for_each(|pmu| self.in_tables(pmu));
+        if self.found.iter().all(|decoded| decoded.spelling != Spelling::Libpfm4) {
+            deprecated.into_iter().for_each(|pmu| self.in_tables(pmu));
         }
         self.in_perfs_syntax();
         self.found.sort_by_key(|decoded| (decoded.spelling, decoded.text.matches('=').count()));
