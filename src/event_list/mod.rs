@@ -14,6 +14,8 @@ use crate::{Encoding, Layer, Levels, PerfAttr, Pfm, Result};
 
 /// Places in errors are 16 bits wide.
 const LONGEST_LIST: usize = u16::MAX as usize;
+/// Patterns multiply: `*:*` alone may be thousands of counters.
+const MOST_COUNTERS: usize = 1 << 17;
 
 /// One event of a list on one box or kind of core: what one call of `perf_event_open` opens on each CPU.
 #[derive(Clone, Debug)]
@@ -72,6 +74,9 @@ impl Pfm {
                 for target in self.targets(&text, first, goal) {
                     counters.push(self.counter(name_term(&text).unwrap_or(&text), position, counters.len(), target));
                     groups.push(member.is_grouped.then_some(member.group));
+                }
+                if counters.len() > MOST_COUNTERS {
+                    return Err(Cause::TooManyCounters.into());
                 }
                 position += 1;
             }

@@ -96,3 +96,13 @@ fn an_error_points_into_the_list_as_it_was_written() {
     assert_eq!(blamed(b"cs,\xff\xfe"), Some(&b"\xff\xfe"[..]));
     assert_eq!(blamed(b"cs,s*:*:odd"), Some(&b"s*:*:odd"[..]));
 }
+
+#[test]
+fn patterns_cannot_fill_the_memory() {
+    let pfm = changed_host("intel-skl", |snapshot| {
+        (0..20).for_each(|id| snapshot["files"][format!("/sys/kernel/tracing/events/s/t{id}/id")] = json!("300"));
+    });
+    let count = |times| pfm.event_list(vec!["*:*"; times].join(","), Levels::default()).map(|counters| counters.len());
+    assert_eq!(count(3), Ok(60));
+    assert_eq!(count(16_000).unwrap_err().kind(), ErrorKind::TooMany);
+}
