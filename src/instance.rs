@@ -1,5 +1,6 @@
 //! One PMU of one host: its row, adjusted to the host, and the tables that its events come from.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use libpfm_tables::rows::{EventRow, NONE, PmuRow};
@@ -30,6 +31,8 @@ pub(crate) struct Instance {
     own_texts: Option<Box<[String; 2]>>,
     pub name_hash: NameHash,
     pub parts: Vec<Part>,
+    /// The first part's rows in the catalogue. Most events are there, and this spares them a look at `parts`.
+    first_rows: Range<usize>,
     pub listed: usize,
     pub is_present: bool,
     /// A core PMU after the first, which reports the type OS-generic.
@@ -62,6 +65,7 @@ impl Instance {
             box_number,
             own_texts: None,
             parts: Vec::new(),
+            first_rows: 0..0,
             listed: 0,
             is_present: true,
             is_further_core: false,
@@ -136,8 +140,11 @@ impl Instance {
         self.parts.last().map_or(0, |part| part.start + part.count)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn row_at(&self, position: usize) -> Option<&EventRow> {
+        if position < self.first_rows.len() {
+            return self.catalog.events.get(self.first_rows.start + position);
+        }
         let part = self.parts.iter().find(|part| position < part.start + part.count)?;
         self.catalog.events.get(part.first_row + position - part.start)
     }
@@ -152,6 +159,7 @@ impl Instance {
         self.parts.clear();
         self.listed = 0;
         self.append(table, false);
+        self.first_rows = self.parts.first().map_or(0..0, |part| part.first_row..part.first_row + part.count);
     }
 
     pub fn append_part(&mut self, table: u16) {
@@ -191,6 +199,7 @@ impl Instance {
         self.row.counters = ((eax >> 8 & 0xff) as u16).into();
         self.row.fixed_counters = ((edx & 0x3f) as u16).into();
         let Some(whole) = self.parts.pop() else { return };
+        self.first_rows = 0..0;
         let modifiers = self.catalog.modifiers[self.catalog.tables[usize::from(whole.table)].modifiers.range()].iter();
         self.hidden_modifiers =
             modifiers.rev().fold(0, |bits, row| bits << 1 | u16::from(is_hidden(self.catalog.name(row.name))));

@@ -84,16 +84,23 @@ macro_rules! layer_modifiers {
         }
 
         impl LayerModifier {
-            const ALL: &[Self] = &[$(Self::$modifier,)+];
+            const TEXTS: &[[Text<'static>; 2]] =
+                &[$([Text::from_terminated(concat!($name, "\0")), Text::from_terminated(concat!($text, "\0"))],)+];
+
+            #[inline]
+            pub fn with_code(code: usize) -> Option<Self> {
+                $(if code == Self::$modifier as usize { return Some(Self::$modifier); })+
+                None
+            }
 
             #[inline]
             pub fn name(self) -> Text<'static> {
-                match self { $(Self::$modifier => const { Text::from_terminated(concat!($name, "\0")) },)+ }
+                Self::TEXTS[self as usize][0]
             }
 
             #[inline]
             pub fn text(self) -> Text<'static> {
-                match self { $(Self::$modifier => const { Text::from_terminated(concat!($text, "\0")) },)+ }
+                Self::TEXTS[self as usize][1]
             }
         }
     };
@@ -123,11 +130,6 @@ impl LayerModifier {
     #[inline]
     pub fn is_integer(self) -> bool {
         matches!(self, Self::Period | Self::Frequency | Self::Precise | Self::Cpu)
-    }
-
-    #[inline]
-    pub fn with_code(code: usize) -> Option<Self> {
-        Self::ALL.get(code).copied()
     }
 
     #[inline]

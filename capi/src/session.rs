@@ -4,7 +4,6 @@
 //! terminate or fork at any moment, and returned strings stay valid. The heap does not grow, because an
 //! initialisation that finds what an earlier one found uses that one's session.
 
-use std::cell::Cell;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::{iter, ptr};
@@ -120,7 +119,6 @@ impl Session {
         start: &PerfAttr,
         deliver: impl Fn(&Encoding) -> Outcome<T>,
     ) -> Outcome<T> {
-        let outcome = Cell::new(None);
         let result = self.pfm.encode_to(
             string,
             layer,
@@ -131,11 +129,10 @@ impl Session {
                 if self.log.is_on() {
                     self.log.encoding(string, layer, encoding);
                 }
-                outcome.set(Some(deliver(encoding)));
+                deliver(encoding)
             },
         );
-        result.map_err(|error| self.refuse(string, error))?;
-        outcome.into_inner().expect("a success was delivered")
+        result.unwrap_or_else(|error| Err(self.refuse(string, error)))
     }
 
     /// The failure for an error in an event string.

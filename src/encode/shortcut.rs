@@ -13,17 +13,15 @@ use crate::{Event, Layer, Levels, Pfm};
 impl Encode<'_> {
     #[inline(always)]
     pub fn shortcut<'a>(&self, pfm: &'a Pfm, parts: &Parts) -> Option<Encoding<'a>> {
+        if self.layer == Layer::Raw {
+            return None;
+        }
         let event = match parts.prefix {
             None => pfm.first_named(parts.name, parts.hash),
             Some(pmu) => pfm.named(pmu)?.event_named(parts.name, parts.hash, Vocabulary::First),
         }?;
-        let event = match event.alias_of() {
-            Some(target) => unaliased(event, target.as_bytes())?,
-            None => event,
-        };
-        if self.layer == Layer::Raw || !event.flags().contains(EventFlags::SIMPLE) {
-            return None;
-        }
+        let is_simple = |event: &Event| event.flags().contains(EventFlags::SIMPLE);
+        let event = if is_simple(&event) { event } else { unaliased(event).filter(is_simple)? };
         let position = match (&parts.body[parts.name.len()..], event.default_umasks()) {
             ([], _) if event.row.umasks.is_empty() => None,
             ([], [default]) => Some(default.get()),
@@ -52,9 +50,10 @@ impl Encode<'_> {
     }
 }
 
-/// An alias that brings attributes is no event's name, and is not found.
+/// The event that an alias stands for. One that also brings attributes names no event, and gives none.
 #[inline(never)]
-fn unaliased<'a>(alias: Event<'a>, target: &[u8]) -> Option<Event<'a>> {
+fn unaliased(alias: Event) -> Option<Event> {
+    let target = alias.alias_of()?.as_bytes();
     alias.pmu.event_named(target, NameHash::of(target), Vocabulary::First)
 }
 

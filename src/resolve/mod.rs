@@ -6,6 +6,8 @@ mod parts;
 pub(crate) mod request;
 mod second;
 
+use std::cell::Cell;
+
 use libpfm_tables::NameHash;
 
 use crate::encode::{self, Encoding};
@@ -83,14 +85,14 @@ impl Pfm {
     /// As [`Self::encode_perf`], but lends the result to `deliver`, which is quicker than moving it.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn encode_to(
+    pub fn encode_to<T>(
         &self,
         text: &[u8],
         layer: Layer,
         levels: Levels,
         start: &PerfAttr,
-        deliver: impl Fn(&Encoding),
-    ) -> Result<()> {
+        deliver: impl Fn(&Encoding) -> T,
+    ) -> Result<T> {
         let encode = encode::Encode { layer, levels, start, group: Run::default() };
         if self.supports(layer) && text.len() <= LONGEST_STRING {
             let parts = Parts::at_a_glance(text);
@@ -98,16 +100,14 @@ impl Pfm {
                 return Err(Cause::UnknownEvent.at(parts.place(text)));
             }
             if let Some(encoding) = &encode.shortcut(self, &parts) {
-                deliver(encoding);
-                return Ok(());
+                return Ok(deliver(encoding));
             }
         }
         // Copies, so that the short way need not keep the originals in memory.
-        let start = &{ *start };
-        self.encode_generally(
-            text,
-            encode::Deliver { encode: &encode::Encode { start, ..encode }, deliver: &{ deliver } },
-        )
+        let (start, delivered) = (&{ *start }, &Cell::new(None));
+        let deliver = &move |encoding: &Encoding| delivered.set(Some(deliver(encoding)));
+        self.encode_generally(text, encode::Deliver { encode: &encode::Encode { start, ..encode }, deliver })?;
+        Ok(delivered.take().expect("a success is delivered"))
     }
 
     #[inline(never)]

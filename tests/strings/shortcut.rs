@@ -1,7 +1,5 @@
 //! The C library's short way for plain names must give what the general way gives.
 
-use std::cell::RefCell;
-
 use libpfm::{AttributeKind, Encoding, Layer, Levels, PerfAttr, Pfm};
 
 use crate::hosts::{host, host_names};
@@ -9,11 +7,9 @@ use crate::hosts::{host, host_names};
 fn compare(pfm: &Pfm, text: &str, layer: Layer, levels: Levels, start: &PerfAttr) {
     let summary =
         |encoding: &Encoding| (encoding.event().index(), *encoding.attr(), encoding.cpu(), encoding.to_string());
-    let lent = RefCell::new(None);
-    let short =
-        pfm.encode_to(text.as_bytes(), layer, levels, start, |encoding| _ = lent.replace(Some(summary(encoding))));
+    let short = pfm.encode_to(text.as_bytes(), layer, levels, start, summary);
     let general = pfm.encode_perf(text, layer, levels, start).map(|encoding| summary(&encoding));
-    assert_eq!(short.map(|()| lent.take().unwrap()), general, "{text}");
+    assert_eq!(short, general, "{text}");
 }
 
 #[test]
@@ -46,7 +42,17 @@ fn every_listed_name_encodes_the_same_both_ways() {
 #[test]
 fn what_only_the_second_reading_knows_is_not_taken_for_unknown() {
     let pfm = crate::tracepoints::traced();
-    for text in ["raw_syscalls", "cas_count_read", "uncore_imc_0//", "a_b c", "a_b,c", "no_such", "ex_ret_instr", ""] {
+    for text in [
+        "a_first_miss",
+        "raw_syscalls",
+        "cas_count_read",
+        "uncore_imc_0//",
+        "a_b c",
+        "a_b,c",
+        "no_such",
+        "ex_ret_instr",
+        "",
+    ] {
         compare(&pfm, text, Layer::PerfEventExt, Levels::default(), &PerfAttr::default());
     }
 }

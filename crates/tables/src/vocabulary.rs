@@ -23,7 +23,9 @@ macro_rules! keywords {
 
             #[inline]
             pub fn from_byte(byte: u8) -> Self {
-                Self::ALL[usize::from(byte)]
+                // Not an index into `ALL`: this compiles to a comparison, and reads no memory.
+                $(if byte == Self::$item as u8 { return Self::$item; })+
+                unreachable!("the compiler wrote this byte")
             }
         }
     };
