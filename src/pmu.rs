@@ -219,16 +219,18 @@ impl<'a> Pmu<'a> {
 
     #[inline(never)]
     fn device_type(self, is_raw_without_device: bool) -> Result<u32> {
-        let instance = self.instance;
-        match (
-            self.device().and_then(|device| device.perf_type(&self.pfm.host)),
-            WithoutDevice::from_byte(instance.row.without_device),
-        ) {
-            (Some(perf_type), _) => Ok(perf_type),
-            (None, _) if is_raw_without_device => Ok(TYPE_RAW),
-            (None, WithoutDevice::RawType) => Ok(TYPE_RAW),
-            (None, WithoutDevice::NotFound) => Err(Error::from(Cause::NoDevice).with_kind(ErrorKind::NotFound)),
-            (None, WithoutDevice::Unsupported) => Err(Cause::NoDevice.into()),
+        let device = self.device();
+        if let Some(perf_type) = device.and_then(|device| device.perf_type(&self.pfm.host)) {
+            return Ok(perf_type);
+        }
+        // Type 4 means the first core PMU, so no other may fall back to it once it has a device of its own.
+        let is_first_core = self.kind() == PmuKind::Core;
+        let has_no_sysfs = self.pfm.devices.is_empty() && self.encoder() == Encoder::Arm && is_first_core;
+        match WithoutDevice::from_byte(self.instance.row.without_device) {
+            _ if is_raw_without_device || has_no_sysfs => Ok(TYPE_RAW),
+            WithoutDevice::RawType if device.is_none() || is_first_core => Ok(TYPE_RAW),
+            WithoutDevice::NotFound => Err(Error::from(Cause::NoDevice).with_kind(ErrorKind::NotFound)),
+            _ => Err(Cause::NoDevice.into()),
         }
     }
 }

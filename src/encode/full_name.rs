@@ -3,7 +3,7 @@
 use std::fmt;
 
 use libpfm_tables::rows::{Label, ModifierRow};
-use libpfm_tables::{Encoder, ModifierFlags};
+use libpfm_tables::{Encoder, EventFlags, ModifierFlags};
 
 use super::Encoding;
 use crate::Layer;
@@ -84,6 +84,13 @@ impl Encoding<'_> {
             0 if flags.contains(ModifierFlags::LATENCY) => Some(registers.latency),
             0 => flags.contains(ModifierFlags::THRESHOLD).then_some(registers.threshold),
             _ if flags.contains(ModifierFlags::ON_DEMAND) && registers.required >> position & 1 == 0 => None,
+            // Writing such a filter turns it on, even with 0. libpfm4 shows it regardless; for a vendor's event we need not.
+            _ if row.sets.width != 0
+                && self.event.flags().contains(EventFlags::EXACT)
+                && registers.written >> position & 1 == 0 =>
+            {
+                None
+            }
             _ => Some(row.shown.read(&registers.codes) ^ u64::from(flags.contains(ModifierFlags::INVERTED))),
         }
     }

@@ -28,6 +28,7 @@ pub struct Encoding<'a> {
     registers: Registers,
     attr: PerfAttr,
     cpu: Option<u32>,
+    has_settings: bool,
     /// The string itself, where it was in perf's syntax and has no other name.
     written: Option<Box<str>>,
 }
@@ -68,6 +69,11 @@ impl<'a> Encoding<'a> {
             3 if is_ours => 72,
             _ => 0,
         }
+    }
+
+    /// Whether the string said anything beside the event's configuration, which would be lost with that alone.
+    pub(crate) fn has_settings(&self) -> bool {
+        self.has_settings
     }
 
     /// The same event on another box or kind of core.
@@ -123,6 +129,7 @@ impl Encode<'_> {
             registers: Registers::new(event),
             attr: *self.start,
             cpu: None,
+            has_settings: false,
             written: None,
         }
     }
@@ -130,7 +137,7 @@ impl Encode<'_> {
     #[inline(always)]
     fn fill(&self, encoding: &mut Encoding, request: &Request, raw_code: u64) -> Result<()> {
         let event = request.event;
-        let Encoding { registers, attr, .. } = encoding;
+        let Encoding { registers, attr, has_settings, .. } = encoding;
         registers.read(request)?;
         match event.pmu.encoder() {
             Encoder::Intel => intel::encode(request, self.levels, registers, attr),
@@ -148,7 +155,8 @@ impl Encode<'_> {
             return Ok(());
         }
         attr.type_ = event.perf_type()?;
-        let settings = Settings::of(request, registers.takes_no_modifiers())?.with_run(self.group);
+        let settings = Settings::of(request, registers.takes_no_modifiers())?.with_run(self.group)?;
+        *has_settings = settings != Settings::default();
         encoding.cpu =
             settings.apply(event.pmu, Levels::from_bits_retain(event.pmu.instance.row.plm), self.levels, attr)?;
         Ok(())
@@ -177,7 +185,7 @@ impl<'a> Goal<'a> for Encode<'_> {
         let cpu = match self.layer {
             Layer::Raw if literal.settings != Settings::default() => return Err(Cause::NeedsPerfLayer.into()),
             Layer::Raw => None,
-            _ => literal.settings.with_run(self.group).apply(
+            _ => literal.settings.with_run(self.group)?.apply(
                 literal.event.pmu,
                 literal.filterable,
                 self.levels,
@@ -190,6 +198,7 @@ impl<'a> Goal<'a> for Encode<'_> {
             registers,
             attr,
             cpu,
+            has_settings: literal.settings != Settings::default(),
             written: Some(String::from_utf8_lossy(text).into()),
         })
     }

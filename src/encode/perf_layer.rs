@@ -15,6 +15,8 @@ const MOST_PRECISE: u64 = 3;
 pub(crate) struct Settings {
     /// The levels to count at, if the string named any.
     pub levels: Option<Levels>,
+    /// Those that it set to 0.
+    pub levels_off: u8,
     pub guest: Option<bool>,
     pub host: Option<bool>,
     pub period: Option<u64>,
@@ -41,13 +43,16 @@ impl Settings {
         if takes_no_modifiers && !request.run.is_empty() {
             return Err(Cause::TakesNoModifiers.into());
         }
-        Ok(settings.with_run(request.run))
+        settings.with_run(request.run)
     }
 
     pub fn set(&mut self, modifier: LayerModifier, item: &Item) -> Result<()> {
         let Item { value, place, .. } = *item;
         let is_on = value != 0;
-        let mut set_level = |level| self.levels.get_or_insert(Levels::empty()).set(level, is_on);
+        let mut set_level = |level: Levels| {
+            self.levels.get_or_insert(Levels::empty()).set(level, is_on);
+            self.levels_off |= if is_on { 0 } else { level.bits() };
+        };
         match modifier {
             LayerModifier::User => set_level(Levels::USER),
             LayerModifier::Kernel => set_level(Levels::KERNEL),
@@ -70,14 +75,21 @@ impl Settings {
     }
 
     #[inline]
-    pub fn with_run(mut self, run: Run) -> Self {
+    pub fn with_run(mut self, run: Run) -> Result<Self> {
         if !run.is_empty() {
-            self.add_run(run);
+            self.add_run(run)?;
         }
-        self
+        Ok(self)
     }
 
-    fn add_run(&mut self, run: Run) {
+    fn add_run(&mut self, run: Run) -> Result<()> {
+        if run.levels().bits() & self.levels_off != 0
+            || (run.has(b'G') && self.guest == Some(false))
+            || (run.has(b'H') && self.host == Some(false))
+            || (run.precise != 0 && self.precise.is_some_and(|precise| precise != run.precise))
+        {
+            return Err(Cause::Contradiction.into());
+        }
         if !run.levels().is_empty() {
             *self.levels.get_or_insert(Levels::empty()) |= run.levels();
         }
@@ -88,6 +100,7 @@ impl Settings {
         self.exclusive |= run.has(b'e');
         self.pinned |= run.has(b'D');
         self.exclude_idle |= run.has(b'I');
+        Ok(())
     }
 
     /// A level that is not `filterable` is never excluded. Returns the CPU that the string named.

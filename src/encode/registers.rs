@@ -97,7 +97,7 @@ impl Registers {
                     } else {
                         8
                     };
-                    if 64 - item.value.leading_zeros() > bits.into() {
+                    if 64 - item.value.leading_zeros() > bits.into() || !takes_raw_umask(event) {
                         return Err(Cause::BadRawUmask.at(item.place));
                     }
                     self.raw_umask = Some(item.value);
@@ -266,6 +266,13 @@ impl Registers {
     pub fn selected(&self) -> u64 {
         self.select.map_or(self.codes[0], |select| self.codes[0] & !0xffff | select)
     }
+}
+
+/// A number can stand for a vendor's umasks only if they are all that differs between them.
+fn takes_raw_umask(event: Event) -> bool {
+    let is_just_a_umask = |umask: &UmaskRow| umask.detail == 0;
+    let has_no_umask_bits = event.pmu.encoder() == Encoder::Amd || event.code() >> 8 == 0;
+    !event.flags().contains(EventFlags::EXACT) || (has_no_umask_bits && event.umask_rows().iter().all(is_just_a_umask))
 }
 
 fn may_be_empty(event: Event, group: u8) -> bool {

@@ -12,7 +12,7 @@ use crate::perf_attr::{TYPE_BREAKPOINT, TYPE_CACHE, TYPE_RAW};
 use crate::resolve::Parts;
 use crate::resolve::request::{Request, Which};
 use crate::sysfs::{Device, Words};
-use crate::{Event, Layer, Levels, PerfAttr, Pfm, Pmu, Result};
+use crate::{Event, Layer, Levels, Pfm, Pmu, Result};
 pub(crate) use run::Run;
 pub(crate) use symbols::generic_name;
 use terms::Terms;
@@ -51,6 +51,7 @@ impl<'a> Literal<'a> {
         let literal = match pfm.owner(device) {
             Some(owner) => Self::new(owner, perf_type, 0),
             None if is_kernels_own => Self::new(pfm.perf().ok_or(Cause::UnknownDevice)?, perf_type, 0),
+            None if device.is_core(&pfm.host) => Self::new(pfm.perf_raw().ok_or(Cause::UnknownDevice)?, perf_type, 0),
             None => Self {
                 filterable: Levels::empty(),
                 ..Self::new(pfm.perf_raw().ok_or(Cause::UnknownDevice)?, perf_type, 0)
@@ -78,7 +79,7 @@ impl<'a> Literal<'a> {
             self.settings
                 .set(modifier, &crate::resolve::request::Item { which: Which::Layer(modifier), value, place })?;
         }
-        self.settings = self.settings.with_run(run);
+        self.settings = self.settings.with_run(run)?;
         // Whether such a device can filter is for the kernel to say, but only if the user asks for it.
         let is_asked = self.settings.levels.is_some() || self.settings.guest.or(self.settings.host).is_some();
         if self.filterable.is_empty()
@@ -198,12 +199,9 @@ pub(crate) fn with_slashes<'a>(pfm: &'a Pfm, parts: &Parts, layer: Layer) -> Res
     if let Some(device) = text(head).and_then(|name| pfm.devices_matching(name).next()) {
         return read_terms(Literal::on_device(pfm, device).map_err(|_| unknown())?, &rest[1..], false, parts, layer);
     }
-    // Every level is allowed, so that the attr shows only what the name itself decides.
-    let named =
-        pfm.encode_perf(head, Layer::PerfEventExt, Levels::all(), &PerfAttr::default()).map_err(|_| unknown())?;
+    let named = pfm.encode(head).map_err(|_| unknown())?;
     let (event, attr) = (named.event(), named.attr());
-    if attr.exclude_user || attr.exclude_kernel || attr.exclude_host || attr.sample_period != 0 || attr.precise_ip != 0
-    {
+    if named.has_settings() {
         return Err(Cause::Malformed.at(parts.place(head)));
     }
     let device = event.pmu.device().or_else(|| pfm.core_devices().next().filter(|_| attr.type_ == TYPE_RAW));
@@ -227,8 +225,15 @@ fn read_terms<'a>(
     let malformed = || Cause::Malformed.at(parts.place(rest));
     let (terms, tail) = rest.split_at(find_unquoted(rest, b'/').ok_or_else(malformed)?);
     let (pfm, device) = (literal.event.pmu.pfm, literal.device);
-    Terms { pfm, device, text: text(terms).ok_or_else(malformed)?, whole: parts.whole, has_event }
-        .read(&mut literal)?;
+    Terms {
+        pfm,
+        device,
+        text: text(terms).ok_or_else(malformed)?,
+        whole: parts.whole,
+        has_event,
+        added: Words::default(),
+    }
+    .read(&mut literal)?;
     literal.read_modifiers(&tail[1..], parts.whole, layer)
 }
 
@@ -261,7 +266,7 @@ impl Pfm {
         let others = self.devices.iter().filter(move |device| {
             exact.is_none() && (fits(&device.name) || device.name.strip_prefix("uncore_").is_some_and(fits))
         });
-        exact.into_iter().chain(others)
+        exact.into_iter().chain(others.filter(|device| device.perf_type(&self.host).is_some()))
     }
 
     /// One device for each kind of core, in search order.

@@ -100,6 +100,8 @@ pub(super) struct Terms<'a, 't> {
     pub whole: &'t [u8],
     /// Whether the event is already named, by what stands before the slash or by an earlier term.
     pub has_event: bool,
+    /// The bits of formats and of named events.
+    pub added: Words,
 }
 
 impl<'a> Terms<'a, '_> {
@@ -108,6 +110,7 @@ impl<'a> Terms<'a, '_> {
             let place = Place::of(term.whole.as_bytes(), self.whole);
             self.read_term(&term, place, literal).map_err(|error| error.moved_to(place).in_event(literal.event))?;
         }
+        literal.words.iter_mut().zip(self.added).for_each(|(word, bits)| *word |= bits);
         Ok(())
     }
 
@@ -119,7 +122,12 @@ impl<'a> Terms<'a, '_> {
             return Ok(());
         }
         if let Some(format) = term.format(host, self.device) {
-            return Ok(term.write(format, &mut literal.words)?);
+            // As in perf, a whole word replaces what the event or an earlier one had, and formats add to it.
+            let is_whole_word = Format::whole_word(term.name).is_some();
+            if is_whole_word {
+                literal.words[format.word] = 0;
+            }
+            return Ok(term.write(format, if is_whole_word { &mut literal.words } else { &mut self.added })?);
         }
         let setting = match term.name {
             // These only label perf's output.
@@ -157,6 +165,11 @@ impl<'a> Terms<'a, '_> {
         } else if let Some((perf_type, config)) =
             symbols::generic_event(bytes).filter(|(perf_type, _)| counts_generic(device, owner, *perf_type))
         {
+            // A generic event's id has no fields, so only the device's own event of that meaning can take them.
+            if split(self.text).any(|term| term.format(&pfm.host, Some(device)).is_some() && term.number().is_some()) {
+                let own = symbols::generic_name(perf_type, config).filter(|own| device.event(&pfm.host, own).is_some());
+                return self.read_name(&own.ok_or(Cause::UnknownTerm)?, literal);
+            }
             // Where cores differ, the upper half of the config says which kind is meant.
             let has_kinds = device.name != "software" && pfm.core_devices().nth(1).is_some();
             let kind = if has_kinds { u64::from(literal.perf_type) << 32 } else { 0 };
@@ -165,7 +178,7 @@ impl<'a> Terms<'a, '_> {
         } else {
             return Ok(false);
         };
-        literal.words.iter_mut().zip(words).for_each(|(word, bits)| *word |= bits);
+        self.added.iter_mut().zip(words).for_each(|(word, bits)| *word |= bits);
         self.has_event = true;
         Ok(true)
     }

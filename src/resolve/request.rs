@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use libpfm_tables::rows::UmaskRow;
-use libpfm_tables::{Encoder, ModifierFlags, PmuFlags};
+use libpfm_tables::{Encoder, EventFlags, ModifierFlags, PmuFlags};
 
 use super::parts::split_name;
 use crate::error::{Cause, Place};
@@ -110,6 +110,12 @@ impl<'a> Request<'a> {
             }
             let word;
             (word, rest) = split_name(after);
+            // `A.E` may be another core's name, and must not be taken for this one's `A` with a modifier.
+            let is_vendors_umask =
+                *delimiter == b'.' && self.count == 0 && self.event.flags().contains(EventFlags::EXACT);
+            if is_vendors_umask && self.event.row.named_umasks != 0 && self.event.umask_named(word).is_none() {
+                return Err(Cause::UnknownAttribute.at(Place::of(word, whole)));
+            }
             match self.read_attribute(word, supplier(word)) {
                 Err(error)
                     if grammar == Grammar::Wide && *delimiter == b':' && error.cause == Cause::UnknownAttribute =>

@@ -45,6 +45,7 @@ pub(super) fn read<'a, G: Goal<'a>>(pfm: &'a Pfm, parts: &Parts, goal: G, first:
     };
     match (found, reading.failure) {
         (Some(result), _) => result,
+        (None, Some(better)) if better.kind() == ErrorKind::TooMany => Err(better),
         // The first error's code stands, but a reading that knew the event can say better what is wrong.
         (None, Some(better)) if first.event.is_none() => Err(better.with_kind(first.kind())),
         (None, _) => Err(first),
@@ -146,13 +147,11 @@ impl<'a, G: Goal<'a>> Reading<'a, '_, G> {
         {
             return None;
         }
-        match owner.and_then(|owner| owner.event_named(name, parts.hash_of(name), Vocabulary::First)) {
-            Some(event) => self.try_event(event, name.len()),
-            None => {
-                let literal = perf_syntax::bare_sysfs_event(pfm, device, name, parts, self.goal.layer());
-                self.keep(literal.and_then(|literal| self.goal.literal(&literal, parts.whole)))
-            }
-        }
+        let listed = owner.and_then(|owner| owner.event_named(name, parts.hash_of(name), Vocabulary::First));
+        listed.and_then(|event| self.try_event(event, name.len())).or_else(|| {
+            let literal = perf_syntax::bare_sysfs_event(pfm, device, name, parts, self.goal.layer());
+            self.keep(literal.and_then(|literal| self.goal.literal(&literal, parts.whole)))
+        })
     }
 
     /// Its errors stand, as they do in libpfm4 4.13.0.
@@ -210,7 +209,9 @@ impl<'a> Pmu<'a> {
         let encode = |length, vocabulary| {
             let event = self.event_named(&name[..length], NameHash::of(&name[..length]), vocabulary)?;
             let is_allowed = vocabulary == Vocabulary::First || spells_exactly(event, &name[length..]);
-            attempt(event, 0, &parts, length, Grammar::Wide, goal).ok().filter(|_| is_allowed && parts.prefix.is_none())
+            attempt(event, 0, &parts, length, Grammar::Wide, goal)
+                .ok()
+                .filter(|encoding| is_allowed && parts.prefix.is_none() && !encoding.has_settings())
         };
         let lengths = [name.len(), parts.name.len()];
         [Vocabulary::Vendor, Vocabulary::First]

@@ -86,6 +86,11 @@ impl Device {
         Some(number)
     }
 
+    /// Whether it counts in a core, and so can tell user code from the kernel.
+    pub fn is_core(&self, host: &Host) -> bool {
+        self.perf_type(host) == Some(crate::perf_attr::TYPE_RAW) || self.read(host, "cpus").is_some()
+    }
+
     pub fn formats(&self, host: &Host) -> &[(String, Format)] {
         self.formats.get_or_init(|| {
             let parsed =

@@ -6,11 +6,11 @@ use libpfm_tables::source::{self, Detail};
 use libpfm_tables::{Encoder, LayerModifiers, NameHash, PmuType, Source};
 
 use super::Device;
-use crate::Pfm;
 use crate::detect::FIRST_OWN_ID;
 use crate::instance::Instance;
 use crate::kernel_events::{compile_events, is_listable};
 use crate::perf_syntax::sysfs_event_words;
+use crate::{Levels, Pfm};
 
 #[derive(Debug)]
 pub(crate) struct SysfsPmus {
@@ -78,6 +78,15 @@ fn instance(pfm: &Pfm, at: usize, device: &Device, source: &mut Source) -> Optio
     }
     let mut pmu = source::Pmu::new("sysfs", "", PmuType::Uncore, Encoder::Plain);
     pmu.layer |= LayerModifiers::PERIOD | LayerModifiers::FREQ;
+    if device.is_core(&pfm.host) {
+        // The user has disabled its PMU, which must not come back under the device's name.
+        if !pfm.options.disabled_pmus.is_empty() {
+            return None;
+        }
+        (pmu.pmu_type, pmu.plm) =
+            (PmuType::OsGeneric, if pfm.machine.can_filter { Levels::default().bits() } else { 0 });
+        pmu.layer |= LayerModifiers::U | LayerModifiers::K | LayerModifiers::MG | LayerModifiers::MH;
+    }
     pmu.max_codes = events
         .iter()
         .map(|event| 1 + event.detail.extra.iter().rposition(|word| *word != 0).map_or(0, |at| at as u8 + 1))

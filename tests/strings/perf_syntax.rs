@@ -92,3 +92,23 @@ fn a_number_may_follow_the_white_space_that_c_skips() {
     assert_eq!(pfm.encode("cs:period=\x0b\x0c\r+010").unwrap().attr().sample_period, 8);
     assert!(pfm.encode("cs:period=8\r").is_err() && pfm.encode("cs:period= 8").is_err());
 }
+
+#[test]
+fn a_whole_word_is_assigned_and_a_generic_id_takes_no_fields() {
+    let pfm = host("intel-spr");
+    assert_eq!(words(&pfm, "instructions/config=2/"), (0, [2, 0, 0, 0]));
+    assert_eq!(words(&pfm, "cpu/umask=2,config=4,config=1/"), (4, [0x201, 0, 0, 0]));
+    assert_eq!(words(&pfm, "cpu/cycles,cmask=1/"), (4, [0x100003c, 0, 0, 0]));
+    assert_eq!(refusal(&pfm, "cpu/L1-dcache-loads,umask=1/"), ErrorKind::Attribute);
+}
+
+#[test]
+fn no_modifier_is_accepted_and_then_dropped() {
+    let pfm = host("intel-spr");
+    for text in
+        ["cpu/INST_RETIRED:ANY_P:u/", "cycles:D/period=5/", "cycles:uk:u=0", "cycles:G:mg=0", "cycles:ppp:precise=1"]
+    {
+        assert!(pfm.encode(text).is_err(), "{text}");
+    }
+    assert_eq!(refusal(&pfm, "cpu/event=0xc0/u:u=0"), ErrorKind::AttributeSet);
+}

@@ -1,4 +1,4 @@
-use libpfm::{ErrorKind, PmuKind};
+use libpfm::{ErrorKind, Layer, Levels, Options, Pfm, PmuKind};
 use serde_json::json;
 
 use crate::hosts::{changed_host, host, refusal, words};
@@ -68,4 +68,21 @@ fn a_box_without_an_id_is_reached_by_perfs_syntax() {
     assert!(["gnr_unc_cha0", "gnr_unc_upi0", "msr"].iter().all(|name| pfm.pmus().any(|pmu| pmu.name() == *name)));
     assert_eq!(words(&pfm, "uncore_cha_399/UNC_CHA_CLOCKTICKS/"), (1399, [1, 0, 0, 0]));
     assert_eq!(pfm.event_list("UNC_CHA_CLOCKTICKS", Default::default()).unwrap().len(), 400);
+}
+
+#[test]
+fn a_bad_box_does_not_hide_the_others() {
+    let pfm = changed_host("intel-spr", |snapshot| snapshot["devices"]["uncore_imc_0"]["type"] = json!("junk"));
+    assert_eq!(words(&pfm, "uncore_imc/config=5/"), words(&pfm, "uncore_imc_1/config=5/"));
+}
+
+#[test]
+fn a_core_device_without_a_pmu_still_filters() {
+    let mut options = Options::default();
+    options.disabled_pmus = vec!["adl_grt".to_owned()];
+    let pfm = Pfm::with(host("intel-adl").host().clone(), &options);
+    assert!(pfm.pmus().all(|pmu| pmu.name() != "cpu_atom"));
+    let encoding =
+        pfm.encode_perf("cpu_atom/event=0xc0/", Layer::PerfEvent, Levels::USER, &Default::default()).unwrap();
+    assert!(encoding.attr().exclude_kernel);
 }

@@ -1,6 +1,6 @@
 use libpfm::{ErrorKind, Layer, Levels};
 
-use crate::hosts::{host, host_names, refusal, words};
+use crate::hosts::{changed_host, host, host_names, refusal, words};
 
 #[test]
 fn both_vocabularies_name_one_event() {
@@ -59,4 +59,34 @@ fn listed_events_are_found_again_and_their_full_names_encode_the_same() {
             }
         }
     }
+}
+
+#[test]
+fn a_small_cores_names_are_not_counted_on_the_big_ones() {
+    let without_device =
+        changed_host("intel-adl", |snapshot| _ = snapshot["devices"].as_object_mut().unwrap().remove("cpu_atom"));
+    assert_eq!(refusal(&without_device, "ld_head.any"), ErrorKind::Attribute);
+    let without_type = changed_host("intel-adl", |snapshot| snapshot["devices"]["cpu_atom"]["type"] = "".into());
+    assert_eq!(refusal(&without_type, "adl_grt::UOPS_ISSUED:ANY"), ErrorKind::NotSupported);
+
+    let pfm = host("intel-mtl");
+    assert_eq!(pfm.find("L2_LINES_IN.E").unwrap().pmu().name(), "mtl_cmt");
+}
+
+#[test]
+fn a_number_stands_only_for_umasks_that_differ_in_nothing_else() {
+    let pfm = host("intel-mtl");
+    assert_eq!(words(&pfm, "L2_RQSTS:0x21"), (4, [0x2124, 0, 0, 0]));
+    for text in ["CPU_CLK_UNHALTED:0x0", "FRONTEND_RETIRED:0x11", "OCR:0x1"] {
+        assert_eq!(refusal(&pfm, text), ErrorKind::Attribute, "{text}");
+    }
+}
+
+#[test]
+fn the_full_name_of_a_vendors_box_event_turns_no_filter_on() {
+    let pfm = host("intel-bdx");
+    assert_eq!(
+        words(&pfm, &pfm.encode("UNC_C_LLC_VICTIMS.NID").unwrap().to_string()),
+        words(&pfm, "UNC_C_LLC_VICTIMS.NID")
+    );
 }
