@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::host::HostArg;
 use crate::output::Column::Text;
-use crate::output::{Page, Table, hex};
+use crate::output::{Page, Table, hex, warn_if_it_counts_nowhere};
 use crate::{Failure, Result};
 
 /// Turn events into perf_event_attr, register values and perf's spelling
@@ -41,6 +41,9 @@ impl Args {
                 Ok(events) => encoded.extend(events),
                 Err(failure) => failures.push(failure),
             }
+        }
+        for (event, attr) in encoded.iter().filter_map(|event| Some((event, event.attr.as_ref()?))) {
+            warn_if_it_counts_nowhere(&event.written, attr);
         }
         let mut page = Page::for_stdout();
         if json {

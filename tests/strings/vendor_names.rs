@@ -67,7 +67,7 @@ fn a_small_cores_names_are_not_counted_on_the_big_ones() {
         changed_host("intel-adl", |snapshot| _ = snapshot["devices"].as_object_mut().unwrap().remove("cpu_atom"));
     assert_eq!(refusal(&without_device, "ld_head.any"), ErrorKind::Attribute);
     let without_type = changed_host("intel-adl", |snapshot| snapshot["devices"]["cpu_atom"]["type"] = "".into());
-    assert_eq!(refusal(&without_type, "adl_grt::UOPS_ISSUED:ANY"), ErrorKind::NotSupported);
+    assert_eq!(refusal(&without_type, "adl_grt::INST_RETIRED:ANY_P"), ErrorKind::NotSupported);
 
     let pfm = host("intel-mtl");
     assert_eq!(pfm.find("L2_LINES_IN.E").unwrap().pmu().name(), "mtl_cmt");

@@ -44,6 +44,7 @@ impl<'a> Session<'a> {
             let encode = |levels| pfm.event_list(list, levels).map_err(|error| Failure::in_event(pfm, list, &error));
             let mut opened = Vec::new();
             for (mut counter, at_user_level) in encode(Levels::default())?.into_iter().zip(encode(Levels::USER)?) {
+                output::warn_if_it_counts_nowhere(&counter.name, counter.encoding.attr());
                 let scopes = scopes(&counter, all_cpus.then_some(&online));
                 // Arm's devices list their CPUs even where all are alike. Each stopwatch makes `fork` dearer.
                 if !online.is_empty() && online.iter().all(|cpu| counter.cpus.contains(cpu)) {

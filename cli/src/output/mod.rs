@@ -139,6 +139,15 @@ pub fn warn(message: impl Display) {
     page.print_or_drop();
 }
 
+/// On AMD, perf's `:H` reads as libpfm4's `:h`, which turns both levels off.
+pub fn warn_if_it_counts_nowhere(name: &str, attr: &libpfm::PerfAttr) {
+    if attr.exclude_user && attr.exclude_kernel {
+        warn(format_args!(
+            "`{name}` counts in neither user code nor the kernel; for the host or guests, write :mh or :mg"
+        ));
+    }
+}
+
 /// Escapes control characters, so that no name from a file or an argument can steer the terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(char::is_control) {

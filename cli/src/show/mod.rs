@@ -30,7 +30,7 @@ struct Shown<'a> {
 impl Args {
     pub fn run(self, json: bool) -> Result<()> {
         let pfm = self.host.detect()?;
-        let text = &self.event;
+        let text = &by_name(&pfm, &self.event).unwrap_or_else(|| self.event.clone());
         // Only encoding knows the perf layers' modifiers, and only finding takes an event that lacks a umask.
         let event = pfm
             .find(text)
@@ -45,6 +45,12 @@ impl Args {
         }
         page.print()
     }
+}
+
+/// The name of an event that was given by its terms, if it has one.
+fn by_name(pfm: &Pfm, text: &str) -> Option<String> {
+    let encoding = pfm.encode(text).ok().filter(|_| text.contains('/'))?;
+    pfm.decode(encoding.attr()).into_iter().next().map(|decoded| decoded.text)
 }
 
 /// The user's string if it is complete, or else the event with its defaults or its first umask.

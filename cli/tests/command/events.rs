@@ -122,3 +122,16 @@ fn pmus_folds_boxes_for_people_only() {
     assert_eq!(column(&pmus, "device")[..2], ["cpu_core", "cpu_atom"]);
     assert_eq!(column(&pmus, "kind")[..2], ["core", "core"]);
 }
+
+#[test]
+fn an_event_that_counts_nowhere_gets_a_warning() {
+    assert!(
+        on("amd-zen4-genoa", "encode ex_ret_instr:H").succeeds().stderr.contains("neither user code nor the kernel")
+    );
+    assert_eq!(on("amd-zen4-genoa", "encode ex_ret_instr:mh").succeeds().stderr, "");
+}
+
+#[test]
+fn terms_are_shown_as_the_event_that_they_make() {
+    assert!(on("amd-zen4-genoa", "show cpu/event=0xc0/").succeeds().stdout.contains("::RETIRED_INSTRUCTIONS"));
+}
