@@ -44,7 +44,7 @@ impl<'a> Event<'a> {
     }
 
     /// For an alias, the event and attributes that it stands for.
-    #[inline]
+    #[inline(always)]
     pub fn alias_of(self) -> Option<&'a str> {
         self.alias_text(self.row.detail).map(Text::as_str)
     }

@@ -186,7 +186,7 @@ impl Pfm {
     }
 
     /// The PMU with a table that `name::` reaches.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn named(&self, name: &[u8]) -> Option<Pmu<'_>> {
         let hash = NameHash::of(name);
         let is_it = |instance: &&Instance| instance.is_named(name, hash);

@@ -17,7 +17,7 @@ impl Encode<'_> {
             return None;
         }
         let event = match parts.prefix {
-            None => pfm.first_named(parts.name, parts.hash),
+            None => pfm.first_named_at_once(parts.name, parts.hash),
             Some(pmu) => pfm.named(pmu)?.event_named(parts.name, parts.hash, Vocabulary::First),
         }?;
         let is_simple = |event: &Event| event.flags().contains(EventFlags::SIMPLE);
@@ -51,7 +51,7 @@ impl Encode<'_> {
 }
 
 /// The event that an alias stands for. One that also brings attributes names no event, and gives none.
-#[inline(never)]
+#[inline(always)]
 fn unaliased(alias: Event) -> Option<Event> {
     let target = alias.alias_of()?.as_bytes();
     alias.pmu.event_named(target, NameHash::of(target), Vocabulary::First)

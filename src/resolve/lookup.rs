@@ -38,7 +38,13 @@ impl<'a> Pmu<'a> {
 
     #[inline(always)]
     pub(crate) fn event_named(self, name: &[u8], hash: NameHash, vocabulary: Vocabulary) -> Option<Event<'a>> {
-        self.instance.catalog.places(hash).iter().find_map(|place| self.event_in(place, name, vocabulary))
+        // A loop, because `find_map` is not inlined here, and its result would pass through memory.
+        for place in self.instance.catalog.places(hash) {
+            if let Some(event) = self.event_in(place, name, vocabulary) {
+                return Some(event);
+            }
+        }
+        None
     }
 }
 
@@ -64,23 +70,24 @@ impl Pfm {
         }
     }
 
+    /// The first event of that name in search order, if it is where it nearly always is: in the first PMU that has a
+    /// built-in table with the name.
+    #[inline(always)]
+    pub(crate) fn first_named_at_once(&self, name: &[u8], hash: NameHash) -> Option<Event<'_>> {
+        let [first_users] = &self.first_users[..] else { return None };
+        let places = self.builtin.places(hash);
+        let rank_of = |place: &PlaceRow| first_users[usize::from(place.table.get())];
+        let place = match self.ranks_follow_tables {
+            true => places.iter().find(|place| rank_of(place) != NONE),
+            false => places.iter().min_by_key(|place| rank_of(place)),
+        }?;
+        self.view(self.present.get(usize::from(rank_of(place)))?).event_in(place, name, Vocabulary::First)
+    }
+
     /// The first event of that name in search order.
     #[inline(always)]
     pub(crate) fn first_named(&self, name: &[u8], hash: NameHash) -> Option<Event<'_>> {
-        // Nearly always, the first PMU that has a table with the name has the event too.
-        if let [first_users] = &self.first_users[..] {
-            let places = self.builtin.places(hash);
-            let rank_of = |place: &PlaceRow| first_users[usize::from(place.table.get())];
-            let place = match self.ranks_follow_tables {
-                true => places.iter().find(|place| rank_of(place) != NONE),
-                false => places.iter().min_by_key(|place| rank_of(place)),
-            }?;
-            let pmu = self.view(self.present.get(usize::from(rank_of(place)))?);
-            if let Some(event) = pmu.event_in(place, name, Vocabulary::First) {
-                return Some(event);
-            }
-        }
-        self.first_of_all_named(name, hash)
+        self.first_named_at_once(name, hash).or_else(|| self.first_of_all_named(name, hash))
     }
 
     #[inline(never)]
