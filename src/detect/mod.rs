@@ -64,7 +64,7 @@ impl Detector<'_> {
             None => self.detected(),
         };
         if self.has_perf_events {
-            present.retain(|instance| !matches!(instance.row.encoder(), Encoder::Perf | Encoder::PerfRaw));
+            present.retain(|instance| !instance.is_generic());
             for generic in self.declarations().filter(|declaration| declaration.is_generic()) {
                 present.push(Instance::new(generic.catalog.clone(), generic.at, None));
             }

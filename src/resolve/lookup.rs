@@ -101,7 +101,7 @@ impl Pfm {
         best.map(|(_, event)| event)
     }
 
-    /// Every vendor's event of that name, in search order.
+    /// Every vendor's event of that name.
     #[inline]
     pub(crate) fn vendors_named<'a>(
         &'a self,
@@ -114,7 +114,5 @@ impl Pfm {
             Some(pmu) => events.extend(pmu.event_named(name, hash, Vocabulary::Vendor)),
             None => self.each_named(name, hash, Vocabulary::Vendor, |_, event| _ = events.try_push(event)),
         }
-        // The present PMUs lie in one slice, in search order.
-        events.sort_unstable_by_key(|event| std::ptr::from_ref(event.pmu.instance));
     }
 }

@@ -118,6 +118,7 @@ impl<'a, G: Goal<'a>> Reading<'a, '_, G> {
             let Some(dot) = name.iter().rposition(|&byte| byte == b'.') else { break };
             name = &name[..dot];
         }
+        // The present PMUs lie in one slice, in search order.
         attempts.sort_unstable_by_key(|&(event, length)| (std::ptr::from_ref(event.pmu.instance), usize::MAX - length));
         let is_libpfm4s = !attempts.is_empty() && pfm.libpfm4_event(pmu, parts).is_some();
         attempts.into_iter().find_map(|(event, length)| {
