@@ -2,6 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use libpfm_tables::layout::{intel, intel_uncore};
+
 use crate::event::{Event, Unit};
 
 /// Intel's register fields win, since perf loses some. Linux decides which device has a fixed counter, and adds
@@ -29,6 +31,9 @@ pub fn merge(mut linux: Vec<Event>, intel: Vec<Event>) -> Vec<Event> {
 
 /// Whether `config`, from Linux's files for an Intel processor, is `known` without the fields that those files lose.
 pub fn is_lossy_copy(unit: &Unit, config: u64, known: u64) -> bool {
-    let extensions = if unit.is_core() { 0xff << 40 } else { 0xffff_ffff << 32 | 1 << 21 };
+    let extensions = match unit.is_core() {
+        true => intel::UMASK_EXTENSION.bits,
+        false => intel_uncore::UMASK_EXTENSION.bits | intel_uncore::EVENT_EXTENSION.bits,
+    };
     config == known & !extensions
 }

@@ -1,57 +1,53 @@
 //! Puts a record's fields where Linux takes them in `config` and `config1`.
 
-use std::ops::RangeInclusive;
-
+use libpfm_tables::layout::{Format, Words, amd, intel, intel_uncore, x86};
 use libpfm_tables::parse_number;
 
 use crate::event::Unit;
 use crate::map::X86Model;
 use crate::record::Record;
 
-/// Runs of bits, filled from the value's lowest bit up. Bits 64 and above are those of `config1`.
-type Bits = &'static [RangeInclusive<u32>];
-type Layout = &'static [(&'static str, Bits)];
+/// A record's keys, each with the field that takes its value.
+type Layout = &'static [(&'static str, Format)];
 
 const SANDY_BRIDGE_SERVER: u16 = 0x2d;
 const SKYLAKE_SERVER: u16 = 0x55;
 
-/// What selects an uncore box's fixed counter.
-const FIXED_COUNTER: u64 = 0xff;
-
-const CONDITIONS: Layout = &[("EdgeDetect", &[18..=18]), ("Invert", &[23..=23]), ("CounterMask", &[24..=31])];
+const CONDITIONS: Layout = &[("EdgeDetect", x86::EDGE), ("Invert", x86::INVERT), ("CounterMask", x86::COUNTER_MASK)];
 
 const INTEL_CORE: Layout = &[
-    ("EventCode", &[0..=7]),
-    ("UMask", &[8..=15, 40..=47]),
-    ("UMaskExt", &[40..=47]),
-    ("UMask2", &[40..=47]),
-    ("AnyThread", &[21..=21]),
-    ("Equal", &[36..=36]),
-    ("MSRValue", &[64..=127]),
+    ("EventCode", x86::EVENT),
+    ("UMask", intel::UMASK),
+    ("UMaskExt", intel::UMASK_EXTENSION),
+    ("UMask2", intel::UMASK_EXTENSION),
+    ("AnyThread", intel::ANY_THREAD),
+    ("Equal", intel::EQUAL),
+    ("MSRValue", intel::EXTRA_REGISTER),
 ];
 
 const INTEL_UNCORE: Layout = &[
-    ("EventCode", &[0..=7, 21..=21]),
-    ("ExtSel", &[21..=21]),
-    ("UMask", &[8..=15, 32..=63]),
-    ("FILTER_VALUE", &[64..=127]),
+    ("EventCode", intel_uncore::EVENT),
+    ("ExtSel", intel_uncore::EVENT_EXTENSION),
+    ("UMask", intel_uncore::UMASK),
+    ("FILTER_VALUE", intel_uncore::FILTERS),
 ];
-const EXTENDED_UMASK: Layout = &[("UMaskExt", &[32..=63])];
-const PORTS: Layout = &[("PortMask", &[36..=47]), ("FCMask", &[48..=50])];
-const SKYLAKE_PORTS: Layout = &[("PortMask", &[36..=43]), ("FCMask", &[44..=46])];
+const EXTENDED_UMASK: Layout = &[("UMaskExt", intel_uncore::UMASK_EXTENSION)];
+const PORTS: Layout = &[("PortMask", intel_uncore::PORT_MASK), ("FCMask", intel_uncore::FLOW_CLASS_MASK)];
+const SKYLAKE_PORTS: Layout =
+    &[("PortMask", intel_uncore::SKYLAKE_PORT_MASK), ("FCMask", intel_uncore::SKYLAKE_FLOW_CLASS_MASK)];
 
-const AMD_CORE: Layout = &[("EventCode", &[0..=7, 32..=35]), ("UMask", &[8..=15])];
+const AMD_CORE: Layout = &[("EventCode", amd::EVENT), ("UMask", x86::UMASK)];
 const AMD_L3: Layout = &[
-    ("EventCode", &[0..=7]),
-    ("UMask", &[8..=15]),
-    ("EnAllSlices", &[46..=46]),
-    ("EnAllCores", &[47..=47]),
-    ("SliceId", &[48..=50]),
-    ("ThreadMask", &[56..=57]),
+    ("EventCode", x86::EVENT),
+    ("UMask", x86::UMASK),
+    ("EnAllSlices", amd::L3_ALL_SLICES),
+    ("EnAllCores", amd::L3_ALL_CORES),
+    ("SliceId", amd::L3_SLICE),
+    ("ThreadMask", amd::L3_THREADS),
 ];
-const AMD_FABRIC: Layout = &[("EventCode", &[0..=7, 32..=37]), ("UMask", &[8..=15, 24..=27])];
-const AMD_FABRIC_TO_ZEN3: Layout = &[("EventCode", &[0..=7, 32..=35, 59..=60]), ("UMask", &[8..=15])];
-const AMD_MEMORY: Layout = &[("EventCode", &[0..=7]), ("RdWrMask", &[8..=9])];
+const AMD_FABRIC: Layout = &[("EventCode", amd::FABRIC_EVENT), ("UMask", amd::FABRIC_UMASK)];
+const AMD_FABRIC_TO_ZEN3: Layout = &[("EventCode", amd::FABRIC_EVENT_TO_ZEN3), ("UMask", x86::UMASK)];
+const AMD_MEMORY: Layout = &[("EventCode", x86::EVENT), ("RdWrMask", amd::MEMORY_READ_WRITE)];
 
 /// `config` and `config1`.
 pub type Configuration = (u64, u64);
@@ -68,28 +64,28 @@ pub fn x86(record: &Record, name: &str, unit: &Unit, model: &X86Model) -> Result
     {
         return Ok((config, 0));
     }
-    let mut words = u128::from(record.number("ConfigCode")?);
-    for (key, bits) in layouts(record, unit, model).into_iter().chain([CONDITIONS]).flatten() {
-        words |= place(key, record.number(key)?, bits)?;
+    let mut words = [record.number("ConfigCode")?, 0, 0, 0];
+    for &(key, format) in layouts(record, unit, model).into_iter().chain([CONDITIONS]).flatten() {
+        place(key, record.number(key)?, format, &mut words)?;
     }
     // Intel's files only name the filter register here; Linux's give terms of perf's syntax.
     for (term, value) in record.text("Filter").unwrap_or("").split(',').filter_map(|term| term.split_once('=')) {
-        let bits = filter_bits(term.trim(), model).ok_or_else(|| format!("unknown filter `{term}`"))?;
+        let format = filter_format(term.trim(), model).ok_or_else(|| format!("unknown filter `{term}`"))?;
         let value = parse_number(value.trim()).ok_or_else(|| format!("`{value}` is not a number"))?;
-        words |= place(term, value, bits)?;
+        place(term, value, format, &mut words)?;
     }
-    Ok((words as u64, (words >> 64) as u64))
+    Ok((words[0], words[1]))
 }
 
 /// Fixed counters as perf spells them, which every kernel accepts.
 fn fixed_counter(record: &Record, name: &str, unit: &Unit) -> Option<u64> {
     if !unit.is_core() {
-        return is_fixed(record).then_some(FIXED_COUNTER);
+        return is_fixed(record).then_some(intel_uncore::FIXED_COUNTER);
     }
     match name.to_ascii_uppercase().as_str() {
         "INST_RETIRED.ANY" => Some(0xc0),
         "CPU_CLK_UNHALTED.THREAD" | "CPU_CLK_UNHALTED.CORE" => Some(0x3c),
-        "CPU_CLK_UNHALTED.THREAD_ANY" => Some(0x20_003c),
+        "CPU_CLK_UNHALTED.THREAD_ANY" => Some(0x3c | intel::ANY_THREAD.bits),
         "CPU_CLK_UNHALTED.REF" => Some(0x300),
         _ => None,
     }
@@ -120,29 +116,24 @@ fn layouts(record: &Record, unit: &Unit, model: &X86Model) -> [Layout; 2] {
     }
 }
 
-fn filter_bits(term: &str, model: &X86Model) -> Option<Bits> {
+fn filter_format(term: &str, model: &X86Model) -> Option<Format> {
     let is_sandy_bridge = (model.family, model.model) == (6, SANDY_BRIDGE_SERVER);
     Some(match term {
-        "config1" => &[64..=127],
-        "occ_sel" => &[14..=15],
-        "ch_mask" => &[36..=47],
-        "filter_tid" => &[64..=73],
-        "filter_state" if is_sandy_bridge => &[82..=86],
-        "filter_state" => &[81..=90],
-        "filter_opc" if is_sandy_bridge => &[87..=95],
-        "filter_opc" => &[116..=124],
-        "filter_nc" => &[126..=126],
+        "config1" => intel_uncore::FILTERS,
+        "occ_sel" => intel_uncore::OCCUPANCY_SELECT,
+        "ch_mask" => intel_uncore::PORT_MASK,
+        "filter_tid" => intel_uncore::FILTER_THREAD,
+        "filter_state" if is_sandy_bridge => intel_uncore::SANDY_BRIDGE_FILTER_STATE,
+        "filter_state" => intel_uncore::FILTER_STATE,
+        "filter_opc" if is_sandy_bridge => intel_uncore::SANDY_BRIDGE_FILTER_OPCODE,
+        "filter_opc" => intel_uncore::FILTER_OPCODE,
+        "filter_nc" => intel_uncore::FILTER_NON_COHERENT,
         _ => return None,
     })
 }
 
-/// A value that is cut short would count something else, so one that does not fit is refused.
-fn place(field: &str, value: u64, bits: Bits) -> Result<u128, String> {
-    let (mut words, mut rest) = (0, u128::from(value));
-    for run in bits {
-        let width = run.end() - run.start() + 1;
-        words |= (rest & ((1 << width) - 1)) << run.start();
-        rest >>= width;
-    }
-    if rest == 0 { Ok(words) } else { Err(format!("{field} is {value:#x}, which does not fit its field")) }
+fn place(key: &str, value: u64, format: Format, words: &mut Words) -> Result<(), String> {
+    let bits = format.place_whole(value).ok_or_else(|| format!("{key} is {value:#x}, which does not fit its field"))?;
+    words[format.word] |= bits;
+    Ok(())
 }

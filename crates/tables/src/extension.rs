@@ -5,15 +5,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::simple::has_bare_edge;
+use crate::layout::{Format, amd, x86};
 use crate::source::*;
 use crate::vocabulary::*;
 
 /// `config` and `config1`.
 type Configuration = (u64, u64);
-
-/// The bits of AMD's `config` that hold the 12-bit event number.
-const AMD_SELECT: u64 = 0xf_0000_00ff;
 
 /// What the PMU's own table already has.
 struct Known {
@@ -86,20 +83,20 @@ fn by_event<'a>(encoder: Encoder, rows: &[&'a VendorName]) -> Vec<(&'a str, Vec<
     events
 }
 
+/// The field of an x86 register that holds the event's number.
+fn number_field(encoder: Encoder) -> Format {
+    if encoder == Encoder::Amd { amd::EVENT } else { x86::EVENT }
+}
+
 /// A configuration as the event's number and the rest, which is a umask's code.
 fn split(encoder: Encoder, config: u64) -> (u64, u64) {
-    match encoder {
-        Encoder::Amd => (config & 0xff | (config >> 32 & 0xf) << 8, (config & !AMD_SELECT) >> 8),
-        _ => (config & 0xff, config >> 8),
-    }
+    let number = number_field(encoder);
+    (number.read(config), x86::UMASK_CODE.read(config & !number.bits))
 }
 
 /// The reverse of [`split`].
 pub fn join(encoder: Encoder, number: u64, umask: u64) -> u64 {
-    match encoder {
-        Encoder::Amd => number & 0xff | (number >> 8) << 32 | umask << 8,
-        _ => number | umask << 8,
-    }
+    number_field(encoder).place(number) | x86::UMASK_CODE.place(umask)
 }
 
 fn event_of(encoder: Encoder, name: &str, rows: &[&VendorName]) -> Event {
@@ -204,15 +201,15 @@ pub fn configuration(encoder: Encoder, event: &Event, umask: Option<&Umask>) -> 
     if !is_simple {
         return None;
     }
-    let code = umask.detail.select.map_or(event.code, |select| event.code & !0xffff | u64::from(select));
+    let code = umask.detail.select.map_or(event.code, |select| event.code & !x86::SELECTOR.bits | u64::from(select));
     match encoder {
-        Encoder::Amd => Some((code & 0xff | (code >> 8) << 32 | (umask.code & 0xff) << 8, 0)),
+        Encoder::Amd => Some((amd::EVENT.place(code) | x86::UMASK.place(umask.code), 0)),
         Encoder::Intel if event.flags.intersects(EventFlags::OFFCORE | EventFlags::FRONTEND) => {
             Some((code, umask.code))
         }
         Encoder::Intel | Encoder::IntelUncore => {
-            let config = code | umask.code << 8;
-            (!has_bare_edge(config)).then_some((config, 0))
+            let config = code | x86::UMASK_CODE.place(umask.code);
+            (!x86::has_bare_edge(config)).then_some((config, 0))
         }
         Encoder::Plain | Encoder::Arm => Some((code | umask.code, 0)),
         _ => None,

@@ -14,6 +14,7 @@ mod describe;
 mod extension;
 pub mod glob;
 mod index;
+pub mod layout;
 mod line;
 mod parse;
 mod pool;

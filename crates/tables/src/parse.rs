@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::budget::Budget;
+use crate::layout;
 use crate::line::{Line, flag_named, number, range};
 use crate::rows::{Field, Label};
 use crate::source::*;
@@ -178,9 +179,13 @@ fn modifier_keys(line: &mut Line) -> Result<Option<Vec<String>>, String> {
     }
 }
 
-/// `24-31` in the first register, or `filter0:1-3` and `filter1:31` in the others.
+/// A name such as `edge`, or `24-31` in the first register, or `filter0:1-3` and `filter1:31` in the others.
 fn field(line: &mut Line, key: &str) -> Result<Option<Field>, String> {
     let Some(text) = line.option(key) else { return Ok(None) };
+    if let Some(format) = layout::named(text) {
+        let (shift, width) = (format.bits.trailing_zeros() as u8, format.bits.count_ones() as u8);
+        return Ok(Some(Field { word: format.word as u8, shift, width }));
+    }
     let (word, bits) = match text.split_once(':') {
         None => (0, text),
         Some(("filter0", bits)) => (1, bits),
@@ -201,14 +206,12 @@ fn modifier(key: String, line: &mut Line) -> Result<Modifier, String> {
     let code = number(line.word("the attribute code")?)?;
     let own_field = field(line, "field")?.unwrap_or_default();
     let (min, max) = line.option("range").map_or(Ok(0..=1), range)?.into_inner();
-    let level = line.keyword("level", |word| {
-        ["kernel", "supervisor", "exception", "user", "hypervisor"].iter().position(|level| *level == word)
-    })?;
+    let level = line.keyword("level", Level::from_word)?;
     Ok(Modifier {
         key,
         code,
         flags: line.flags(),
-        level: level.map_or(0, |bit| 1 << bit),
+        level: level.map_or(0, Level::bit),
         field: own_field,
         sets: field(line, "sets")?.unwrap_or_default(),
         shown: field(line, "shown")?.unwrap_or(own_field),
@@ -234,10 +237,10 @@ fn pmu(line: &mut Line, origin: Origin) -> Result<Pmu, String> {
         let bit = |word| Arch::from_word(word).map(Arch::bit).ok_or_else(|| format!("unknown arch `{word}`"));
         pmu.arches = words.split(',').try_fold(0, |bits, word| bit(word).map(|bit| bits | bit))?;
     }
-    pmu.plm = line.number("plm")?.unwrap_or(0);
+    pmu.plm = line.option("plm").map_or(Ok(0), levels)?;
     if pmu.plm != 0 {
         pmu.layer = LayerModifiers::all() - LayerModifiers::PRECISE - LayerModifiers::HW_SMPL;
-        pmu.layer.set(LayerModifiers::H, pmu.plm & 16 != 0);
+        pmu.layer.set(LayerModifiers::H, pmu.plm & Level::Hypervisor.bit() != 0);
     }
     if let Some(words) = line.option("layer") {
         let flag = |word| flag_named(word).ok_or_else(|| format!("the perf layers have no modifier `{word}`"));
@@ -256,6 +259,15 @@ fn pmu(line: &mut Line, origin: Origin) -> Result<Pmu, String> {
     pmu.offcore_bits = line.number("offcore_bits")?.unwrap_or(pmu.offcore_bits).min(64);
     pmu.flags = line.flags();
     Ok(pmu)
+}
+
+/// `user,kernel`, or the number that is libpfm4's mask for them.
+fn levels(text: &str) -> Result<u8, String> {
+    if text.starts_with(|c: char| c.is_ascii_digit()) {
+        return number(text);
+    }
+    let bit = |word| Level::from_word(word).map(Level::bit).ok_or_else(|| format!("unknown level `{word}`"));
+    text.split(',').try_fold(0, |bits, word| bit(word).map(|bit| bits | bit))
 }
 
 fn rule(kind: &str, line: &mut Line, origin: &Origin) -> Result<Rule, String> {

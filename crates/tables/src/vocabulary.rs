@@ -54,6 +54,23 @@ impl Arch {
 }
 
 keywords! {
+    /// A privilege level, in the order of the bits of libpfm4's `plm`.
+    Level {
+        Kernel = "kernel",
+        Supervisor = "supervisor",
+        Exception = "exception",
+        User = "user",
+        Hypervisor = "hypervisor",
+    }
+}
+
+impl Level {
+    pub fn bit(self) -> u8 {
+        1 << self as u8
+    }
+}
+
+keywords! {
     /// In the order of `pfm_pmu_type_t`.
     PmuType {
         Unknown = "unknown",
