@@ -6,12 +6,10 @@ use std::slice;
 
 use libpfm::{Layer, Levels};
 
-use crate::classic::pfm_os_t;
+use crate::abi::types::pfm_os_t;
 use crate::failure::{Failure, Outcome};
 use crate::fields::RawOs;
-
-pub const LONGEST_STRING: usize = 4096;
-pub const LONGEST_LIST: usize = 65535;
+use crate::limits::LONGEST_STRING;
 
 /// An event string's bytes.
 ///

@@ -1,6 +1,7 @@
 //! Why a call failed: the code that it returns, and what `pfm_last_error` will need.
 
-use crate::classic::{PFM_ERR_INVAL, PFM_ERR_NOINIT, PFM_ERR_NOMEM, PFM_ERR_NOTSUPP, pfm_err_t};
+use crate::abi::constants::{PFM_ERR_INVAL, PFM_ERR_NOINIT, PFM_ERR_NOMEM, PFM_ERR_NOTSUPP, pfm_err_t};
+use crate::last_error;
 
 pub type Outcome<T> = Result<T, Failure>;
 
@@ -11,7 +12,7 @@ pub struct Failure(pub pfm_err_t);
 impl Failure {
     #[cold]
     pub fn new(code: pfm_err_t, reason: &str) -> Self {
-        crate::last_error::note_sentence(reason);
+        last_error::note_sentence(reason);
         Self(code)
     }
 
@@ -35,7 +36,7 @@ impl Failure {
 impl From<libpfm::Error> for Failure {
     #[cold]
     fn from(error: libpfm::Error) -> Self {
-        crate::last_error::note_error(&error);
+        last_error::note_error(&error);
         Self(error.kind().code())
     }
 }

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use arrayvec::ArrayVec;
 use libpfm::{Error, Pfm};
 
-use crate::argument::LONGEST_STRING;
+use crate::limits::LONGEST_STRING;
 
 struct Record {
     /// Finding the nearest names costs far more than failing, so the sentence is made only when it is asked for.

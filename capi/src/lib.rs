@@ -11,24 +11,45 @@
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
 #![warn(clippy::undocumented_unsafe_blocks)]
 
-pub mod classic;
-pub mod ext;
-pub mod perf_event;
+// The modules are in layers. Each uses only those declared before it.
 
-mod argument;
-mod caller_attr;
+// What needs nothing else.
 mod environment;
-mod failure;
 mod fields;
+mod limits;
+mod reserve;
+
+// The constants and types that C sees.
+pub mod abi;
+
+// Each thread's record of why its last call failed.
+mod last_error;
+
+// The error type, which fills that record.
+mod failure;
+
+// Checks around a call, and memory for its results.
+mod argument;
 mod guard;
 mod handed_out;
-mod last_error;
+mod memory_watch;
+
+// The caller's structures, and its output streams.
+mod caller_attr;
+mod libpfm4_sizes;
 mod linked_list;
 mod log;
-mod memory_watch;
-mod reserve;
+mod sized_output;
+
+// The library's state.
 mod session;
-mod sized;
+
+// Encoding for perf_event, which `classic` calls too.
+pub mod perf_event;
+
+// The other exported functions.
+pub mod classic;
+pub mod ext;
 
 #[global_allocator]
 static ALLOCATOR: reserve::Allocator = reserve::Allocator;

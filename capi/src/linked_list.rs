@@ -42,22 +42,39 @@ impl Packer {
     }
 }
 
+/// The addresses of the items that one item may point to.
+pub struct Links<T> {
+    first: *mut T,
+    count: usize,
+    own_position: usize,
+}
+
+impl<T> Links<T> {
+    /// Null past the end of the list.
+    pub fn item(&self, position: usize) -> *mut T {
+        if position < self.count { self.first.wrapping_add(position) } else { ptr::null_mut() }
+    }
+
+    pub fn next(&self) -> *mut T {
+        self.item(self.own_position + 1)
+    }
+}
+
 /// Stores a list with an item for each of `sources` in `*first`, and returns their number.
-/// `item` gets a source and the address of the next item.
 ///
 /// # Safety
 /// `first` is writable, and `item` packs the same values each time that it is given a source.
 pub unsafe fn hand_out<S, T>(
     sources: &[S],
     first: NonNull<*mut T>,
-    item: impl Fn(&S, *mut T, &mut Packer) -> T,
+    item: impl Fn(&S, Links<T>, &mut Packer) -> T,
 ) -> Outcome<c_int> {
     let pack = |block| {
         let mut packer = Packer { block, used: 0 };
         let items = packer.reserve::<T>(sources.len());
         for (position, source) in sources.iter().enumerate() {
-            let next = if position + 1 < sources.len() { items.wrapping_add(position + 1) } else { ptr::null_mut() };
-            let value = item(source, next, &mut packer);
+            let links = Links { first: items, count: sources.len(), own_position: position };
+            let value = item(source, links, &mut packer);
             if block.is_some() {
                 // SAFETY: the block starts with room for every item.
                 unsafe { items.add(position).write(value) };

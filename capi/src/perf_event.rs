@@ -1,15 +1,16 @@
 //! What `<perfmon/pfmlib_perf_event.h>` declares. The comments on public items go into that header.
 
 use std::ffi::{c_char, c_int};
+use std::mem::offset_of;
 
 use libpfm::{Layer, Levels};
 
+use crate::abi::constants::{PFM_ERR_TOOSMALL, PFM_SUCCESS, pfm_err_t};
 use crate::caller_attr::{CallerAttr, perf_event_attr};
-use crate::classic::{PFM_ERR_TOOSMALL, PFM_SUCCESS, pfm_err_t};
 use crate::failure::{Failure, Outcome};
 use crate::guard::quick_guard;
+use crate::libpfm4_sizes::Libpfm4Struct;
 use crate::session::{self, Session};
-use crate::sized::versioned;
 use crate::{argument, handed_out};
 
 /// The argument of `pfm_get_os_event_encoding` for `PFM_OS_PERF_EVENT` and `PFM_OS_PERF_EVENT_EXT`.
@@ -29,7 +30,9 @@ pub struct pfm_perf_encode_arg_t {
     pub pad0: c_int,
 }
 
-versioned!(pfm_perf_encode_arg_t);
+impl Libpfm4Struct for pfm_perf_encode_arg_t {
+    const SIZE_OFFSET: usize = offset_of!(Self, size);
+}
 
 /// An older form of `pfm_get_os_event_encoding` with `PFM_OS_PERF_EVENT_EXT`. `fstr` and `idx` may be NULL.
 #[unsafe(no_mangle)]

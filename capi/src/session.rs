@@ -10,7 +10,7 @@ use std::{iter, ptr};
 
 use libpfm::{Encoding, Error, Host, Layer, Levels, Options, PerfAttr, Pfm};
 
-use crate::classic::PFM_ERR_NOTSUPP;
+use crate::abi::constants::PFM_ERR_NOTSUPP;
 use crate::environment::variable;
 use crate::failure::{Failure, Outcome};
 use crate::guard::without_cancellation;

@@ -5,8 +5,8 @@ use std::{env, fs};
 
 struct Header {
     name: &'static str,
-    /// The module whose public items the header declares.
-    source: &'static str,
+    /// The modules whose public items the header declares.
+    sources: &'static [&'static str],
     guard: &'static str,
     includes: &'static [&'static str],
     /// What cbindgen cannot express.
@@ -22,7 +22,8 @@ impl Header {
         config.sys_includes = self.includes.iter().map(|&name| name.into()).collect();
         config.after_includes = Some(format!("\n{}", self.macros.trim_end()));
         config.style = self.style;
-        let bindings = cbindgen::Builder::new().with_config(config).with_src(root.join(self.source)).generate();
+        let builder = cbindgen::Builder::new().with_config(config);
+        let bindings = self.sources.iter().fold(builder, |builder, path| builder.with_src(root.join(path))).generate();
         let mut text = Vec::new();
         bindings.unwrap().write(&mut text);
         String::from_utf8(text).unwrap()
@@ -43,10 +44,10 @@ impl Header {
 fn pfmlib_h_is_current() {
     Header {
         name: "pfmlib.h",
-        source: "capi/src/classic/mod.rs",
+        sources: &["capi/src/abi/mod.rs", "capi/src/classic/mod.rs"],
         guard: "__PFMLIB_H__",
         includes: &["inttypes.h", "stdio.h", "sys/types.h", "unistd.h"],
-        macros: include_str!("../src/classic/macros.h"),
+        macros: include_str!("../src/abi/macros.h"),
         style: cbindgen::Style::Type,
     }
     .check();
@@ -56,7 +57,7 @@ fn pfmlib_h_is_current() {
 fn pfmlib_perf_event_h_is_current() {
     Header {
         name: "pfmlib_perf_event.h",
-        source: "capi/src/perf_event.rs",
+        sources: &["capi/src/perf_event.rs"],
         guard: "__PFMLIB_PERF_EVENTS_H__",
         includes: &["perfmon/perf_event.h", "perfmon/pfmlib.h"],
         macros: "#define PFM_PERF_ENCODE_ABI0 PFM_SIZE_BY_MODEL(40, 28)",
@@ -69,10 +70,11 @@ fn pfmlib_perf_event_h_is_current() {
 fn pfmlib_ext_h_is_current() {
     Header {
         name: "pfmlib_ext.h",
-        source: "capi/src/ext/mod.rs",
+        sources: &["capi/src/ext/mod.rs"],
         guard: "__PFMLIB_EXT_H__",
         includes: &["perfmon/pfmlib_perf_event.h"],
-        macros: "#define PFM_FULL_EVENT_ABI0 PFM_SIZE_BY_MODEL(272, 268)\n\
+        macros: "/* Each structure's size in the first release, which never changes. A size of 0 means this one. */\n\
+                 #define PFM_FULL_EVENT_ABI0 PFM_SIZE_BY_MODEL(272, 268)\n\
                  #define PFM_METRIC_INFO_ABI0 PFM_SIZE_BY_MODEL(64, 36)",
         style: cbindgen::Style::Both,
     }

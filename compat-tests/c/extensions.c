@@ -54,7 +54,7 @@ static void full_events(void)
 		char name[64];
 		snprintf(name, sizeof name, "RETIRED_SSE_AVX_FLOPS:%s", umasks[i]);
 		OK(pfm_find_full_event(name, event));
-		CHECK(event->size == sizeof *event && event->numasks == 2);
+		CHECK(event->size == PFM_FULL_EVENT_ABI0 && event->numasks == 2);
 		SAME_TEXT(event_name(event->idx), "RETIRED_SSE_AVX_FLOPS");
 		SAME_TEXT(umask_name(event->idx, event->umasks[0]), "ADD_SUB_FLOPS");
 		SAME_TEXT(umask_name(event->idx, event->umasks[1]), "DIV_FLOPS");
@@ -110,6 +110,7 @@ static void event_lists(void)
 		CHECK(counter->size == sizeof *counter && counter->attr->size == PERF_ATTR_SIZE_VER7);
 		EQUAL(counter->position, n < 2 ? n : n < 8 ? 2 : 3);
 		EQUAL(counter->leader, n < 2 ? 0 : n);
+		CHECK(counter->group_leader == (n < 2 ? counters : counter));
 		EQUAL(counter->attr->exclude_kernel, n < 2);
 		EQUAL(counter->is_system_wide, n >= 2);
 		if (n == 0) {
@@ -136,6 +137,40 @@ static void event_lists(void)
 	EQUAL(pfm_get_event_list("cycles", 0x20, &counters), PFM_ERR_INVAL);
 	EQUAL(pfm_get_event_list(memset(at_page_end(65536), 'a', 65536), 9, &counters), PFM_ERR_INVAL);
 	CHECK(!counters);
+}
+
+/* A group of a box's events becomes one group on each box. */
+static void each_box_has_its_own_leader(void)
+{
+	start_on("intel-skx");
+	pfm_counter_t *counters;
+	EQUAL(pfm_get_event_list("cycles,{UNC_M_CAS_COUNT.RD,UNC_M_CAS_COUNT.WR}", 9, &counters), 1 + 2 * 6);
+	for (const pfm_counter_t *counter = counters->next; counter; counter = counter->next) {
+		const pfm_counter_t *numbered = counters;
+		for (int n = 0; n < counter->leader; n++)
+			numbered = numbered->next;
+		CHECK(counter->group_leader == numbered && numbered->position == 1);
+		SAME_TEXT(numbered->device, counter->device);
+	}
+	free(counters);
+}
+
+/* A program from a later header has fields that this library lacks, and need not clear them. */
+static void longer_structures_keep_their_further_bytes(void)
+{
+	start_on("amd-zen4-genoa");
+	struct { pfm_full_event_t known; uint64_t further; } event = { { .size = sizeof event }, UINT64_MAX };
+	OK(pfm_find_full_event("cs", &event.known));
+	CHECK(event.known.size == sizeof event.known && event.further == UINT64_MAX);
+	EQUAL(event.known.idx, pfm_find_event("cs"));
+
+	pfm_metric_t *ipc;
+	struct { pfm_metric_info_t known; uint64_t further; } info = { { .size = sizeof info }, UINT64_MAX };
+	OK(pfm_open_metric("ipc", &ipc));
+	OK(pfm_get_metric_info(ipc, &info.known));
+	CHECK(info.known.size == sizeof info.known && info.further == UINT64_MAX);
+	EQUAL(info.known.nevents, 2);
+	pfm_close_metric(ipc);
 }
 
 static void config3_needs_a_long_attr(void)
@@ -203,7 +238,7 @@ static void a_built_in_metric(void)
 	OK(pfm_open_metric("IPC", &ipc));
 	OK(pfm_get_metric_info(ipc, info));
 	SAME_TEXT(info->name, "ipc");
-	CHECK(info->size == sizeof *info && info->nevents == 2 && *info->desc && *info->formula && info->unit);
+	CHECK(info->size == PFM_METRIC_INFO_ABI0 && info->nevents == 2 && *info->desc && *info->formula && info->unit);
 	CHECK(config_of(info->events[0]) == 0xc0 && config_of(info->events[1]) == 0x76);
 	CHECK(info->leaders[0] == 0 && info->leaders[1] == 1);
 
@@ -273,5 +308,6 @@ static void null_pointers_and_no_initialisation(void)
 }
 
 CASES(CASE(events_by_code), CASE(umasks_by_name_or_number), CASE(full_events), CASE(decoding), CASE(event_lists),
+      CASE(each_box_has_its_own_leader), CASE(longer_structures_keep_their_further_bytes),
       CASE(config3_needs_a_long_attr), CASE(the_last_error), CASE(a_built_in_metric), CASE(metrics_from_a_users_file),
       CASE(null_pointers_and_no_initialisation))

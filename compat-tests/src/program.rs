@@ -79,9 +79,15 @@ pub struct Program(pub PathBuf);
 impl Program {
     /// Compiles `c/NAME.c` against our headers. It is linked to the library if it calls it.
     pub fn build(name: &str) -> Program {
+        Program::build_on("include", name)
+    }
+
+    /// The same, against the headers in another folder of the repository.
+    pub fn build_on(headers: &str, name: &str) -> Program {
         let executable = scratch("program").join("program");
         let mut cc = compiler();
-        cc.args(["-O1", "-D_GNU_SOURCE", "-I../../include", "-o"]).arg(&executable).arg(format!("{name}.c"));
+        cc.args(["-O1", "-D_GNU_SOURCE", "-I"]).arg(root().join(headers));
+        cc.arg("-o").arg(&executable).arg(format!("{name}.c"));
         // The loader ignores `LD_LIBRARY_PATH` in a set-user-ID program.
         cc.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(build_dir().join("lib"));
         succeed(cc.arg("-Wl,--as-needed").arg(build_dir().join("lib/libpfm.so.4")).args(["-pthread", "-ldl"]));

@@ -26,6 +26,13 @@ programs!(
 );
 
 #[test]
+fn programs_built_on_the_headers_of_release_0_1_0() {
+    for name in ["release_0_1_0", "calls", "layout"] {
+        succeed(&mut Program::build_on("compat-tests/headers-0.1.0", name).command(&[]));
+    }
+}
+
+#[test]
 fn the_listing_example() {
     let example = Program::build("../../examples/list");
     let output =

@@ -6,6 +6,7 @@
 
 #include <perfmon/pfmlib_perf_event.h>
 
+/* Each structure's size in the first release, which never changes. A size of 0 means this one. */
 #define PFM_FULL_EVENT_ABI0 PFM_SIZE_BY_MODEL(272, 268)
 #define PFM_METRIC_INFO_ABI0 PFM_SIZE_BY_MODEL(64, 36)
 
@@ -39,6 +40,8 @@ typedef struct pfm_metric_t pfm_metric_t;
 
 /**
  * One result of decoding. Passing the first to `free` releases them all, with their strings.
+ *
+ * Reach the others through `next`, and never by index: the library's items may be longer than this header's.
  */
 typedef struct pfm_event_name_t {
     /**
@@ -60,6 +63,9 @@ typedef struct pfm_event_name_t {
 /**
  * One event of a list, on one box or kind of core. Passing the first to `free` releases them all, with everything
  * that they point to.
+ *
+ * Reach the others through `next` and `group_leader`, and never by index: the library's items may be longer than
+ * this header's.
  */
 typedef struct pfm_counter_t {
     /**
@@ -113,12 +119,20 @@ typedef struct pfm_counter_t {
      */
     int leader;
     int reserved;
+    /**
+     * The counter that `leader` numbers: this one, or an earlier one. It is there if `size` reaches past it.
+     */
+    struct pfm_counter_t *group_leader;
 } pfm_counter_t;
 
 /**
  * The result of `pfm_find_full_event`. Set `size` first.
  */
 typedef struct pfm_full_event_t {
+    /**
+     * In: `sizeof`, or 0 for `PFM_FULL_EVENT_ABI0`. Out: the bytes that were written, which are the smaller of that
+     * and the library's own size. Later releases may add fields at the end.
+     */
     size_t size;
     /**
      * The event's index.
@@ -156,6 +170,10 @@ typedef struct pfm_metric_info_t {
      * For each event, the number of the one that must lead its group: its own, or an earlier one's.
      */
     const int *leaders;
+    /**
+     * In: `sizeof`, or 0 for `PFM_METRIC_INFO_ABI0`. Out: the bytes that were written, which are the smaller of that
+     * and the library's own size. Later releases may add fields at the end.
+     */
     size_t size;
     int nevents;
     int reserved;

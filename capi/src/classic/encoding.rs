@@ -4,14 +4,15 @@ use std::ffi::{c_char, c_int, c_void};
 
 use libpfm::{Layer, Levels, PerfAttr};
 
-use super::{PFM_ERR_NOTSUPP, PFM_ERR_TOOSMALL, PFM_SUCCESS, pfm_err_t, pfm_pmu_encode_arg_t};
+use crate::abi::constants::{PFM_ERR_NOTSUPP, PFM_ERR_TOOSMALL, PFM_SUCCESS, pfm_err_t};
+use crate::abi::types::pfm_pmu_encode_arg_t;
 use crate::failure::{Failure, Outcome};
 use crate::fields::RawOs;
 use crate::guard::quick_guard;
 use crate::handed_out::{self, Block};
 use crate::perf_event::{self, pfm_perf_encode_arg_t};
 use crate::session::{self, Session};
-use crate::{argument, sized};
+use crate::{argument, libpfm4_sizes};
 
 /// Returns the index of the event that `str` names, or a negative error code. It does not encode, so a
 /// missing umask passes.
@@ -45,11 +46,11 @@ pub unsafe extern "C" fn pfm_get_os_event_encoding(
         let layer = argument::layer(os, PFM_ERR_NOTSUPP)?;
         session.require(layer)?;
         if layer == Layer::Raw {
-            let arg = sized::checked(args.cast::<pfm_pmu_encode_arg_t>())?.as_ptr();
+            let arg = libpfm4_sizes::checked(args.cast::<pfm_pmu_encode_arg_t>())?.as_ptr();
             (*arg).idx =
                 encode_raw(session, string, levels, (*arg).fstr, &raw mut (*arg).codes, &raw mut (*arg).count)?;
         } else {
-            let arg = sized::checked(args.cast::<pfm_perf_encode_arg_t>())?.as_ptr();
+            let arg = libpfm4_sizes::checked(args.cast::<pfm_perf_encode_arg_t>())?.as_ptr();
             ((*arg).idx, (*arg).cpu) = perf_event::encode(session, string, layer, levels, (*arg).attr, (*arg).fstr)?;
         }
         Ok(PFM_SUCCESS)

@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_int};
 
-use super::constants::*;
+use crate::abi::constants::*;
 use crate::guard::{guard, silence_panics};
 use crate::session;
 

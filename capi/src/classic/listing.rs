@@ -7,15 +7,17 @@ use libc::FILE;
 use libpfm::{AttributeKind, Event, Layer, PmuKind, Text};
 
 use super::library::error_text;
-use super::{
-    PFM_ERR_INVAL, PFM_SUCCESS, pfm_attr_ctrl_t, pfm_attr_t, pfm_dtype_t, pfm_err_t, pfm_event_attr_info_t,
-    pfm_event_info_spec_t, pfm_event_info_t, pfm_pmu_info_t, pfm_pmu_t, pfm_pmu_type_t,
+use crate::abi::constants::{PFM_ERR_INVAL, PFM_SUCCESS, pfm_err_t};
+use crate::abi::pmu_ids::pfm_pmu_t;
+use crate::abi::types::{
+    pfm_attr_ctrl_t, pfm_attr_t, pfm_dtype_t, pfm_event_attr_info_t, pfm_event_info_spec_t, pfm_event_info_t,
+    pfm_pmu_info_t, pfm_pmu_type_t,
 };
 use crate::failure::{Failure, Outcome};
 use crate::fields::{RawOs, RawPmu, bit_fields};
 use crate::guard::{guard, quick_guard};
+use crate::libpfm4_sizes::{self, Libpfm4Struct};
 use crate::session::{self, Session};
-use crate::sized::{self, Versioned};
 use crate::{argument, log};
 
 /// Describes a PMU of the host's architecture, present or not.
@@ -29,7 +31,7 @@ pub unsafe extern "C" fn pfm_get_pmu_info(pmu: RawPmu, output: *mut pfm_pmu_info
             return Err(Failure::invalid("a PMU's id must be below PFM_PMU_MAX"));
         }
         // SAFETY: the caller's promise.
-        let output = unsafe { sized::checked(output) }?;
+        let output = unsafe { libpfm4_sizes::checked(output) }?;
         let pmu = session.pfm.pmu(pmu)?;
         let [name, desc] = pmu.c_texts().map(Text::as_ptr);
         let info = pfm_pmu_info_t {
@@ -163,7 +165,7 @@ pub unsafe extern "C" fn pfm_pmu_validate(pmu: RawPmu, fp: *mut FILE) -> pfm_err
 
 /// The checks that events and attributes share, in libpfm4's order.
 #[inline(always)]
-unsafe fn check_arguments<T: Versioned>(
+unsafe fn check_arguments<T: Libpfm4Struct>(
     session: &Session,
     idx: c_int,
     os: RawOs,
@@ -172,7 +174,7 @@ unsafe fn check_arguments<T: Versioned>(
     let layer = argument::layer(os, PFM_ERR_INVAL)?;
     let event = session.pfm.event(idx)?;
     // SAFETY: the caller's promise.
-    let output = unsafe { sized::checked(output) }?;
+    let output = unsafe { libpfm4_sizes::checked(output) }?;
     session.require(layer)?;
     Ok((event, layer, output))
 }

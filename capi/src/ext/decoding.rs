@@ -5,8 +5,8 @@ use std::ptr::NonNull;
 
 use libpfm::{Decoded, Spelling};
 
+use crate::abi::constants::PFM_ERR_NOTFOUND;
 use crate::caller_attr::{CallerAttr, perf_event_attr};
-use crate::classic::PFM_ERR_NOTFOUND;
 use crate::failure::{Failure, Outcome};
 use crate::guard::guard;
 use crate::{argument, linked_list, session};
@@ -23,6 +23,8 @@ pub enum pfm_spelling_t {
 }
 
 /// One result of decoding. Passing the first to `free` releases them all, with their strings.
+///
+/// Reach the others through `next`, and never by index: the library's items may be longer than this header's.
 #[repr(C)]
 pub struct pfm_event_name_t {
     /// NULL in the last.
@@ -66,8 +68,8 @@ unsafe fn hand_out(names: NonNull<*mut pfm_event_name_t>, found: &[Decoded]) -> 
     }
     // SAFETY: the caller's promise; an item depends on its source alone.
     unsafe {
-        linked_list::hand_out(found, names, |decoded, next, packer| pfm_event_name_t {
-            next,
+        linked_list::hand_out(found, names, |decoded, links, packer| pfm_event_name_t {
+            next: links.next(),
             size: size_of::<pfm_event_name_t>(),
             str: packer.string(&decoded.text),
             idx: decoded.event.index(),

@@ -7,11 +7,15 @@ use libpfm::Counter;
 use crate::caller_attr::{self, perf_event_attr};
 use crate::failure::Failure;
 use crate::guard::guard;
-use crate::linked_list::{self, Packer};
+use crate::limits::LONGEST_LIST;
+use crate::linked_list::{self, Links, Packer};
 use crate::{argument, session};
 
 /// One event of a list, on one box or kind of core. Passing the first to `free` releases them all, with everything
 /// that they point to.
+///
+/// Reach the others through `next` and `group_leader`, and never by index: the library's items may be longer than
+/// this header's.
 #[repr(C)]
 pub struct pfm_counter_t {
     /// NULL in the last.
@@ -41,6 +45,8 @@ pub struct pfm_counter_t {
     /// The counter that leads its group, numbered from 0 in this result. Outside a group, a counter leads itself.
     pub leader: c_int,
     pub reserved: c_int,
+    /// The counter that `leader` numbers: this one, or an earlier one. It is there if `size` reaches past it.
+    pub group_leader: *mut pfm_counter_t,
 }
 
 /// Encodes a list such as `{cycles,instructions}:u,UNC_M_CAS_COUNT.RD` for `PFM_OS_PERF_EVENT_EXT`, with each event
@@ -55,7 +61,7 @@ pub unsafe extern "C" fn pfm_get_event_list(
     guard(|| {
         let pfm = &session::current()?.pfm;
         // SAFETY: the caller's promise.
-        let list = unsafe { argument::string_of_at_most(argument::LONGEST_LIST, str) }?;
+        let list = unsafe { argument::string_of_at_most(LONGEST_LIST, str) }?;
         let counters = argument::required(counters)?;
         let explained =
             |error: libpfm::Error| Failure::new(error.kind().code(), &pfm.explain(list, &error).to_string());
@@ -65,9 +71,9 @@ pub unsafe extern "C" fn pfm_get_event_list(
     })
 }
 
-fn pack(counter: &Counter, next: *mut pfm_counter_t, packer: &mut Packer) -> pfm_counter_t {
+fn pack(counter: &Counter, links: Links<pfm_counter_t>, packer: &mut Packer) -> pfm_counter_t {
     pfm_counter_t {
-        next,
+        next: links.next(),
         size: size_of::<pfm_counter_t>(),
         attr: packer.array(&caller_attr::new_structure(counter.encoding.attr())).cast(),
         name: packer.string(&counter.name),
@@ -82,5 +88,6 @@ fn pack(counter: &Counter, next: *mut pfm_counter_t, packer: &mut Packer) -> pfm
         position: counter.position as c_int,
         leader: counter.leader as c_int,
         reserved: 0,
+        group_leader: links.item(counter.leader),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use crate::classic::PFM_SUCCESS;
+use crate::abi::constants::PFM_SUCCESS;
 use crate::guard::guard;
 use crate::last_error;
 

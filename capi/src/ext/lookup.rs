@@ -1,14 +1,15 @@
 //! The look-ups that libpfm3 had.
 
 use std::ffi::{c_char, c_int};
+use std::mem::offset_of;
 
 use libpfm::Event;
 
-use crate::classic::{PFM_ERR_NOTFOUND, PFM_ERR_TOOMANY, PFM_SUCCESS, pfm_err_t};
+use crate::abi::constants::{PFM_ERR_NOTFOUND, PFM_ERR_TOOMANY, PFM_SUCCESS, pfm_err_t};
 use crate::failure::{Failure, Outcome};
 use crate::guard::guard;
-use crate::sized::versioned;
-use crate::{argument, session, sized};
+use crate::sized_output::{Growable, SizedOutput, size_by_model};
+use crate::{argument, session};
 
 /// The most umasks that one event string can name.
 pub const PFM_MAX_UMASKS: usize = 64;
@@ -16,6 +17,8 @@ pub const PFM_MAX_UMASKS: usize = 64;
 /// The result of `pfm_find_full_event`. Set `size` first.
 #[repr(C)]
 pub struct pfm_full_event_t {
+    /// In: `sizeof`, or 0 for `PFM_FULL_EVENT_ABI0`. Out: the bytes that were written, which are the smaller of that
+    /// and the library's own size. Later releases may add fields at the end.
     pub size: usize,
     /// The event's index.
     pub idx: c_int,
@@ -24,7 +27,10 @@ pub struct pfm_full_event_t {
     pub umasks: [c_int; PFM_MAX_UMASKS],
 }
 
-versioned!(pfm_full_event_t);
+impl Growable for pfm_full_event_t {
+    const SIZE_OFFSET: usize = offset_of!(Self, size);
+    const ABI0: usize = size_by_model(272, 268);
+}
 
 /// Returns the index of the first event whose `code` is this one, among the present PMUs in search order, or a
 /// negative error code.
@@ -69,19 +75,17 @@ pub unsafe extern "C" fn pfm_find_full_event(str: *const c_char, output: *mut pf
     guard(|| {
         let session = session::current()?;
         // SAFETY: the caller's promise.
-        let (string, output) = unsafe { (argument::string(str)?, sized::checked(output)?) };
+        let (string, output) = unsafe { (argument::string(str)?, SizedOutput::new(output)?) };
         let (event, positions) = session.pfm.find_with_umasks(string).map_err(|error| session.refuse(string, error))?;
         if positions.len() > PFM_MAX_UMASKS {
             return Err(Failure::new(PFM_ERR_TOOMANY, "the numbers stand for more than 64 umasks"));
         }
-        let found = pfm_full_event_t {
+        output.write(pfm_full_event_t {
             size: size_of::<pfm_full_event_t>(),
             idx: event.index(),
             numasks: positions.len() as c_int,
             umasks: std::array::from_fn(|n| positions.get(n).map_or(0, |&position| position as c_int)),
-        };
-        // SAFETY: the caller's promise.
-        unsafe { output.write(found) };
+        });
         Ok(PFM_SUCCESS)
     })
 }

@@ -1,16 +1,19 @@
 //! Presets and metrics: the events to count, and the value of their counts.
 
 use std::ffi::{CString, c_char, c_int};
+use std::mem::offset_of;
 use std::slice;
 
 use libpfm::metrics::{Cause, Metric, MetricError, Metrics};
 
-use crate::classic::{PFM_ERR_ATTR_VAL, PFM_ERR_INVAL, PFM_ERR_NOTFOUND, PFM_ERR_NOTSUPP, PFM_SUCCESS, pfm_err_t};
+use crate::abi::constants::{
+    PFM_ERR_ATTR_VAL, PFM_ERR_INVAL, PFM_ERR_NOTFOUND, PFM_ERR_NOTSUPP, PFM_SUCCESS, pfm_err_t,
+};
 use crate::failure::{Failure, Outcome};
 use crate::guard::guard;
 use crate::memory_watch::{MemoryWatch, room_for_event_path};
-use crate::sized::versioned;
-use crate::{argument, session, sized};
+use crate::sized_output::{Growable, SizedOutput, size_by_model};
+use crate::{argument, session};
 
 /// A metric whose events were found on the host. It never changes, and it outlives `pfm_terminate`.
 pub struct pfm_metric_t {
@@ -37,12 +40,17 @@ pub struct pfm_metric_info_t {
     pub events: *const *const c_char,
     /// For each event, the number of the one that must lead its group: its own, or an earlier one's.
     pub leaders: *const c_int,
+    /// In: `sizeof`, or 0 for `PFM_METRIC_INFO_ABI0`. Out: the bytes that were written, which are the smaller of that
+    /// and the library's own size. Later releases may add fields at the end.
     pub size: usize,
     pub nevents: c_int,
     pub reserved: c_int,
 }
 
-versioned!(pfm_metric_info_t);
+impl Growable for pfm_metric_info_t {
+    const SIZE_OFFSET: usize = offset_of!(Self, size);
+    const ABI0: usize = size_by_model(64, 36);
+}
 
 /// Looks up a preset such as `PAPI_BR_MSP`, a built-in metric such as `ipc`, or a metric in the files under
 /// `LIBPFM_EVENT_PATH`, which each call reads. `pmu::` before the name chooses a kind of core.
@@ -108,7 +116,7 @@ pub unsafe extern "C" fn pfm_get_metric_info(metric: *const pfm_metric_t, output
     guard(|| unsafe {
         let metric = argument::required(metric)?.as_ref();
         let [name, desc, unit, formula] = metric.texts.each_ref().map(|text| text.as_ptr());
-        sized::checked(output)?.write(pfm_metric_info_t {
+        SizedOutput::new(output)?.write(pfm_metric_info_t {
             name,
             desc,
             unit,

@@ -3,13 +3,6 @@
 use std::ffi::{c_char, c_int};
 
 use crate::fields::{AttributeDefault, AttributeFlags, EventFlags, PmuFlags, RawPmu};
-use crate::sized::versioned;
-
-versioned!(pfm_pmu_info_t);
-versioned!(pfm_event_info_t);
-// libpfm4 reports the size of a larger structure of its own, and programs pass that in again.
-versioned!(pfm_event_attr_info_t, slack = align_of::<u64>());
-versioned!(pfm_pmu_encode_arg_t);
 
 /// The layer that an event is described or encoded for.
 #[repr(C)]

@@ -1,26 +1,38 @@
-//! Structures that carry their own size, so that they can grow.
+//! libpfm4's rule for the `size` field of its five structures, which programs rely on.
+//!
+//! These structures never grow. Our own follow the simpler rule of `sized_output`.
 
+use std::mem::offset_of;
 use std::ptr::NonNull;
 
+use crate::abi::types::{pfm_event_attr_info_t, pfm_event_info_t, pfm_pmu_encode_arg_t, pfm_pmu_info_t};
 use crate::argument;
 use crate::failure::{Failure, Outcome};
 
-/// A `#[repr(C)]` structure with a `size_t size` field.
-pub trait Versioned: Sized {
+/// One of libpfm4's `#[repr(C)]` structures with a `size_t size` field.
+pub trait Libpfm4Struct: Sized {
     const SIZE_OFFSET: usize;
     /// Bytes past the end that a caller's `size` may claim without their existing.
     const SLACK: usize = 0;
 }
 
-macro_rules! versioned {
-    ($type:ty $(, slack = $slack:expr)?) => {
-        impl $crate::sized::Versioned for $type {
-            const SIZE_OFFSET: usize = std::mem::offset_of!($type, size);
-            $(const SLACK: usize = $slack;)?
-        }
-    };
+impl Libpfm4Struct for pfm_pmu_info_t {
+    const SIZE_OFFSET: usize = offset_of!(Self, size);
 }
-pub(crate) use versioned;
+
+impl Libpfm4Struct for pfm_event_info_t {
+    const SIZE_OFFSET: usize = offset_of!(Self, size);
+}
+
+impl Libpfm4Struct for pfm_event_attr_info_t {
+    const SIZE_OFFSET: usize = offset_of!(Self, size);
+    // libpfm4 reports a size of 72 for these 64 bytes (on LP64), and programs pass that in again.
+    const SLACK: usize = align_of::<u64>();
+}
+
+impl Libpfm4Struct for pfm_pmu_encode_arg_t {
+    const SIZE_OFFSET: usize = offset_of!(Self, size);
+}
 
 /// Accepts a structure whose size is 0, ours, or larger with only zeros in what we do not know.
 ///
@@ -29,7 +41,7 @@ pub(crate) use versioned;
 /// # Safety
 /// `pointer` is null, or points to a `T` and to as many bytes as its `size` says.
 #[inline]
-pub unsafe fn checked<T: Versioned>(pointer: *mut T) -> Outcome<NonNull<T>> {
+pub unsafe fn checked<T: Libpfm4Struct>(pointer: *mut T) -> Outcome<NonNull<T>> {
     let structure = argument::required(pointer)?;
     let bytes = structure.cast::<u8>();
     // SAFETY: `size` is inside the structure.

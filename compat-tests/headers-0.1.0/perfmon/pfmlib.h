@@ -1,0 +1,1115 @@
+/* SPDX-License-Identifier: MIT
+ * Generated from capi/ by `make headers`. Do not edit. */
+
+#ifndef __PFMLIB_H__
+#define __PFMLIB_H__
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/types.h>
+#include <unistd.h>
+
+#if defined(__GNUC__) && !defined(SWIG)
+#define PFM_API __attribute__((visibility("default")))
+#else
+#define PFM_API
+#endif
+
+/* Names the anonymous members for SWIG, which cannot reach them otherwise. */
+#ifndef SWIG_NAME
+#ifdef SWIG
+#define SWIG_NAME(name) name
+#else
+#define SWIG_NAME(name)
+#endif
+#endif
+
+/* The parts of pfm_get_version() and LIBPFM_VERSION */
+#define PFM_MAJ_VERSION(version) ((version) >> 16)
+#define PFM_MIN_VERSION(version) (0xffff & (version))
+
+/* Loop heads: every PMU id, used or not; every attribute number of a pfm_event_info_t. */
+#define pfm_for_all_pmus(pmu) for ((pmu) = PFM_PMU_NONE; (pmu) < PFM_PMU_MAX; (pmu) = (pfm_pmu_t)((pmu) + 1))
+#define pfm_for_each_event_attr(n, info) for ((n) = 0; (n) < (info)->nattrs; ++(n))
+
+#if defined(__SIZEOF_POINTER__) && __SIZEOF_POINTER__ == 4
+#define PFM_SIZE_BY_MODEL(lp64, ilp32) ilp32
+#else
+#define PFM_SIZE_BY_MODEL(lp64, ilp32) lp64
+#endif
+
+/* The smallest `size` of each structure. A size of 0 means this one. */
+#define PFM_PMU_INFO_ABI0 PFM_SIZE_BY_MODEL(56, 44)
+#define PFM_EVENT_INFO_ABI0 PFM_SIZE_BY_MODEL(64, 48)
+#define PFM_ATTR_INFO_ABI0 PFM_SIZE_BY_MODEL(64, 48)
+#define PFM_RAW_ENCODE_ABI0 PFM_SIZE_BY_MODEL(32, 20)
+
+/**
+ * The version of the interface, 4.0.
+ */
+#define LIBPFM_VERSION 262144
+
+#define LIBPFM_ABI_VERSION 0
+
+/**
+ * Privilege levels: the kernel.
+ */
+#define PFM_PLM0 1
+
+/**
+ * Only MIPS has levels 1 and 2.
+ */
+#define PFM_PLM1 2
+
+#define PFM_PLM2 4
+
+/**
+ * User space.
+ */
+#define PFM_PLM3 8
+
+/**
+ * The hypervisor.
+ */
+#define PFM_PLMH 16
+
+#define PFM_SUCCESS 0
+
+/**
+ * This host has no such PMU or layer, or the library met an internal error.
+ */
+#define PFM_ERR_NOTSUPP -1
+
+/**
+ * An argument is NULL, out of range or malformed.
+ */
+#define PFM_ERR_INVAL -2
+
+/**
+ * `pfm_initialize` has not been called.
+ */
+#define PFM_ERR_NOINIT -3
+
+/**
+ * No event has that name.
+ */
+#define PFM_ERR_NOTFOUND -4
+
+/**
+ * The attributes exclude each other.
+ */
+#define PFM_ERR_FEATCOMB -5
+
+/**
+ * A umask is missing or does not fit.
+ */
+#define PFM_ERR_UMASK -6
+
+/**
+ * `malloc` failed.
+ */
+#define PFM_ERR_NOMEM -7
+
+/**
+ * The event has no such attribute.
+ */
+#define PFM_ERR_ATTR -8
+
+/**
+ * An attribute's value is malformed or out of range.
+ */
+#define PFM_ERR_ATTR_VAL -9
+
+/**
+ * An attribute has two different values.
+ */
+#define PFM_ERR_ATTR_SET -10
+
+/**
+ * The string has more than 64 attributes.
+ */
+#define PFM_ERR_TOOMANY -11
+
+/**
+ * The result does not fit the caller's array or structure.
+ */
+#define PFM_ERR_TOOSMALL -12
+
+typedef enum {
+    PFM_PMU_TYPE_UNKNOWN = 0,
+    PFM_PMU_TYPE_CORE = 1,
+    PFM_PMU_TYPE_UNCORE = 2,
+    PFM_PMU_TYPE_OS_GENERIC = 3,
+    PFM_PMU_TYPE_MAX = 4,
+} pfm_pmu_type_t;
+
+/**
+ * The type of a count. Every event has `PFM_DTYPE_UINT64`.
+ */
+typedef enum {
+    PFM_DTYPE_UNKNOWN = 0,
+    PFM_DTYPE_UINT64 = 1,
+    PFM_DTYPE_INT64 = 2,
+    PFM_DTYPE_DOUBLE = 3,
+    PFM_DTYPE_FIXED = 4,
+    PFM_DTYPE_RATIO = 5,
+    PFM_DTYPE_CHAR8 = 6,
+    PFM_DTYPE_MAX = 7,
+} pfm_dtype_t;
+
+typedef enum {
+    PFM_ATTR_NONE = 0,
+    PFM_ATTR_UMASK = 1,
+    PFM_ATTR_MOD_BOOL = 2,
+    PFM_ATTR_MOD_INTEGER = 3,
+    PFM_ATTR_RAW_UMASK = 4,
+    PFM_ATTR_MAX = 5,
+} pfm_attr_t;
+
+/**
+ * Who implements an attribute.
+ */
+typedef enum {
+    PFM_ATTR_CTRL_UNKNOWN = 0,
+    PFM_ATTR_CTRL_PMU = 1,
+    PFM_ATTR_CTRL_PERF_EVENT = 2,
+    PFM_ATTR_CTRL_MAX = 3,
+} pfm_attr_ctrl_t;
+
+/**
+ * Whether an event also counts work that is later discarded.
+ */
+typedef enum {
+    PFM_EVENT_INFO_SPEC_NA = 0,
+    PFM_EVENT_INFO_SPEC_TRUE = 1,
+    PFM_EVENT_INFO_SPEC_FALSE = 2,
+} pfm_event_info_spec_t;
+
+/**
+ * The layer that an event is described or encoded for.
+ */
+typedef enum {
+    /**
+     * The PMU's own registers.
+     */
+    PFM_OS_NONE = 0,
+    /**
+     * Linux's perf_event.
+     */
+    PFM_OS_PERF_EVENT = 1,
+    /**
+     * The same, with the modifiers for sampling and scheduling.
+     */
+    PFM_OS_PERF_EVENT_EXT = 2,
+    PFM_OS_MAX = 3,
+} pfm_os_t;
+
+/**
+ * A PMU's id. PMUs that libpfm4 lacks have no enumerator: they take an unused id at initialisation,
+ * and are told apart by name.
+ */
+typedef enum {
+    PFM_PMU_NONE = 0,
+    PFM_PMU_GEN_IA64 = 1,
+    PFM_PMU_ITANIUM = 2,
+    PFM_PMU_ITANIUM2 = 3,
+    PFM_PMU_MONTECITO = 4,
+    PFM_PMU_AMD64 = 5,
+    PFM_PMU_I386_P6 = 6,
+    PFM_PMU_INTEL_NETBURST = 7,
+    PFM_PMU_INTEL_NETBURST_P = 8,
+    PFM_PMU_COREDUO = 9,
+    PFM_PMU_I386_PM = 10,
+    PFM_PMU_INTEL_CORE = 11,
+    PFM_PMU_INTEL_PPRO = 12,
+    PFM_PMU_INTEL_PII = 13,
+    PFM_PMU_INTEL_ATOM = 14,
+    PFM_PMU_INTEL_NHM = 15,
+    PFM_PMU_INTEL_NHM_EX = 16,
+    PFM_PMU_INTEL_NHM_UNC = 17,
+    PFM_PMU_INTEL_X86_ARCH = 18,
+    PFM_PMU_MIPS_20KC = 19,
+    PFM_PMU_MIPS_24K = 20,
+    PFM_PMU_MIPS_25KF = 21,
+    PFM_PMU_MIPS_34K = 22,
+    PFM_PMU_MIPS_5KC = 23,
+    PFM_PMU_MIPS_74K = 24,
+    PFM_PMU_MIPS_R10000 = 25,
+    PFM_PMU_MIPS_R12000 = 26,
+    PFM_PMU_MIPS_RM7000 = 27,
+    PFM_PMU_MIPS_RM9000 = 28,
+    PFM_PMU_MIPS_SB1 = 29,
+    PFM_PMU_MIPS_VR5432 = 30,
+    PFM_PMU_MIPS_VR5500 = 31,
+    PFM_PMU_MIPS_ICE9A = 32,
+    PFM_PMU_MIPS_ICE9B = 33,
+    PFM_PMU_POWERPC = 34,
+    PFM_PMU_CELL = 35,
+    PFM_PMU_SPARC_ULTRA12 = 36,
+    PFM_PMU_SPARC_ULTRA3 = 37,
+    PFM_PMU_SPARC_ULTRA3I = 38,
+    PFM_PMU_SPARC_ULTRA3PLUS = 39,
+    PFM_PMU_SPARC_ULTRA4PLUS = 40,
+    PFM_PMU_SPARC_NIAGARA1 = 41,
+    PFM_PMU_SPARC_NIAGARA2 = 42,
+    PFM_PMU_PPC970 = 43,
+    PFM_PMU_PPC970MP = 44,
+    PFM_PMU_POWER3 = 45,
+    PFM_PMU_POWER4 = 46,
+    PFM_PMU_POWER5 = 47,
+    PFM_PMU_POWER5p = 48,
+    PFM_PMU_POWER6 = 49,
+    PFM_PMU_POWER7 = 50,
+    PFM_PMU_PERF_EVENT = 51,
+    PFM_PMU_INTEL_WSM = 52,
+    PFM_PMU_INTEL_WSM_DP = 53,
+    PFM_PMU_INTEL_WSM_UNC = 54,
+    PFM_PMU_AMD64_K7 = 55,
+    PFM_PMU_AMD64_K8_REVB = 56,
+    PFM_PMU_AMD64_K8_REVC = 57,
+    PFM_PMU_AMD64_K8_REVD = 58,
+    PFM_PMU_AMD64_K8_REVE = 59,
+    PFM_PMU_AMD64_K8_REVF = 60,
+    PFM_PMU_AMD64_K8_REVG = 61,
+    PFM_PMU_AMD64_FAM10H_BARCELONA = 62,
+    PFM_PMU_AMD64_FAM10H_SHANGHAI = 63,
+    PFM_PMU_AMD64_FAM10H_ISTANBUL = 64,
+    PFM_PMU_ARM_CORTEX_A8 = 65,
+    PFM_PMU_ARM_CORTEX_A9 = 66,
+    PFM_PMU_TORRENT = 67,
+    PFM_PMU_INTEL_SNB = 68,
+    PFM_PMU_AMD64_FAM14H_BOBCAT = 69,
+    PFM_PMU_AMD64_FAM15H_INTERLAGOS = 70,
+    PFM_PMU_INTEL_SNB_EP = 71,
+    PFM_PMU_AMD64_FAM12H_LLANO = 72,
+    PFM_PMU_AMD64_FAM11H_TURION = 73,
+    PFM_PMU_INTEL_IVB = 74,
+    PFM_PMU_ARM_CORTEX_A15 = 75,
+    PFM_PMU_INTEL_SNB_UNC_CB0 = 76,
+    PFM_PMU_INTEL_SNB_UNC_CB1 = 77,
+    PFM_PMU_INTEL_SNB_UNC_CB2 = 78,
+    PFM_PMU_INTEL_SNB_UNC_CB3 = 79,
+    PFM_PMU_INTEL_SNBEP_UNC_CB0 = 80,
+    PFM_PMU_INTEL_SNBEP_UNC_CB1 = 81,
+    PFM_PMU_INTEL_SNBEP_UNC_CB2 = 82,
+    PFM_PMU_INTEL_SNBEP_UNC_CB3 = 83,
+    PFM_PMU_INTEL_SNBEP_UNC_CB4 = 84,
+    PFM_PMU_INTEL_SNBEP_UNC_CB5 = 85,
+    PFM_PMU_INTEL_SNBEP_UNC_CB6 = 86,
+    PFM_PMU_INTEL_SNBEP_UNC_CB7 = 87,
+    PFM_PMU_INTEL_SNBEP_UNC_HA = 88,
+    PFM_PMU_INTEL_SNBEP_UNC_IMC0 = 89,
+    PFM_PMU_INTEL_SNBEP_UNC_IMC1 = 90,
+    PFM_PMU_INTEL_SNBEP_UNC_IMC2 = 91,
+    PFM_PMU_INTEL_SNBEP_UNC_IMC3 = 92,
+    PFM_PMU_INTEL_SNBEP_UNC_PCU = 93,
+    PFM_PMU_INTEL_SNBEP_UNC_QPI0 = 94,
+    PFM_PMU_INTEL_SNBEP_UNC_QPI1 = 95,
+    PFM_PMU_INTEL_SNBEP_UNC_UBOX = 96,
+    PFM_PMU_INTEL_SNBEP_UNC_R2PCIE = 97,
+    PFM_PMU_INTEL_SNBEP_UNC_R3QPI0 = 98,
+    PFM_PMU_INTEL_SNBEP_UNC_R3QPI1 = 99,
+    PFM_PMU_INTEL_KNC = 100,
+    PFM_PMU_S390X_CPUM_CF = 101,
+    PFM_PMU_ARM_1176 = 102,
+    PFM_PMU_INTEL_IVB_EP = 103,
+    PFM_PMU_INTEL_HSW = 104,
+    PFM_PMU_INTEL_IVB_UNC_CB0 = 105,
+    PFM_PMU_INTEL_IVB_UNC_CB1 = 106,
+    PFM_PMU_INTEL_IVB_UNC_CB2 = 107,
+    PFM_PMU_INTEL_IVB_UNC_CB3 = 108,
+    PFM_PMU_POWER8 = 109,
+    PFM_PMU_INTEL_RAPL = 110,
+    PFM_PMU_INTEL_SLM = 111,
+    PFM_PMU_AMD64_FAM15H_NB = 112,
+    PFM_PMU_ARM_QCOM_KRAIT = 113,
+    PFM_PMU_PERF_EVENT_RAW = 114,
+    PFM_PMU_INTEL_IVBEP_UNC_CB0 = 115,
+    PFM_PMU_INTEL_IVBEP_UNC_CB1 = 116,
+    PFM_PMU_INTEL_IVBEP_UNC_CB2 = 117,
+    PFM_PMU_INTEL_IVBEP_UNC_CB3 = 118,
+    PFM_PMU_INTEL_IVBEP_UNC_CB4 = 119,
+    PFM_PMU_INTEL_IVBEP_UNC_CB5 = 120,
+    PFM_PMU_INTEL_IVBEP_UNC_CB6 = 121,
+    PFM_PMU_INTEL_IVBEP_UNC_CB7 = 122,
+    PFM_PMU_INTEL_IVBEP_UNC_CB8 = 123,
+    PFM_PMU_INTEL_IVBEP_UNC_CB9 = 124,
+    PFM_PMU_INTEL_IVBEP_UNC_CB10 = 125,
+    PFM_PMU_INTEL_IVBEP_UNC_CB11 = 126,
+    PFM_PMU_INTEL_IVBEP_UNC_CB12 = 127,
+    PFM_PMU_INTEL_IVBEP_UNC_CB13 = 128,
+    PFM_PMU_INTEL_IVBEP_UNC_CB14 = 129,
+    PFM_PMU_INTEL_IVBEP_UNC_HA0 = 130,
+    PFM_PMU_INTEL_IVBEP_UNC_HA1 = 131,
+    PFM_PMU_INTEL_IVBEP_UNC_IMC0 = 132,
+    PFM_PMU_INTEL_IVBEP_UNC_IMC1 = 133,
+    PFM_PMU_INTEL_IVBEP_UNC_IMC2 = 134,
+    PFM_PMU_INTEL_IVBEP_UNC_IMC3 = 135,
+    PFM_PMU_INTEL_IVBEP_UNC_IMC4 = 136,
+    PFM_PMU_INTEL_IVBEP_UNC_IMC5 = 137,
+    PFM_PMU_INTEL_IVBEP_UNC_IMC6 = 138,
+    PFM_PMU_INTEL_IVBEP_UNC_IMC7 = 139,
+    PFM_PMU_INTEL_IVBEP_UNC_PCU = 140,
+    PFM_PMU_INTEL_IVBEP_UNC_QPI0 = 141,
+    PFM_PMU_INTEL_IVBEP_UNC_QPI1 = 142,
+    PFM_PMU_INTEL_IVBEP_UNC_QPI2 = 143,
+    PFM_PMU_INTEL_IVBEP_UNC_UBOX = 144,
+    PFM_PMU_INTEL_IVBEP_UNC_R2PCIE = 145,
+    PFM_PMU_INTEL_IVBEP_UNC_R3QPI0 = 146,
+    PFM_PMU_INTEL_IVBEP_UNC_R3QPI1 = 147,
+    PFM_PMU_INTEL_IVBEP_UNC_R3QPI2 = 148,
+    PFM_PMU_INTEL_IVBEP_UNC_IRP = 149,
+    PFM_PMU_S390X_CPUM_SF = 150,
+    PFM_PMU_ARM_CORTEX_A57 = 151,
+    PFM_PMU_ARM_CORTEX_A53 = 152,
+    PFM_PMU_ARM_CORTEX_A7 = 153,
+    PFM_PMU_INTEL_HSW_EP = 154,
+    PFM_PMU_INTEL_BDW = 155,
+    PFM_PMU_ARM_XGENE = 156,
+    PFM_PMU_INTEL_HSWEP_UNC_CB0 = 157,
+    PFM_PMU_INTEL_HSWEP_UNC_CB1 = 158,
+    PFM_PMU_INTEL_HSWEP_UNC_CB2 = 159,
+    PFM_PMU_INTEL_HSWEP_UNC_CB3 = 160,
+    PFM_PMU_INTEL_HSWEP_UNC_CB4 = 161,
+    PFM_PMU_INTEL_HSWEP_UNC_CB5 = 162,
+    PFM_PMU_INTEL_HSWEP_UNC_CB6 = 163,
+    PFM_PMU_INTEL_HSWEP_UNC_CB7 = 164,
+    PFM_PMU_INTEL_HSWEP_UNC_CB8 = 165,
+    PFM_PMU_INTEL_HSWEP_UNC_CB9 = 166,
+    PFM_PMU_INTEL_HSWEP_UNC_CB10 = 167,
+    PFM_PMU_INTEL_HSWEP_UNC_CB11 = 168,
+    PFM_PMU_INTEL_HSWEP_UNC_CB12 = 169,
+    PFM_PMU_INTEL_HSWEP_UNC_CB13 = 170,
+    PFM_PMU_INTEL_HSWEP_UNC_CB14 = 171,
+    PFM_PMU_INTEL_HSWEP_UNC_CB15 = 172,
+    PFM_PMU_INTEL_HSWEP_UNC_CB16 = 173,
+    PFM_PMU_INTEL_HSWEP_UNC_CB17 = 174,
+    PFM_PMU_INTEL_HSWEP_UNC_HA0 = 175,
+    PFM_PMU_INTEL_HSWEP_UNC_HA1 = 176,
+    PFM_PMU_INTEL_HSWEP_UNC_IMC0 = 177,
+    PFM_PMU_INTEL_HSWEP_UNC_IMC1 = 178,
+    PFM_PMU_INTEL_HSWEP_UNC_IMC2 = 179,
+    PFM_PMU_INTEL_HSWEP_UNC_IMC3 = 180,
+    PFM_PMU_INTEL_HSWEP_UNC_IMC4 = 181,
+    PFM_PMU_INTEL_HSWEP_UNC_IMC5 = 182,
+    PFM_PMU_INTEL_HSWEP_UNC_IMC6 = 183,
+    PFM_PMU_INTEL_HSWEP_UNC_IMC7 = 184,
+    PFM_PMU_INTEL_HSWEP_UNC_PCU = 185,
+    PFM_PMU_INTEL_HSWEP_UNC_QPI0 = 186,
+    PFM_PMU_INTEL_HSWEP_UNC_QPI1 = 187,
+    PFM_PMU_INTEL_HSWEP_UNC_UBOX = 188,
+    PFM_PMU_INTEL_HSWEP_UNC_R2PCIE = 189,
+    PFM_PMU_INTEL_HSWEP_UNC_R3QPI0 = 190,
+    PFM_PMU_INTEL_HSWEP_UNC_R3QPI1 = 191,
+    PFM_PMU_INTEL_HSWEP_UNC_R3QPI2 = 192,
+    PFM_PMU_INTEL_HSWEP_UNC_IRP = 193,
+    PFM_PMU_INTEL_HSWEP_UNC_SB0 = 194,
+    PFM_PMU_INTEL_HSWEP_UNC_SB1 = 195,
+    PFM_PMU_INTEL_HSWEP_UNC_SB2 = 196,
+    PFM_PMU_INTEL_HSWEP_UNC_SB3 = 197,
+    PFM_PMU_POWERPC_NEST_MCS_READ_BW = 198,
+    PFM_PMU_POWERPC_NEST_MCS_WRITE_BW = 199,
+    PFM_PMU_INTEL_SKL = 200,
+    PFM_PMU_INTEL_BDW_EP = 201,
+    PFM_PMU_INTEL_GLM = 202,
+    PFM_PMU_INTEL_KNL = 203,
+    PFM_PMU_INTEL_KNL_UNC_IMC0 = 204,
+    PFM_PMU_INTEL_KNL_UNC_IMC1 = 205,
+    PFM_PMU_INTEL_KNL_UNC_IMC2 = 206,
+    PFM_PMU_INTEL_KNL_UNC_IMC3 = 207,
+    PFM_PMU_INTEL_KNL_UNC_IMC4 = 208,
+    PFM_PMU_INTEL_KNL_UNC_IMC5 = 209,
+    PFM_PMU_INTEL_KNL_UNC_IMC_UCLK0 = 210,
+    PFM_PMU_INTEL_KNL_UNC_IMC_UCLK1 = 211,
+    PFM_PMU_INTEL_KNL_UNC_EDC_ECLK0 = 212,
+    PFM_PMU_INTEL_KNL_UNC_EDC_ECLK1 = 213,
+    PFM_PMU_INTEL_KNL_UNC_EDC_ECLK2 = 214,
+    PFM_PMU_INTEL_KNL_UNC_EDC_ECLK3 = 215,
+    PFM_PMU_INTEL_KNL_UNC_EDC_ECLK4 = 216,
+    PFM_PMU_INTEL_KNL_UNC_EDC_ECLK5 = 217,
+    PFM_PMU_INTEL_KNL_UNC_EDC_ECLK6 = 218,
+    PFM_PMU_INTEL_KNL_UNC_EDC_ECLK7 = 219,
+    PFM_PMU_INTEL_KNL_UNC_EDC_UCLK0 = 220,
+    PFM_PMU_INTEL_KNL_UNC_EDC_UCLK1 = 221,
+    PFM_PMU_INTEL_KNL_UNC_EDC_UCLK2 = 222,
+    PFM_PMU_INTEL_KNL_UNC_EDC_UCLK3 = 223,
+    PFM_PMU_INTEL_KNL_UNC_EDC_UCLK4 = 224,
+    PFM_PMU_INTEL_KNL_UNC_EDC_UCLK5 = 225,
+    PFM_PMU_INTEL_KNL_UNC_EDC_UCLK6 = 226,
+    PFM_PMU_INTEL_KNL_UNC_EDC_UCLK7 = 227,
+    PFM_PMU_INTEL_KNL_UNC_CHA0 = 228,
+    PFM_PMU_INTEL_KNL_UNC_CHA1 = 229,
+    PFM_PMU_INTEL_KNL_UNC_CHA2 = 230,
+    PFM_PMU_INTEL_KNL_UNC_CHA3 = 231,
+    PFM_PMU_INTEL_KNL_UNC_CHA4 = 232,
+    PFM_PMU_INTEL_KNL_UNC_CHA5 = 233,
+    PFM_PMU_INTEL_KNL_UNC_CHA6 = 234,
+    PFM_PMU_INTEL_KNL_UNC_CHA7 = 235,
+    PFM_PMU_INTEL_KNL_UNC_CHA8 = 236,
+    PFM_PMU_INTEL_KNL_UNC_CHA9 = 237,
+    PFM_PMU_INTEL_KNL_UNC_CHA10 = 238,
+    PFM_PMU_INTEL_KNL_UNC_CHA11 = 239,
+    PFM_PMU_INTEL_KNL_UNC_CHA12 = 240,
+    PFM_PMU_INTEL_KNL_UNC_CHA13 = 241,
+    PFM_PMU_INTEL_KNL_UNC_CHA14 = 242,
+    PFM_PMU_INTEL_KNL_UNC_CHA15 = 243,
+    PFM_PMU_INTEL_KNL_UNC_CHA16 = 244,
+    PFM_PMU_INTEL_KNL_UNC_CHA17 = 245,
+    PFM_PMU_INTEL_KNL_UNC_CHA18 = 246,
+    PFM_PMU_INTEL_KNL_UNC_CHA19 = 247,
+    PFM_PMU_INTEL_KNL_UNC_CHA20 = 248,
+    PFM_PMU_INTEL_KNL_UNC_CHA21 = 249,
+    PFM_PMU_INTEL_KNL_UNC_CHA22 = 250,
+    PFM_PMU_INTEL_KNL_UNC_CHA23 = 251,
+    PFM_PMU_INTEL_KNL_UNC_CHA24 = 252,
+    PFM_PMU_INTEL_KNL_UNC_CHA25 = 253,
+    PFM_PMU_INTEL_KNL_UNC_CHA26 = 254,
+    PFM_PMU_INTEL_KNL_UNC_CHA27 = 255,
+    PFM_PMU_INTEL_KNL_UNC_CHA28 = 256,
+    PFM_PMU_INTEL_KNL_UNC_CHA29 = 257,
+    PFM_PMU_INTEL_KNL_UNC_CHA30 = 258,
+    PFM_PMU_INTEL_KNL_UNC_CHA31 = 259,
+    PFM_PMU_INTEL_KNL_UNC_CHA32 = 260,
+    PFM_PMU_INTEL_KNL_UNC_CHA33 = 261,
+    PFM_PMU_INTEL_KNL_UNC_CHA34 = 262,
+    PFM_PMU_INTEL_KNL_UNC_CHA35 = 263,
+    PFM_PMU_INTEL_KNL_UNC_CHA36 = 264,
+    PFM_PMU_INTEL_KNL_UNC_CHA37 = 265,
+    PFM_PMU_INTEL_KNL_UNC_UBOX = 266,
+    PFM_PMU_INTEL_KNL_UNC_M2PCIE = 267,
+    PFM_PMU_POWER9 = 268,
+    PFM_PMU_INTEL_BDX_UNC_CB0 = 269,
+    PFM_PMU_INTEL_BDX_UNC_CB1 = 270,
+    PFM_PMU_INTEL_BDX_UNC_CB2 = 271,
+    PFM_PMU_INTEL_BDX_UNC_CB3 = 272,
+    PFM_PMU_INTEL_BDX_UNC_CB4 = 273,
+    PFM_PMU_INTEL_BDX_UNC_CB5 = 274,
+    PFM_PMU_INTEL_BDX_UNC_CB6 = 275,
+    PFM_PMU_INTEL_BDX_UNC_CB7 = 276,
+    PFM_PMU_INTEL_BDX_UNC_CB8 = 277,
+    PFM_PMU_INTEL_BDX_UNC_CB9 = 278,
+    PFM_PMU_INTEL_BDX_UNC_CB10 = 279,
+    PFM_PMU_INTEL_BDX_UNC_CB11 = 280,
+    PFM_PMU_INTEL_BDX_UNC_CB12 = 281,
+    PFM_PMU_INTEL_BDX_UNC_CB13 = 282,
+    PFM_PMU_INTEL_BDX_UNC_CB14 = 283,
+    PFM_PMU_INTEL_BDX_UNC_CB15 = 284,
+    PFM_PMU_INTEL_BDX_UNC_CB16 = 285,
+    PFM_PMU_INTEL_BDX_UNC_CB17 = 286,
+    PFM_PMU_INTEL_BDX_UNC_CB18 = 287,
+    PFM_PMU_INTEL_BDX_UNC_CB19 = 288,
+    PFM_PMU_INTEL_BDX_UNC_CB20 = 289,
+    PFM_PMU_INTEL_BDX_UNC_CB21 = 290,
+    PFM_PMU_INTEL_BDX_UNC_CB22 = 291,
+    PFM_PMU_INTEL_BDX_UNC_CB23 = 292,
+    PFM_PMU_INTEL_BDX_UNC_HA0 = 293,
+    PFM_PMU_INTEL_BDX_UNC_HA1 = 294,
+    PFM_PMU_INTEL_BDX_UNC_IMC0 = 295,
+    PFM_PMU_INTEL_BDX_UNC_IMC1 = 296,
+    PFM_PMU_INTEL_BDX_UNC_IMC2 = 297,
+    PFM_PMU_INTEL_BDX_UNC_IMC3 = 298,
+    PFM_PMU_INTEL_BDX_UNC_IMC4 = 299,
+    PFM_PMU_INTEL_BDX_UNC_IMC5 = 300,
+    PFM_PMU_INTEL_BDX_UNC_IMC6 = 301,
+    PFM_PMU_INTEL_BDX_UNC_IMC7 = 302,
+    PFM_PMU_INTEL_BDX_UNC_PCU = 303,
+    PFM_PMU_INTEL_BDX_UNC_QPI0 = 304,
+    PFM_PMU_INTEL_BDX_UNC_QPI1 = 305,
+    PFM_PMU_INTEL_BDX_UNC_QPI2 = 306,
+    PFM_PMU_INTEL_BDX_UNC_UBOX = 307,
+    PFM_PMU_INTEL_BDX_UNC_R2PCIE = 308,
+    PFM_PMU_INTEL_BDX_UNC_R3QPI0 = 309,
+    PFM_PMU_INTEL_BDX_UNC_R3QPI1 = 310,
+    PFM_PMU_INTEL_BDX_UNC_R3QPI2 = 311,
+    PFM_PMU_INTEL_BDX_UNC_IRP = 312,
+    PFM_PMU_INTEL_BDX_UNC_SB0 = 313,
+    PFM_PMU_INTEL_BDX_UNC_SB1 = 314,
+    PFM_PMU_INTEL_BDX_UNC_SB2 = 315,
+    PFM_PMU_INTEL_BDX_UNC_SB3 = 316,
+    PFM_PMU_AMD64_FAM17H = 317,
+    PFM_PMU_AMD64_FAM16H = 318,
+    PFM_PMU_INTEL_SKX = 319,
+    PFM_PMU_INTEL_SKX_UNC_CHA0 = 320,
+    PFM_PMU_INTEL_SKX_UNC_CHA1 = 321,
+    PFM_PMU_INTEL_SKX_UNC_CHA2 = 322,
+    PFM_PMU_INTEL_SKX_UNC_CHA3 = 323,
+    PFM_PMU_INTEL_SKX_UNC_CHA4 = 324,
+    PFM_PMU_INTEL_SKX_UNC_CHA5 = 325,
+    PFM_PMU_INTEL_SKX_UNC_CHA6 = 326,
+    PFM_PMU_INTEL_SKX_UNC_CHA7 = 327,
+    PFM_PMU_INTEL_SKX_UNC_CHA8 = 328,
+    PFM_PMU_INTEL_SKX_UNC_CHA9 = 329,
+    PFM_PMU_INTEL_SKX_UNC_CHA10 = 330,
+    PFM_PMU_INTEL_SKX_UNC_CHA11 = 331,
+    PFM_PMU_INTEL_SKX_UNC_CHA12 = 332,
+    PFM_PMU_INTEL_SKX_UNC_CHA13 = 333,
+    PFM_PMU_INTEL_SKX_UNC_CHA14 = 334,
+    PFM_PMU_INTEL_SKX_UNC_CHA15 = 335,
+    PFM_PMU_INTEL_SKX_UNC_CHA16 = 336,
+    PFM_PMU_INTEL_SKX_UNC_CHA17 = 337,
+    PFM_PMU_INTEL_SKX_UNC_CHA18 = 338,
+    PFM_PMU_INTEL_SKX_UNC_CHA19 = 339,
+    PFM_PMU_INTEL_SKX_UNC_CHA20 = 340,
+    PFM_PMU_INTEL_SKX_UNC_CHA21 = 341,
+    PFM_PMU_INTEL_SKX_UNC_CHA22 = 342,
+    PFM_PMU_INTEL_SKX_UNC_CHA23 = 343,
+    PFM_PMU_INTEL_SKX_UNC_CHA24 = 344,
+    PFM_PMU_INTEL_SKX_UNC_CHA25 = 345,
+    PFM_PMU_INTEL_SKX_UNC_CHA26 = 346,
+    PFM_PMU_INTEL_SKX_UNC_CHA27 = 347,
+    PFM_PMU_INTEL_SKX_UNC_IIO0 = 348,
+    PFM_PMU_INTEL_SKX_UNC_IIO1 = 349,
+    PFM_PMU_INTEL_SKX_UNC_IIO2 = 350,
+    PFM_PMU_INTEL_SKX_UNC_IIO3 = 351,
+    PFM_PMU_INTEL_SKX_UNC_IIO4 = 352,
+    PFM_PMU_INTEL_SKX_UNC_IIO5 = 353,
+    PFM_PMU_INTEL_SKX_UNC_IMC0 = 354,
+    PFM_PMU_INTEL_SKX_UNC_IMC1 = 355,
+    PFM_PMU_INTEL_SKX_UNC_IMC2 = 356,
+    PFM_PMU_INTEL_SKX_UNC_IMC3 = 357,
+    PFM_PMU_INTEL_SKX_UNC_IMC4 = 358,
+    PFM_PMU_INTEL_SKX_UNC_IMC5 = 359,
+    PFM_PMU_INTEL_SKX_UNC_IRP = 360,
+    PFM_PMU_INTEL_SKX_UNC_M2M0 = 361,
+    PFM_PMU_INTEL_SKX_UNC_M2M1 = 362,
+    PFM_PMU_INTEL_SKX_UNC_M3UPI0 = 363,
+    PFM_PMU_INTEL_SKX_UNC_M3UPI1 = 364,
+    PFM_PMU_INTEL_SKX_UNC_M3UPI2 = 365,
+    PFM_PMU_INTEL_SKX_UNC_PCU = 366,
+    PFM_PMU_INTEL_SKX_UNC_UBOX = 367,
+    PFM_PMU_INTEL_SKX_UNC_UPI0 = 368,
+    PFM_PMU_INTEL_SKX_UNC_UPI1 = 369,
+    PFM_PMU_INTEL_SKX_UNC_UPI2 = 370,
+    PFM_PMU_INTEL_KNM = 371,
+    PFM_PMU_INTEL_KNM_UNC_IMC0 = 372,
+    PFM_PMU_INTEL_KNM_UNC_IMC1 = 373,
+    PFM_PMU_INTEL_KNM_UNC_IMC2 = 374,
+    PFM_PMU_INTEL_KNM_UNC_IMC3 = 375,
+    PFM_PMU_INTEL_KNM_UNC_IMC4 = 376,
+    PFM_PMU_INTEL_KNM_UNC_IMC5 = 377,
+    PFM_PMU_INTEL_KNM_UNC_IMC_UCLK0 = 378,
+    PFM_PMU_INTEL_KNM_UNC_IMC_UCLK1 = 379,
+    PFM_PMU_INTEL_KNM_UNC_EDC_ECLK0 = 380,
+    PFM_PMU_INTEL_KNM_UNC_EDC_ECLK1 = 381,
+    PFM_PMU_INTEL_KNM_UNC_EDC_ECLK2 = 382,
+    PFM_PMU_INTEL_KNM_UNC_EDC_ECLK3 = 383,
+    PFM_PMU_INTEL_KNM_UNC_EDC_ECLK4 = 384,
+    PFM_PMU_INTEL_KNM_UNC_EDC_ECLK5 = 385,
+    PFM_PMU_INTEL_KNM_UNC_EDC_ECLK6 = 386,
+    PFM_PMU_INTEL_KNM_UNC_EDC_ECLK7 = 387,
+    PFM_PMU_INTEL_KNM_UNC_EDC_UCLK0 = 388,
+    PFM_PMU_INTEL_KNM_UNC_EDC_UCLK1 = 389,
+    PFM_PMU_INTEL_KNM_UNC_EDC_UCLK2 = 390,
+    PFM_PMU_INTEL_KNM_UNC_EDC_UCLK3 = 391,
+    PFM_PMU_INTEL_KNM_UNC_EDC_UCLK4 = 392,
+    PFM_PMU_INTEL_KNM_UNC_EDC_UCLK5 = 393,
+    PFM_PMU_INTEL_KNM_UNC_EDC_UCLK6 = 394,
+    PFM_PMU_INTEL_KNM_UNC_EDC_UCLK7 = 395,
+    PFM_PMU_INTEL_KNM_UNC_CHA0 = 396,
+    PFM_PMU_INTEL_KNM_UNC_CHA1 = 397,
+    PFM_PMU_INTEL_KNM_UNC_CHA2 = 398,
+    PFM_PMU_INTEL_KNM_UNC_CHA3 = 399,
+    PFM_PMU_INTEL_KNM_UNC_CHA4 = 400,
+    PFM_PMU_INTEL_KNM_UNC_CHA5 = 401,
+    PFM_PMU_INTEL_KNM_UNC_CHA6 = 402,
+    PFM_PMU_INTEL_KNM_UNC_CHA7 = 403,
+    PFM_PMU_INTEL_KNM_UNC_CHA8 = 404,
+    PFM_PMU_INTEL_KNM_UNC_CHA9 = 405,
+    PFM_PMU_INTEL_KNM_UNC_CHA10 = 406,
+    PFM_PMU_INTEL_KNM_UNC_CHA11 = 407,
+    PFM_PMU_INTEL_KNM_UNC_CHA12 = 408,
+    PFM_PMU_INTEL_KNM_UNC_CHA13 = 409,
+    PFM_PMU_INTEL_KNM_UNC_CHA14 = 410,
+    PFM_PMU_INTEL_KNM_UNC_CHA15 = 411,
+    PFM_PMU_INTEL_KNM_UNC_CHA16 = 412,
+    PFM_PMU_INTEL_KNM_UNC_CHA17 = 413,
+    PFM_PMU_INTEL_KNM_UNC_CHA18 = 414,
+    PFM_PMU_INTEL_KNM_UNC_CHA19 = 415,
+    PFM_PMU_INTEL_KNM_UNC_CHA20 = 416,
+    PFM_PMU_INTEL_KNM_UNC_CHA21 = 417,
+    PFM_PMU_INTEL_KNM_UNC_CHA22 = 418,
+    PFM_PMU_INTEL_KNM_UNC_CHA23 = 419,
+    PFM_PMU_INTEL_KNM_UNC_CHA24 = 420,
+    PFM_PMU_INTEL_KNM_UNC_CHA25 = 421,
+    PFM_PMU_INTEL_KNM_UNC_CHA26 = 422,
+    PFM_PMU_INTEL_KNM_UNC_CHA27 = 423,
+    PFM_PMU_INTEL_KNM_UNC_CHA28 = 424,
+    PFM_PMU_INTEL_KNM_UNC_CHA29 = 425,
+    PFM_PMU_INTEL_KNM_UNC_CHA30 = 426,
+    PFM_PMU_INTEL_KNM_UNC_CHA31 = 427,
+    PFM_PMU_INTEL_KNM_UNC_CHA32 = 428,
+    PFM_PMU_INTEL_KNM_UNC_CHA33 = 429,
+    PFM_PMU_INTEL_KNM_UNC_CHA34 = 430,
+    PFM_PMU_INTEL_KNM_UNC_CHA35 = 431,
+    PFM_PMU_INTEL_KNM_UNC_CHA36 = 432,
+    PFM_PMU_INTEL_KNM_UNC_CHA37 = 433,
+    PFM_PMU_INTEL_KNM_UNC_UBOX = 434,
+    PFM_PMU_INTEL_KNM_UNC_M2PCIE = 435,
+    PFM_PMU_ARM_THUNDERX2 = 436,
+    PFM_PMU_INTEL_CLX = 437,
+    PFM_PMU_ARM_THUNDERX2_DMC0 = 438,
+    PFM_PMU_ARM_THUNDERX2_DMC1 = 439,
+    PFM_PMU_ARM_THUNDERX2_LLC0 = 440,
+    PFM_PMU_ARM_THUNDERX2_LLC1 = 441,
+    PFM_PMU_ARM_THUNDERX2_CCPI0 = 442,
+    PFM_PMU_ARM_THUNDERX2_CCPI1 = 443,
+    PFM_PMU_AMD64_FAM17H_ZEN1 = 444,
+    PFM_PMU_AMD64_FAM17H_ZEN2 = 445,
+    PFM_PMU_INTEL_TMT = 446,
+    PFM_PMU_INTEL_ICL = 447,
+    PFM_PMU_ARM_A64FX = 448,
+    PFM_PMU_ARM_N1 = 449,
+    PFM_PMU_AMD64_FAM19H_ZEN3 = 450,
+    PFM_PMU_AMD64_RAPL = 451,
+    PFM_PMU_AMD64_FAM19H_ZEN3_L3 = 452,
+    PFM_PMU_INTEL_ICX = 453,
+    PFM_PMU_ARM_N2 = 454,
+    PFM_PMU_ARM_KUNPENG = 455,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL1_DDRC0 = 456,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL1_DDRC1 = 457,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL1_DDRC2 = 458,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL1_DDRC3 = 459,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL3_DDRC0 = 460,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL3_DDRC1 = 461,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL3_DDRC2 = 462,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL3_DDRC3 = 463,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL5_DDRC0 = 464,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL5_DDRC1 = 465,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL5_DDRC2 = 466,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL5_DDRC3 = 467,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL7_DDRC0 = 468,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL7_DDRC1 = 469,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL7_DDRC2 = 470,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL7_DDRC3 = 471,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL1_HHA2 = 472,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL1_HHA3 = 473,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL3_HHA0 = 474,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL3_HHA1 = 475,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL5_HHA6 = 476,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL5_HHA7 = 477,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL7_HHA4 = 478,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL7_HHA5 = 479,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL1_L3C10 = 480,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL1_L3C11 = 481,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL1_L3C12 = 482,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL1_L3C13 = 483,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL1_L3C14 = 484,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL1_L3C15 = 485,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL1_L3C8 = 486,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL1_L3C9 = 487,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL3_L3C0 = 488,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL3_L3C1 = 489,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL3_L3C2 = 490,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL3_L3C3 = 491,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL3_L3C4 = 492,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL3_L3C5 = 493,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL3_L3C6 = 494,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL3_L3C7 = 495,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL5_L3C24 = 496,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL5_L3C25 = 497,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL5_L3C26 = 498,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL5_L3C27 = 499,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL5_L3C28 = 500,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL5_L3C29 = 501,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL5_L3C30 = 502,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL5_L3C31 = 503,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL7_L3C16 = 504,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL7_L3C17 = 505,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL7_L3C18 = 506,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL7_L3C19 = 507,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL7_L3C20 = 508,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL7_L3C21 = 509,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL7_L3C22 = 510,
+    PFM_PMU_ARM_KUNPENG_UNC_SCCL7_L3C23 = 511,
+    PFM_PMU_INTEL_SPR = 512,
+    PFM_PMU_POWER10 = 513,
+    PFM_PMU_AMD64_FAM19H_ZEN4 = 514,
+    PFM_PMU_ARM_V1 = 515,
+    PFM_PMU_ARM_V2 = 516,
+    PFM_PMU_INTEL_EMR = 517,
+    PFM_PMU_INTEL_ICX_UNC_CHA0 = 518,
+    PFM_PMU_INTEL_ICX_UNC_CHA1 = 519,
+    PFM_PMU_INTEL_ICX_UNC_CHA2 = 520,
+    PFM_PMU_INTEL_ICX_UNC_CHA3 = 521,
+    PFM_PMU_INTEL_ICX_UNC_CHA4 = 522,
+    PFM_PMU_INTEL_ICX_UNC_CHA5 = 523,
+    PFM_PMU_INTEL_ICX_UNC_CHA6 = 524,
+    PFM_PMU_INTEL_ICX_UNC_CHA7 = 525,
+    PFM_PMU_INTEL_ICX_UNC_CHA8 = 526,
+    PFM_PMU_INTEL_ICX_UNC_CHA9 = 527,
+    PFM_PMU_INTEL_ICX_UNC_CHA10 = 528,
+    PFM_PMU_INTEL_ICX_UNC_CHA11 = 529,
+    PFM_PMU_INTEL_ICX_UNC_CHA12 = 530,
+    PFM_PMU_INTEL_ICX_UNC_CHA13 = 531,
+    PFM_PMU_INTEL_ICX_UNC_CHA14 = 532,
+    PFM_PMU_INTEL_ICX_UNC_CHA15 = 533,
+    PFM_PMU_INTEL_ICX_UNC_CHA16 = 534,
+    PFM_PMU_INTEL_ICX_UNC_CHA17 = 535,
+    PFM_PMU_INTEL_ICX_UNC_CHA18 = 536,
+    PFM_PMU_INTEL_ICX_UNC_CHA19 = 537,
+    PFM_PMU_INTEL_ICX_UNC_CHA20 = 538,
+    PFM_PMU_INTEL_ICX_UNC_CHA21 = 539,
+    PFM_PMU_INTEL_ICX_UNC_CHA22 = 540,
+    PFM_PMU_INTEL_ICX_UNC_CHA23 = 541,
+    PFM_PMU_INTEL_ICX_UNC_CHA24 = 542,
+    PFM_PMU_INTEL_ICX_UNC_CHA25 = 543,
+    PFM_PMU_INTEL_ICX_UNC_CHA26 = 544,
+    PFM_PMU_INTEL_ICX_UNC_CHA27 = 545,
+    PFM_PMU_INTEL_ICX_UNC_CHA28 = 546,
+    PFM_PMU_INTEL_ICX_UNC_CHA29 = 547,
+    PFM_PMU_INTEL_ICX_UNC_CHA30 = 548,
+    PFM_PMU_INTEL_ICX_UNC_CHA31 = 549,
+    PFM_PMU_INTEL_ICX_UNC_CHA32 = 550,
+    PFM_PMU_INTEL_ICX_UNC_CHA33 = 551,
+    PFM_PMU_INTEL_ICX_UNC_CHA34 = 552,
+    PFM_PMU_INTEL_ICX_UNC_CHA35 = 553,
+    PFM_PMU_INTEL_ICX_UNC_CHA36 = 554,
+    PFM_PMU_INTEL_ICX_UNC_CHA37 = 555,
+    PFM_PMU_INTEL_ICX_UNC_CHA38 = 556,
+    PFM_PMU_INTEL_ICX_UNC_CHA39 = 557,
+    PFM_PMU_INTEL_ICX_UNC_IMC0 = 558,
+    PFM_PMU_INTEL_ICX_UNC_IMC1 = 559,
+    PFM_PMU_INTEL_ICX_UNC_IMC2 = 560,
+    PFM_PMU_INTEL_ICX_UNC_IMC3 = 561,
+    PFM_PMU_INTEL_ICX_UNC_IMC4 = 562,
+    PFM_PMU_INTEL_ICX_UNC_IMC5 = 563,
+    PFM_PMU_INTEL_ICX_UNC_IMC6 = 564,
+    PFM_PMU_INTEL_ICX_UNC_IMC7 = 565,
+    PFM_PMU_INTEL_ICX_UNC_IMC8 = 566,
+    PFM_PMU_INTEL_ICX_UNC_IMC9 = 567,
+    PFM_PMU_INTEL_ICX_UNC_IMC10 = 568,
+    PFM_PMU_INTEL_ICX_UNC_IMC11 = 569,
+    PFM_PMU_INTEL_ICX_UNC_IIO0 = 570,
+    PFM_PMU_INTEL_ICX_UNC_IIO1 = 571,
+    PFM_PMU_INTEL_ICX_UNC_IIO2 = 572,
+    PFM_PMU_INTEL_ICX_UNC_IIO3 = 573,
+    PFM_PMU_INTEL_ICX_UNC_IIO4 = 574,
+    PFM_PMU_INTEL_ICX_UNC_IIO5 = 575,
+    PFM_PMU_INTEL_ICX_UNC_IRP0 = 576,
+    PFM_PMU_INTEL_ICX_UNC_IRP1 = 577,
+    PFM_PMU_INTEL_ICX_UNC_IRP2 = 578,
+    PFM_PMU_INTEL_ICX_UNC_IRP3 = 579,
+    PFM_PMU_INTEL_ICX_UNC_IRP4 = 580,
+    PFM_PMU_INTEL_ICX_UNC_IRP5 = 581,
+    PFM_PMU_INTEL_ICX_UNC_M2M0 = 582,
+    PFM_PMU_INTEL_ICX_UNC_M2M1 = 583,
+    PFM_PMU_INTEL_ICX_UNC_PCU = 584,
+    PFM_PMU_INTEL_ICX_UNC_UPI0 = 585,
+    PFM_PMU_INTEL_ICX_UNC_UPI1 = 586,
+    PFM_PMU_INTEL_ICX_UNC_UPI2 = 587,
+    PFM_PMU_INTEL_ICX_UNC_UPI3 = 588,
+    PFM_PMU_INTEL_ICX_UNC_M3UPI0 = 589,
+    PFM_PMU_INTEL_ICX_UNC_M3UPI1 = 590,
+    PFM_PMU_INTEL_ICX_UNC_M3UPI2 = 591,
+    PFM_PMU_INTEL_ICX_UNC_M3UPI3 = 592,
+    PFM_PMU_INTEL_ICX_UNC_UBOX = 593,
+    PFM_PMU_INTEL_ICX_UNC_M2PCIE0 = 594,
+    PFM_PMU_INTEL_ICX_UNC_M2PCIE1 = 595,
+    PFM_PMU_INTEL_ICX_UNC_M2PCIE2 = 596,
+    PFM_PMU_INTEL_ADL_GLC = 597,
+    PFM_PMU_INTEL_ADL_GRT = 598,
+    PFM_PMU_INTEL_SPR_UNC_IMC0 = 599,
+    PFM_PMU_INTEL_SPR_UNC_IMC1 = 600,
+    PFM_PMU_INTEL_SPR_UNC_IMC2 = 601,
+    PFM_PMU_INTEL_SPR_UNC_IMC3 = 602,
+    PFM_PMU_INTEL_SPR_UNC_IMC4 = 603,
+    PFM_PMU_INTEL_SPR_UNC_IMC5 = 604,
+    PFM_PMU_INTEL_SPR_UNC_IMC6 = 605,
+    PFM_PMU_INTEL_SPR_UNC_IMC7 = 606,
+    PFM_PMU_INTEL_SPR_UNC_IMC8 = 607,
+    PFM_PMU_INTEL_SPR_UNC_IMC9 = 608,
+    PFM_PMU_INTEL_SPR_UNC_IMC10 = 609,
+    PFM_PMU_INTEL_SPR_UNC_IMC11 = 610,
+    PFM_PMU_INTEL_SPR_UNC_UPI0 = 611,
+    PFM_PMU_INTEL_SPR_UNC_UPI1 = 612,
+    PFM_PMU_INTEL_SPR_UNC_UPI2 = 613,
+    PFM_PMU_INTEL_SPR_UNC_UPI3 = 614,
+    PFM_PMU_INTEL_SPR_UNC_CHA0 = 615,
+    PFM_PMU_INTEL_SPR_UNC_CHA1 = 616,
+    PFM_PMU_INTEL_SPR_UNC_CHA2 = 617,
+    PFM_PMU_INTEL_SPR_UNC_CHA3 = 618,
+    PFM_PMU_INTEL_SPR_UNC_CHA4 = 619,
+    PFM_PMU_INTEL_SPR_UNC_CHA5 = 620,
+    PFM_PMU_INTEL_SPR_UNC_CHA6 = 621,
+    PFM_PMU_INTEL_SPR_UNC_CHA7 = 622,
+    PFM_PMU_INTEL_SPR_UNC_CHA8 = 623,
+    PFM_PMU_INTEL_SPR_UNC_CHA9 = 624,
+    PFM_PMU_INTEL_SPR_UNC_CHA10 = 625,
+    PFM_PMU_INTEL_SPR_UNC_CHA11 = 626,
+    PFM_PMU_INTEL_SPR_UNC_CHA12 = 627,
+    PFM_PMU_INTEL_SPR_UNC_CHA13 = 628,
+    PFM_PMU_INTEL_SPR_UNC_CHA14 = 629,
+    PFM_PMU_INTEL_SPR_UNC_CHA15 = 630,
+    PFM_PMU_INTEL_SPR_UNC_CHA16 = 631,
+    PFM_PMU_INTEL_SPR_UNC_CHA17 = 632,
+    PFM_PMU_INTEL_SPR_UNC_CHA18 = 633,
+    PFM_PMU_INTEL_SPR_UNC_CHA19 = 634,
+    PFM_PMU_INTEL_SPR_UNC_CHA20 = 635,
+    PFM_PMU_INTEL_SPR_UNC_CHA21 = 636,
+    PFM_PMU_INTEL_SPR_UNC_CHA22 = 637,
+    PFM_PMU_INTEL_SPR_UNC_CHA23 = 638,
+    PFM_PMU_INTEL_SPR_UNC_CHA24 = 639,
+    PFM_PMU_INTEL_SPR_UNC_CHA25 = 640,
+    PFM_PMU_INTEL_SPR_UNC_CHA26 = 641,
+    PFM_PMU_INTEL_SPR_UNC_CHA27 = 642,
+    PFM_PMU_INTEL_SPR_UNC_CHA28 = 643,
+    PFM_PMU_INTEL_SPR_UNC_CHA29 = 644,
+    PFM_PMU_INTEL_SPR_UNC_CHA30 = 645,
+    PFM_PMU_INTEL_SPR_UNC_CHA31 = 646,
+    PFM_PMU_INTEL_SPR_UNC_CHA32 = 647,
+    PFM_PMU_INTEL_SPR_UNC_CHA33 = 648,
+    PFM_PMU_INTEL_SPR_UNC_CHA34 = 649,
+    PFM_PMU_INTEL_SPR_UNC_CHA35 = 650,
+    PFM_PMU_INTEL_SPR_UNC_CHA36 = 651,
+    PFM_PMU_INTEL_SPR_UNC_CHA37 = 652,
+    PFM_PMU_INTEL_SPR_UNC_CHA38 = 653,
+    PFM_PMU_INTEL_SPR_UNC_CHA39 = 654,
+    PFM_PMU_INTEL_SPR_UNC_CHA40 = 655,
+    PFM_PMU_INTEL_SPR_UNC_CHA41 = 656,
+    PFM_PMU_INTEL_SPR_UNC_CHA42 = 657,
+    PFM_PMU_INTEL_SPR_UNC_CHA43 = 658,
+    PFM_PMU_INTEL_SPR_UNC_CHA44 = 659,
+    PFM_PMU_INTEL_SPR_UNC_CHA45 = 660,
+    PFM_PMU_INTEL_SPR_UNC_CHA46 = 661,
+    PFM_PMU_INTEL_SPR_UNC_CHA47 = 662,
+    PFM_PMU_INTEL_SPR_UNC_CHA48 = 663,
+    PFM_PMU_INTEL_SPR_UNC_CHA49 = 664,
+    PFM_PMU_INTEL_SPR_UNC_CHA50 = 665,
+    PFM_PMU_INTEL_SPR_UNC_CHA51 = 666,
+    PFM_PMU_INTEL_SPR_UNC_CHA52 = 667,
+    PFM_PMU_INTEL_SPR_UNC_CHA53 = 668,
+    PFM_PMU_INTEL_SPR_UNC_CHA54 = 669,
+    PFM_PMU_INTEL_SPR_UNC_CHA55 = 670,
+    PFM_PMU_INTEL_SPR_UNC_CHA56 = 671,
+    PFM_PMU_INTEL_SPR_UNC_CHA57 = 672,
+    PFM_PMU_INTEL_SPR_UNC_CHA58 = 673,
+    PFM_PMU_INTEL_SPR_UNC_CHA59 = 674,
+    PFM_PMU_INTEL_GNR = 675,
+    PFM_PMU_AMD64_FAM1AH_ZEN5 = 676,
+    PFM_PMU_AMD64_FAM1AH_ZEN5_L3 = 677,
+    PFM_PMU_ARM_CORTEX_A72 = 678,
+    PFM_PMU_ARM_V3 = 679,
+    PFM_PMU_ARM_CORTEX_A55 = 680,
+    PFM_PMU_ARM_CORTEX_A76 = 681,
+    PFM_PMU_ARM_N3 = 682,
+    PFM_PMU_ARM_MONAKA = 683,
+    PFM_PMU_INTEL_GNR_UNC_IMC0 = 684,
+    PFM_PMU_INTEL_GNR_UNC_IMC1 = 685,
+    PFM_PMU_INTEL_GNR_UNC_IMC2 = 686,
+    PFM_PMU_INTEL_GNR_UNC_IMC3 = 687,
+    PFM_PMU_INTEL_GNR_UNC_IMC4 = 688,
+    PFM_PMU_INTEL_GNR_UNC_IMC5 = 689,
+    PFM_PMU_INTEL_GNR_UNC_IMC6 = 690,
+    PFM_PMU_INTEL_GNR_UNC_IMC7 = 691,
+    PFM_PMU_INTEL_GNR_UNC_IMC8 = 692,
+    PFM_PMU_INTEL_GNR_UNC_IMC9 = 693,
+    PFM_PMU_INTEL_GNR_UNC_IMC10 = 694,
+    PFM_PMU_INTEL_GNR_UNC_IMC11 = 695,
+    PFM_PMU_ARM_CORTEX_X4 = 696,
+    PFM_PMU_ARM_OLYMPUS = 697,
+    PFM_PMU_AMD64_FAM1AH_ZEN6 = 698,
+    PFM_PMU_AMD64_FAM1AH_ZEN6_L3 = 699,
+    PFM_PMU_MAX = 1024,
+} pfm_pmu_t;
+
+/**
+ * `PFM_SUCCESS` or one of the negative `PFM_ERR_*` codes.
+ */
+typedef int pfm_err_t;
+
+/**
+ * The result of `pfm_get_pmu_info`. Set `size` first.
+ */
+typedef struct {
+    const char *name;
+    const char *desc;
+    size_t size;
+    pfm_pmu_t pmu;
+    pfm_pmu_type_t type;
+    int nevents;
+    /**
+     * An event index, or -1.
+     */
+    int first_event;
+    /**
+     * The most codes that one event has with `PFM_OS_NONE`.
+     */
+    int max_encoding;
+    int num_cntrs;
+    int num_fixed_cntrs;
+    struct {
+        unsigned int is_present : 1; /* detected on this host, or forced */
+        unsigned int is_dfl : 1;     /* the architecture's own PMU, as opposed to a model's */
+        unsigned int reserved_bits : 30;
+    } SWIG_NAME(flags);
+} pfm_pmu_info_t;
+
+/**
+ * The result of `pfm_get_event_info`. Set `size` first.
+ */
+typedef struct {
+    const char *name;
+    const char *desc;
+    /**
+     * What an alias stands for; otherwise NULL.
+     */
+    const char *equiv;
+    size_t size;
+    uint64_t code;
+    pfm_pmu_t pmu;
+    pfm_dtype_t dtype;
+    int idx;
+    /**
+     * The number of umasks and modifiers in the layer asked for.
+     */
+    int nattrs;
+    int reserved;
+    struct {
+        unsigned int is_precise : 1;      /* can be sampled without skid */
+        unsigned int is_speculative : 2;  /* a pfm_event_info_spec_t */
+        unsigned int support_hw_smpl : 1; /* the hardware can record its samples */
+        unsigned int reserved_bits : 28;
+    } SWIG_NAME(flags);
+} pfm_event_info_t;
+
+/**
+ * The result of `pfm_get_event_attr_info`. Set `size` first.
+ */
+typedef struct {
+    const char *name;
+    const char *desc;
+    /**
+     * What an alias stands for; otherwise NULL.
+     */
+    const char *equiv;
+    size_t size;
+    uint64_t code;
+    pfm_attr_t type;
+    int idx;
+    pfm_attr_ctrl_t ctrl;
+    struct {
+        unsigned int is_dfl : 1; /* a umask that applies when none of its group is given */
+        unsigned int is_precise : 1;
+        unsigned int is_speculative : 2;
+        unsigned int support_hw_smpl : 1;
+        unsigned int support_no_mods : 1; /* a umask that takes no modifiers */
+        unsigned int reserved_bits : 26;
+    } SWIG_NAME(flags);
+    union {
+        uint64_t dfl_val64;
+        const char *dfl_str;
+        int dfl_bool;
+        int dfl_int;
+    } SWIG_NAME(defaults);
+} pfm_event_attr_info_t;
+
+typedef int os_err_t;
+
+/**
+ * The argument of `pfm_get_os_event_encoding` for `PFM_OS_NONE`.
+ */
+typedef struct {
+    /**
+     * In: an array of `count` codes, or NULL to receive one that the caller frees.
+     */
+    uint64_t *codes;
+    /**
+     * In: NULL, or where to store the event's full name, which the caller frees.
+     */
+    char **fstr;
+    size_t size;
+    /**
+     * Out: the number of codes.
+     */
+    int count;
+    /**
+     * Out: the event's index.
+     */
+    int idx;
+} pfm_pmu_encode_arg_t;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Returns the index of the event that `str` names, or a negative error code. It does not encode, so a
+ * missing umask passes.
+ */
+PFM_API int pfm_find_event(const char *str);
+
+/**
+ * Encodes one event, written `[pmu::]event[:attribute...]`, by a vendor's name or in perf's syntax.
+ *
+ * `dfl_plm` holds the `PFM_PLM*` levels to count at if `str` names none. `args` is a `pfm_pmu_encode_arg_t` for
+ * `PFM_OS_NONE`, and otherwise a `pfm_perf_encode_arg_t`. A failure leaves it as it was.
+ */
+PFM_API pfm_err_t pfm_get_os_event_encoding(const char *str, int dfl_plm, pfm_os_t os, void *args);
+
+/**
+ * An older form of `pfm_get_os_event_encoding` with `PFM_OS_NONE`. `fstr` and `idx` may be NULL. Either `*codes`
+ * is an array of `*count` codes, or both are zero and the library allocates one.
+ */
+PFM_API
+pfm_err_t pfm_get_event_encoding(const char *str,
+                                 int dfl_plm,
+                                 char **fstr,
+                                 int *idx,
+                                 uint64_t **codes,
+                                 int *count);
+
+/**
+ * Reads the `LIBPFM_*` variables and detects the host's PMUs. Further calls do nothing until `pfm_terminate`.
+ *
+ * Fails with `PFM_ERR_INVAL` if `LIBPFM_HOST` names a file that cannot be used.
+ */
+PFM_API pfm_err_t pfm_initialize(void);
+
+/**
+ * Undoes every `pfm_initialize`. Strings that the library has returned stay valid.
+ */
+PFM_API void pfm_terminate(void);
+
+/**
+ * Returns `LIBPFM_VERSION`, at any time.
+ */
+PFM_API int pfm_get_version(void);
+
+/**
+ * Returns a fixed text for an error code, at any time.
+ */
+PFM_API const char *pfm_strerror(int code);
+
+/**
+ * Describes a PMU of the host's architecture, present or not.
+ *
+ * Fails with `PFM_ERR_NOTSUPP` for an unused id, and with `PFM_ERR_INVAL` from `PFM_PMU_MAX` on.
+ */
+PFM_API pfm_err_t pfm_get_pmu_info(pfm_pmu_t pmu, pfm_pmu_info_t *output);
+
+/**
+ * Returns the index of the next event of the same PMU, or -1.
+ */
+PFM_API int pfm_get_event_next(int idx);
+
+/**
+ * Describes an event. `os` decides which attributes it has.
+ */
+PFM_API pfm_err_t pfm_get_event_info(int idx, pfm_os_t os, pfm_event_info_t *output);
+
+/**
+ * Describes one of an event's `nattrs` attributes: its umasks, then the PMU's modifiers, then the layer's.
+ */
+PFM_API pfm_err_t pfm_get_event_attr_info(int idx, int attr_idx, pfm_os_t os, pfm_event_attr_info_t *output);
+
+/**
+ * Encodes each event of a PMU with each of its umasks. It writes a line to `fp` for each that fails, and returns
+ * the last failure's code.
+ */
+PFM_API pfm_err_t pfm_pmu_validate(pfm_pmu_t pmu, FILE *fp);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* __PFMLIB_H__ */

@@ -1,0 +1,255 @@
+/* SPDX-License-Identifier: MIT
+ * Generated from capi/ by `make headers`. Do not edit. */
+
+#ifndef __PFMLIB_EXT_H__
+#define __PFMLIB_EXT_H__
+
+#include <perfmon/pfmlib_perf_event.h>
+
+#define PFM_FULL_EVENT_ABI0 PFM_SIZE_BY_MODEL(272, 268)
+#define PFM_METRIC_INFO_ABI0 PFM_SIZE_BY_MODEL(64, 36)
+
+/**
+ * The most umasks that one event string can name.
+ */
+#define PFM_MAX_UMASKS 64
+
+/**
+ * Whose way of writing an event a string follows.
+ */
+typedef enum pfm_spelling_t {
+    /**
+     * `pmu::EVENT:UMASK`
+     */
+    PFM_SPELLING_LIBPFM = 0,
+    /**
+     * The vendor's name, such as `EVENT.UMASK`
+     */
+    PFM_SPELLING_VENDOR = 1,
+    /**
+     * perf's, such as `cpu/event=0xc0/`
+     */
+    PFM_SPELLING_PERF = 2,
+} pfm_spelling_t;
+
+/**
+ * A metric whose events were found on the host. It never changes, and it outlives `pfm_terminate`.
+ */
+typedef struct pfm_metric_t pfm_metric_t;
+
+/**
+ * One result of decoding. Passing the first to `free` releases them all, with their strings.
+ */
+typedef struct pfm_event_name_t {
+    /**
+     * NULL in the last.
+     */
+    struct pfm_event_name_t *next;
+    /**
+     * The size of this structure in the library, which may add fields at the end.
+     */
+    size_t size;
+    const char *str;
+    /**
+     * The index of the event that it names.
+     */
+    int idx;
+    enum pfm_spelling_t spelling;
+} pfm_event_name_t;
+
+/**
+ * One event of a list, on one box or kind of core. Passing the first to `free` releases them all, with everything
+ * that they point to.
+ */
+typedef struct pfm_counter_t {
+    /**
+     * NULL in the last.
+     */
+    struct pfm_counter_t *next;
+    /**
+     * The size of this structure in the library, which may add fields at the end.
+     */
+    size_t size;
+    /**
+     * For `perf_event_open`. The caller may change it.
+     */
+    struct perf_event_attr *attr;
+    /**
+     * The event as it was written, or the label that `name=` gave it.
+     */
+    const char *name;
+    /**
+     * Its full name.
+     */
+    const char *fstr;
+    /**
+     * Its device in sysfs; NULL for the kernel's own events, and for generic ones where all cores are alike.
+     */
+    const char *device;
+    /**
+     * What a count times `scale` is measured in, or NULL.
+     */
+    const char *unit;
+    /**
+     * The `ncpus` CPUs on which it counts. None means any.
+     */
+    const int *cpus;
+    double scale;
+    int ncpus;
+    /**
+     * 1 if it must be opened on each of `cpus`, and not for a task.
+     */
+    int is_system_wide;
+    /**
+     * The event's index.
+     */
+    int idx;
+    /**
+     * Which event of the list it is, from 0. Counters with the same position add up to that event's count.
+     */
+    int position;
+    /**
+     * The counter that leads its group, numbered from 0 in this result. Outside a group, a counter leads itself.
+     */
+    int leader;
+    int reserved;
+} pfm_counter_t;
+
+/**
+ * The result of `pfm_find_full_event`. Set `size` first.
+ */
+typedef struct pfm_full_event_t {
+    size_t size;
+    /**
+     * The event's index.
+     */
+    int idx;
+    int numasks;
+    /**
+     * Attribute numbers for `pfm_get_event_attr_info`, in rising order.
+     */
+    int umasks[PFM_MAX_UMASKS];
+} pfm_full_event_t;
+
+/**
+ * The result of `pfm_get_metric_info`. Set `size` first. What it points to lasts until `pfm_close_metric`.
+ */
+typedef struct pfm_metric_info_t {
+    const char *name;
+    /**
+     * May be empty.
+     */
+    const char *desc;
+    /**
+     * Of the value, such as `%`. May be empty.
+     */
+    const char *unit;
+    /**
+     * As its source writes it.
+     */
+    const char *formula;
+    /**
+     * The `nevents` strings to encode with `PFM_OS_PERF_EVENT_EXT`. Each names one box or kind of core.
+     */
+    const char *const *events;
+    /**
+     * For each event, the number of the one that must lead its group: its own, or an earlier one's.
+     */
+    const int *leaders;
+    size_t size;
+    int nevents;
+    int reserved;
+} pfm_metric_info_t;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Finds the strings that encode to `attr` with `PFM_OS_PERF_EVENT_EXT` and `PFM_PLM0 | PFM_PLM3`, ordered by
+ * spelling. Stores the first in `*names`, and returns their number or a negative error code.
+ */
+PFM_API int pfm_decode_perf_event(const struct perf_event_attr *attr, struct pfm_event_name_t **names);
+
+/**
+ * As `pfm_decode_perf_event`, for a raw event of any kind of core. On x86, `config` may be a whole register value,
+ * as `PFM_OS_NONE` gives it. `config1` is 0 for most events.
+ */
+PFM_API int pfm_decode_raw_event(uint64_t config, uint64_t config1, struct pfm_event_name_t **names);
+
+/**
+ * Encodes a list such as `{cycles,instructions}:u,UNC_M_CAS_COUNT.RD` for `PFM_OS_PERF_EVENT_EXT`, with each event
+ * on every box or kind of core that it applies to. Stores the first counter in `*counters`, and returns their
+ * number or a negative error code.
+ */
+PFM_API int pfm_get_event_list(const char *str, int dfl_plm, struct pfm_counter_t **counters);
+
+/**
+ * Returns a sentence on the calling thread's most recent failure: which part of the string is at fault, what was
+ * expected, and the nearest names. It works at any time and is never NULL. The wording may change.
+ *
+ * Calls that succeed leave it alone. The text is valid until this thread's next call to the library.
+ */
+PFM_API const char *pfm_get_last_error(void);
+
+/**
+ * Returns the index of the first event whose `code` is this one, among the present PMUs in search order, or a
+ * negative error code.
+ */
+PFM_API int pfm_find_event_bycode(uint64_t code);
+
+/**
+ * Returns the index of the next event with this code after the event `idx`, which must have it too.
+ * After the last one it gives `PFM_ERR_NOTFOUND`.
+ */
+PFM_API int pfm_find_event_bycode_next(uint64_t code, int idx);
+
+/**
+ * Returns the attribute number of the event's umask that has the name `str`, or exactly the code that `str`
+ * spells as a number. Gives `PFM_ERR_NOTFOUND` if there is none.
+ */
+PFM_API int pfm_find_event_mask(int idx, const char *str);
+
+/**
+ * Finds an event and the umasks that `str` names, without defaults. A number stands for the umask with that code,
+ * or else for those that add up to it: `A:M1:M2`, `A:M1:0x40`, `A:0x1:0x40` and `A:0x41` give the same.
+ */
+PFM_API pfm_err_t pfm_find_full_event(const char *str, struct pfm_full_event_t *output);
+
+/**
+ * Looks up a preset such as `PAPI_BR_MSP`, a built-in metric such as `ipc`, or a metric in the files under
+ * `LIBPFM_EVENT_PATH`, which each call reads. `pmu::` before the name chooses a kind of core.
+ *
+ * Gives `PFM_ERR_NOTFOUND` for an unknown name, `PFM_ERR_NOTSUPP` if the host lacks an event or a constant that it
+ * needs, and `PFM_ERR_INVAL` if its formula is faulty.
+ */
+PFM_API pfm_err_t pfm_open_metric(const char *name, struct pfm_metric_t **metric);
+
+/**
+ * Describes a metric and the events that it needs.
+ */
+PFM_API pfm_err_t pfm_get_metric_info(const struct pfm_metric_t *metric, struct pfm_metric_info_t *output);
+
+/**
+ * Works out a metric's value from the `ncounts` counts of its events and the `seconds` that the counting took.
+ * A count is summed over CPUs and scaled up for multiplexing; NaN stands for a missing one.
+ *
+ * Gives `PFM_ERR_ATTR_VAL` if there is no value, because a divisor is 0 or a count is missing.
+ */
+PFM_API
+pfm_err_t pfm_get_metric_value(const struct pfm_metric_t *metric,
+                               const double *counts,
+                               int ncounts,
+                               double seconds,
+                               double *value);
+
+/**
+ * Releases a metric. NULL is allowed.
+ */
+PFM_API void pfm_close_metric(struct pfm_metric_t *metric);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* __PFMLIB_EXT_H__ */
