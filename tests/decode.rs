@@ -1,11 +1,12 @@
 //! On every host, decoding what an event encodes to gives strings that encode to the same attr.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+mod support;
 
-use libpfm::{AttributeKind, Event, Host, Layer, Options, Pfm, Spelling};
+use libpfm::{AttributeKind, Event, Layer, Pfm, Spelling};
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
+
+use crate::support::hosts::{host, host_names};
 
 const EVENTS_PER_HOST: usize = 6;
 
@@ -37,17 +38,9 @@ fn problems(pfm: &Pfm, text: &str) -> Option<Vec<String>> {
     Some(problems)
 }
 
-fn hosts_folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("compat-tests/hosts")
-}
-
-fn detect(file: &Path) -> Pfm {
-    Pfm::with(Host::from_snapshot_file(file).unwrap(), &Options::default())
-}
-
 #[test]
 fn awkward_strings_decode_in_libpfm4s_spelling() {
-    for (host, text) in [
+    for (name, text) in [
         ("intel-p4-prescott", "netburst_p::machine_clear:MOCLEAR:e:thr=3"),
         ("intel-snbep", "snbep_unc_cbo3::UNC_C_RING_AK_USED:DOWN_EVEN:tf=0"),
         ("intel-snbep", "snbep_unc_pcu::UNC_P_FREQ_BAND1_CYCLES:ff=20"),
@@ -56,7 +49,7 @@ fn awkward_strings_decode_in_libpfm4s_spelling() {
         ("ibm-z10", "perf::CYCLES:u=0"),
         ("amd-zen1-naples", "amd64_fam17h::SOFTWARE_PREFETCH_DATA_CACHE_FILLS:LS_MABRESP_LCL_DRAM:h"),
     ] {
-        let pfm = detect(&hosts_folder().join(format!("{host}.json")));
+        let pfm = host(name);
         assert_eq!(problems(&pfm, text), Some(vec![]), "{text}");
     }
 }
@@ -64,13 +57,10 @@ fn awkward_strings_decode_in_libpfm4s_spelling() {
 #[test]
 fn decoded_strings_encode_back_on_every_host() {
     let mut failures = Vec::new();
-    let files: Vec<_> = fs::read_dir(hosts_folder()).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert!(files.len() >= 160, "only {} hosts", files.len());
-    for file in files {
-        let host = file.file_stem().unwrap().to_string_lossy();
-        let pfm = detect(&file);
+    for name in host_names() {
+        let pfm = host(&name);
         // The name is the seed, so that a new host changes no other's sample.
-        let seed: Vec<_> = host.bytes().rev().cycle().take(16).collect();
+        let seed: Vec<_> = name.bytes().rev().cycle().take(16).collect();
         let mut random = TestRng::from_seed(RngAlgorithm::XorShift, &seed);
         // The one event of `perf_raw` stands for a pattern.
         let all: Vec<_> = pfm.pmus().filter(|pmu| pmu.event_count() > 0 && pmu.name() != "perf_raw").collect();
@@ -82,8 +72,8 @@ fn decoded_strings_encode_back_on_every_host() {
             problems(&pfm, &random_string(event, &mut random))
         });
         let sample: Vec<_> = sample.take(EVENTS_PER_HOST).collect();
-        assert_eq!(sample.len(), EVENTS_PER_HOST, "{host}: too few strings encode");
-        failures.extend(sample.into_iter().flatten().map(|problem| format!("{host}: {problem}")));
+        assert_eq!(sample.len(), EVENTS_PER_HOST, "{name}: too few strings encode");
+        failures.extend(sample.into_iter().flatten().map(|problem| format!("{name}: {problem}")));
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

@@ -11,7 +11,6 @@ use std::{env, fs};
 
 use targets::Target;
 
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 /// libFuzzer refuses a dictionary with a longer word.
 const LONGEST_WORD: usize = 64;
 

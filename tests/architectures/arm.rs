@@ -1,7 +1,8 @@
 use libpfm::{ErrorKind, Pfm};
 use serde_json::json;
 
-use crate::hosts::{core, encode, excluded, host, listed};
+use crate::support::answers::{core, encode, excluded, listed};
+use crate::support::models::host_with_files;
 
 const ARM: u16 = 0x41;
 const APPLE: u16 = 0x61;
@@ -33,7 +34,7 @@ fn clusters(arch: &str, kinds: &[(u16, u16, &str)]) -> Pfm {
             "events/stall_backend": "event=0x0024",
         });
     }
-    host(arch, json!({"/proc/cpuinfo": cpuinfo}), devices)
+    host_with_files(arch, json!({"/proc/cpuinfo": cpuinfo}), devices)
 }
 
 fn server(implementer: u16, part: u16) -> Pfm {
@@ -152,7 +153,8 @@ fn the_kernels_names_join_libpfm4s_and_lose_to_them() {
 #[test]
 fn a_kunpeng_home_agent_has_the_kernels_further_events() {
     let cpuinfo = "processor\t: 0\nCPU implementer\t: 0x48\nCPU part\t: 0xd01\n";
-    let pfm = host("aarch64", json!({"/proc/cpuinfo": cpuinfo}), json!({"hisi_sccl3_hha1_0": {"type": "21"}}));
+    let pfm =
+        host_with_files("aarch64", json!({"/proc/cpuinfo": cpuinfo}), json!({"hisi_sccl3_hha1_0": {"type": "21"}}));
     assert_eq!(encode(&pfm, "hisi_sccl3_hha1::rx_outer"), Ok((21, 0x1)));
     assert_eq!(encode(&pfm, "hisi_sccl3_hha1::sdir-hit"), Ok((21, 0x42)));
 }

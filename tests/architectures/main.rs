@@ -1,8 +1,9 @@
 //! Detection and encoding on the architectures other than x86, through snapshots.
 
 mod arm;
-mod hosts;
 mod others;
 mod power;
 mod riscv;
 mod s390;
+#[path = "../support/mod.rs"]
+mod support;

@@ -2,12 +2,13 @@ use libpfm::ErrorKind;
 use libpfm::{Host, Options, Pfm};
 use serde_json::json;
 
-use crate::hosts::{core, encode, excluded, host, with_cpuinfo};
+use crate::support::answers::{core, encode, excluded};
+use crate::support::models::{host_with_cpuinfo, host_with_files};
 
 #[test]
 fn cores_that_the_kernel_drives_as_an_older_one_get_its_pmu() {
-    assert_eq!(core(&with_cpuinfo("sparc64", "pmu\t\t: niagara3\n")).name(), "niagara2");
-    assert_eq!(core(&with_cpuinfo("mipsel", "cpu model\t\t: MIPS 1074Kc V2.4\n")).name(), "mips_74k");
+    assert_eq!(core(&host_with_cpuinfo("sparc64", "pmu\t\t: niagara3\n")).name(), "niagara2");
+    assert_eq!(core(&host_with_cpuinfo("mipsel", "cpu model\t\t: MIPS 1074Kc V2.4\n")).name(), "mips_74k");
 }
 
 #[test]
@@ -19,7 +20,7 @@ fn an_unknown_core_has_a_pmu_without_events() {
         ("loongarch64", "Model Name\t\t: Loongson-3A5000\n", "generic"),
     ];
     for (arch, cpuinfo, name) in hosts {
-        let pfm = with_cpuinfo(arch, cpuinfo);
+        let pfm = host_with_cpuinfo(arch, cpuinfo);
         assert_eq!((core(&pfm).name(), core(&pfm).event_count()), (name, 0));
         assert_eq!(encode(&pfm, &format!("{name}::CPU_CYCLES")), Err(ErrorKind::NotFound));
         assert_eq!(excluded(&pfm, "cycles:u"), "kernel hv guest", "{name}");
@@ -29,7 +30,7 @@ fn an_unknown_core_has_a_pmu_without_events() {
 #[test]
 fn a_sandbox_without_proc_still_has_a_core_pmu() {
     for arch in ["aarch64", "arm", "ppc64le", "s390x", "sparc64", "mipsel", "riscv64"] {
-        assert!(core(&host(arch, json!({}), json!({}))).is_fallback(), "{arch}");
+        assert!(core(&host_with_files(arch, json!({}), json!({}))).is_fallback(), "{arch}");
     }
 }
 
@@ -39,7 +40,7 @@ fn stray_lines_in_cpuinfo_mislead_neither_detection_nor_a_snapshot() {
         ("ppc64le", "revision\nrevision\t: 2.2 (pvr 004e 1202)\n", "power9"),
         ("riscv64", "board\n\nmvendorid\t: 0x489\nmarchid\t: 0x8000000000000008\n", "riscv_sifive_p550"),
     ] {
-        let pfm = with_cpuinfo(arch, cpuinfo);
+        let pfm = host_with_cpuinfo(arch, cpuinfo);
         let copy = Pfm::with(Host::from_snapshot(pfm.host().to_snapshot().as_bytes()).unwrap(), &Options::default());
         assert_eq!([core(&pfm).name(), core(&copy).name()], [name; 2]);
     }

@@ -1,10 +1,14 @@
 use libpfm::{ErrorKind, Pfm};
 use serde_json::json;
 
-use crate::hosts::{core, encode, excluded, host, listed, with_cpuinfo};
+use crate::support::answers::{core, encode, excluded, listed};
+use crate::support::models::{host_with_cpuinfo, host_with_files};
 
 fn power(version: u16) -> Pfm {
-    with_cpuinfo("ppc64le", &format!("processor\t: 0\ncpu\t\t: POWER9\nrevision\t: 2.0 (pvr {version:04x} 0200)\n"))
+    host_with_cpuinfo(
+        "ppc64le",
+        &format!("processor\t: 0\ncpu\t\t: POWER9\nrevision\t: 2.0 (pvr {version:04x} 0200)\n"),
+    )
 }
 
 #[test]
@@ -41,7 +45,7 @@ fn an_unrelated_processor_has_none() {
 
 #[test]
 fn a_torrent_hub_is_no_core() {
-    let pfm = host("ppc64", json!({"/proc/device-tree/hfi-iohub@3/name": "hfi-iohub"}), json!({}));
+    let pfm = host_with_files("ppc64", json!({"/proc/device-tree/hfi-iohub@3/name": "hfi-iohub"}), json!({}));
     assert!(pfm.pmus().any(|pmu| pmu.name() == "power_torrent"));
     assert_eq!(core(&pfm).name(), "power_generic");
 }

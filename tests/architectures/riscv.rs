@@ -1,6 +1,7 @@
 use libpfm::{AttributeKind, ErrorKind, Layer, Levels, Pfm};
 
-use crate::hosts::{core, encode, excluded, listed, with_cpuinfo};
+use crate::support::answers::{core, encode, excluded, listed};
+use crate::support::models::host_with_cpuinfo;
 
 /// `mvendorid`, `marchid` and `mimpid`.
 type Ids = [u64; 3];
@@ -41,7 +42,7 @@ fn hart([vendor, architecture, implementation]: Ids, isa: &str) -> String {
 }
 
 fn board(ids: Ids, isa: &str) -> Pfm {
-    with_cpuinfo("riscv64", &hart(ids, isa))
+    host_with_cpuinfo("riscv64", &hart(ids, isa))
 }
 
 #[test]
@@ -148,7 +149,7 @@ fn there_is_no_hypervisor_level_and_no_precise_sampling() {
 fn a_kernel_that_prints_no_ids_gets_the_generic_pmu() {
     let linux_5_15 = "processor\t: 0\nhart\t\t: 1\nisa\t\t: rv64imafdc\nmmu\t\t: sv39\nuarch\t\t: sifive,u74-mc\n\n";
     for cpuinfo in [linux_5_15, ""] {
-        let pfm = with_cpuinfo("riscv64", cpuinfo);
+        let pfm = host_with_cpuinfo("riscv64", cpuinfo);
         assert_eq!(core(&pfm).name(), "riscv_generic");
         assert_eq!(excluded(&pfm, "cycles:u"), "");
     }
@@ -157,7 +158,7 @@ fn a_kernel_that_prints_no_ids_gets_the_generic_pmu() {
 #[test]
 fn of_harts_that_differ_the_first_decides() {
     for (first, second, name) in [(P550, U74, "riscv_sifive_p550"), (QEMU, U74, "riscv_generic")] {
-        let pfm = with_cpuinfo("riscv64", &(hart(first, FILTERED) + &hart(second, FILTERED)));
+        let pfm = host_with_cpuinfo("riscv64", &(hart(first, FILTERED) + &hart(second, FILTERED)));
         assert_eq!(core(&pfm).name(), name);
         assert_eq!(pfm.pmus().filter(|pmu| pmu.is_core()).count(), 1);
     }
@@ -167,7 +168,7 @@ fn of_harts_that_differ_the_first_decides() {
 fn filtering_needs_the_extension_on_every_hart() {
     let only_this_hart =
         hart(U74, UNFILTERED).replace(&format!("hart isa\t: {UNFILTERED}"), &format!("hart isa\t: {FILTERED}"));
-    assert!(!core(&with_cpuinfo("riscv64", &only_this_hart)).can_filter());
+    assert!(!core(&host_with_cpuinfo("riscv64", &only_this_hart)).can_filter());
     assert!(!core(&board(U74, "rv64imafdc_xsscofpmf2")).can_filter());
     assert!(core(&board(U74, "rv64imafdc_sscofpmf")).can_filter());
 }

@@ -1,7 +1,8 @@
 use libpfm::{ErrorKind, Pfm};
 use serde_json::{Value, json};
 
-use crate::hosts::{core, encode, host, listed};
+use crate::support::answers::{core, encode, listed};
+use crate::support::models::host_with_files;
 
 fn files(machine: u16, versions: &str) -> Value {
     json!({
@@ -14,7 +15,7 @@ fn partition(files: Value) -> Pfm {
     let counters = json!({"type": "8", "format/event": "config:0-63", "events/NEW_COUNTER": "event=0x0123"});
     let devices =
         json!({"cpum_cf": counters, "cpum_sf": {"type": "4"}, "pai_crypto": {"type": "9"}, "pai_ext": {"type": "10"}});
-    host("s390x", files, devices)
+    host_with_files("s390x", files, devices)
 }
 
 #[test]

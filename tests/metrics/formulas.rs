@@ -5,7 +5,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use crate::support::{ZEN4, changed_host, host, load, sample, scratch};
+use crate::loading::{load, sample, scratch};
+use crate::support::hosts::{ZEN4, changed_host, host};
 
 fn file(name: &str, metrics: &[(impl AsRef<str>, impl AsRef<str>)]) -> [std::path::PathBuf; 1] {
     let records = metrics.iter().map(|(name, text)| json!({"MetricName": name.as_ref(), "MetricExpr": text.as_ref()}));

@@ -1,6 +1,7 @@
 //! Metrics in the layout of intel/perfmon.
 
-use crate::support::{SPR, host, load, sample};
+use crate::loading::{load, sample};
+use crate::support::hosts::{SPR, host};
 
 #[test]
 fn top_down_fields_become_linuxs_events_in_a_tree() {

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::support::{SPR, ZEN4, changed_host, host, load, sample, scratch};
+use crate::loading::{load, sample, scratch};
+use crate::support::hosts::{SPR, ZEN4, changed_host, host};
 
 #[test]
 fn events_come_from_the_list_for_their_counter() {

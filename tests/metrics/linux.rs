@@ -1,9 +1,10 @@
 //! Metrics in the layout of Linux's `pmu-events`.
 
 use libpfm::metrics::Metrics;
-use libpfm::{Levels, Options, Pfm};
+use libpfm::{Levels, Options};
 
-use crate::support::{ZEN4, changed_host, host, load, sample, snapshot};
+use crate::loading::{load, sample};
+use crate::support::hosts::{ZEN4, changed_host, detect_with, host, snapshot};
 
 #[test]
 fn references_are_unscaled_and_may_cross_files() {
@@ -82,7 +83,7 @@ fn arm_metrics_inherit_from_the_architecture_and_know_the_revision() {
 fn the_event_path_supplies_metrics_for_this_processor_alone() {
     let mut options = Options::default();
     options.event_path = vec![sample("linux"), sample("likwid"), sample("papi")];
-    let pfm = Pfm::with(snapshot(ZEN4), &options);
+    let pfm = detect_with(&snapshot(ZEN4), &options);
     let metrics = Metrics::new(&pfm);
     assert!(["useful", "MIXED.power", "SUM"].iter().all(|name| metrics.get(name).is_ok()));
     assert!(["busy", "SHARES", "FOR_ANOTHER"].iter().all(|name| metrics.select(name).is_empty()));

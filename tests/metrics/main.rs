@@ -6,7 +6,9 @@ mod formulas;
 mod intel;
 mod likwid;
 mod linux;
+mod loading;
 mod papi;
 mod presets;
 mod saved_files;
+#[path = "../support/mod.rs"]
 mod support;

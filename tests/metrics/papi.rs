@@ -1,6 +1,7 @@
 //! Tables in the format of PAPI's `papi_events.csv`.
 
-use crate::support::{ZEN4, host, load, sample};
+use crate::loading::{load, sample};
+use crate::support::hosts::{ZEN4, host};
 
 #[test]
 fn every_derived_form_has_papis_meaning() {

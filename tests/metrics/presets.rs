@@ -1,25 +1,20 @@
 //! The built-in table.
 
 use std::collections::BTreeSet;
-use std::fs;
 
+use libpfm::Pfm;
 use libpfm::metrics::{Metrics, Source, papi_presets};
-use libpfm::{Options, Pfm};
 use libpfm_tables::glob;
 
-use crate::support::{SPR, ZEN4, changed_host, host, hosts_folder, load, scratch, snapshot};
+use crate::loading::{load, scratch};
+use crate::support::hosts::{SPR, ZEN4, changed_host, host, host_names};
 
 const TABLE: &str = include_str!("../../tables/presets.txt");
 
 fn every_host() -> impl Iterator<Item = Pfm> {
-    let files = fs::read_dir(hosts_folder()).unwrap().map(|entry| entry.unwrap().path());
-    let snapshots = files.filter(|file| file.extension().is_some_and(|extension| extension == "json"));
     // No snapshot has Grand Ridge.
     let grand_ridge = changed_host("intel-srf", |host| host["cpuid"]["model"] = 0xb6.into());
-    let pfm = |file: std::path::PathBuf| {
-        Pfm::with(snapshot(file.file_stem().unwrap().to_str().unwrap()), &Options::default())
-    };
-    snapshots.map(pfm).chain([grand_ridge])
+    host_names().into_iter().map(|name| host(&name)).chain([grand_ridge])
 }
 
 #[test]
@@ -63,8 +58,7 @@ fn every_preset_of_every_pmu_encodes() {
 fn every_core_of_today_has_the_basics() {
     let current =
         ["amd-zen[2-6]*", "intel-[amlp][dtnr]l*", "intel-[sge][kpnrm][xrf]", "arm-neoverse-*", "riscv-sifive-*"];
-    let files = fs::read_dir(hosts_folder()).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let names: Vec<_> = files.filter_map(|file| file.strip_suffix(".json").map(str::to_owned)).collect();
+    let names = host_names();
     for pattern in current {
         let matching: Vec<_> =
             names.iter().filter(|name| glob::matches(pattern, name) && *name != "intel-adl-vm").collect();

@@ -4,7 +4,8 @@ use std::fs;
 
 use libpfm::metrics::Metrics;
 
-use crate::support::{SPR, ZEN4, host, load, sample, scratch};
+use crate::loading::{load, sample, scratch};
+use crate::support::hosts::{SPR, ZEN4, host};
 
 /// Each metric of a file with its events and its value, whatever the letter case.
 fn meaning(host_name: &str, paths: &[std::path::PathBuf]) -> Vec<String> {

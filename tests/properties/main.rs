@@ -7,8 +7,6 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-
 /// Replaces up to three runs of a seed's words with a word of any seed, an awkward number, or random bytes.
 fn mutations(seeds: Vec<Vec<u8>>) -> impl Strategy<Value = Vec<u8>> {
     let words: Vec<_> = seeds.iter().flat_map(|seed| targets::words(seed)).map(<[u8]>::to_vec).collect();

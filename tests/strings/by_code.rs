@@ -1,6 +1,6 @@
 use libpfm::{ErrorKind, Levels, PerfAttr, Spelling};
 
-use crate::hosts::host;
+use crate::support::hosts::host;
 
 #[test]
 fn several_events_may_share_a_code() {

@@ -1,7 +1,7 @@
 use libpfm::{ErrorKind, Levels, Pfm};
 use serde_json::json;
 
-use crate::hosts::{changed_host, host};
+use crate::support::hosts::{changed_host, host};
 
 /// Position, leader, device, type and config.
 fn summary<'a>(pfm: &'a Pfm, list: &str) -> Vec<(usize, usize, &'a str, u32, u64)> {

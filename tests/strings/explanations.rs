@@ -1,4 +1,4 @@
-use crate::hosts::host;
+use crate::support::hosts::host;
 
 #[test]
 fn a_sentence_names_the_part_the_cause_and_the_nearest_names() {

@@ -3,9 +3,9 @@
 mod by_code;
 mod event_lists;
 mod explanations;
-mod hosts;
 mod perf_syntax;
-mod shortcut;
+#[path = "../support/mod.rs"]
+mod support;
 mod sysfs;
 mod tracepoints;
 mod vendor_names;

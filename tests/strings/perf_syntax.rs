@@ -2,7 +2,8 @@
 
 use libpfm::{ErrorKind, Levels};
 
-use crate::hosts::{host, refusal, words};
+use crate::support::answers::{refusal, words};
+use crate::support::hosts::host;
 
 #[test]
 fn errors_with_a_slash_say_which_part_is_wrong() {

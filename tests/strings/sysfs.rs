@@ -1,7 +1,8 @@
 use libpfm::{ErrorKind, Layer, Levels, Options, Pfm, PmuKind};
 use serde_json::json;
 
-use crate::hosts::{changed_host, host, refusal, words};
+use crate::support::answers::{refusal, words};
+use crate::support::hosts::{changed_host, host};
 
 #[test]
 fn a_device_with_events_and_no_table_is_a_pmu() {

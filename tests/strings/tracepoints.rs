@@ -1,7 +1,8 @@
 use libpfm::{ErrorKind, Layer, Levels, Pfm};
 use serde_json::json;
 
-use crate::hosts::{changed_host, refusal, words};
+use crate::support::answers::{refusal, words};
+use crate::support::hosts::changed_host;
 
 fn traced_at(mount: &str, events: &str) -> Pfm {
     changed_host("intel-icx", |snapshot| {

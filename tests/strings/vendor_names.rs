@@ -1,6 +1,7 @@
 use libpfm::{ErrorKind, Layer, Levels};
 
-use crate::hosts::{changed_host, host, host_names, refusal, words};
+use crate::support::answers::{refusal, words};
+use crate::support::hosts::{changed_host, host, host_names};
 
 #[test]
 fn both_vocabularies_name_one_event() {

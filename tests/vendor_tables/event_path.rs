@@ -6,7 +6,11 @@ use std::path::{Path, PathBuf};
 use libpfm::{ErrorKind, Layer, Options, Pfm};
 use serde_json::{Value, json};
 
-use crate::hosts::*;
+use crate::support::answers::{core, perf_type, pmu_and_config};
+use crate::support::hosts::detect_with;
+use crate::support::models::{
+    AMD, FIRST_TYPE, INTEL, arm_core, host_with_devices, riscv, with_cpuinfo, with_devices, x86,
+};
 
 /// A scratch folder with these files.
 fn folder<T: AsRef<[u8]>>(name: &str, files: &[(&str, T)]) -> PathBuf {
@@ -30,7 +34,10 @@ fn linux(name: &str, architecture: &str, pattern: &str, events: Value) -> PathBu
 
 fn load(snapshot: Value, devices: &[&str], folders: &[&Path]) -> Pfm {
     let path = std::env::join_paths(folders).unwrap();
-    detect_with(snapshot, devices, &Options::from_variables(|name| (name == "LIBPFM_EVENT_PATH").then(|| path.clone())))
+    detect_with(
+        &with_devices(snapshot, devices),
+        &Options::from_variables(|name| (name == "LIBPFM_EVENT_PATH").then(|| path.clone())),
+    )
 }
 
 #[track_caller]
@@ -63,12 +70,12 @@ fn an_unknown_processor_gets_its_pmus_from_linuxs_layout() {
     let folder = linux("new-intel", "x86", "GenuineIntel-21-[45]", events);
     for folder in [folder.join("x86"), folder] {
         let pfm = load_cleanly(future_intel(), &["cpu_core", "cpu_atom", "uncore_cha_0", "uncore_cha_1"], &[&folder]);
-        assert_eq!(main_core(&pfm), "acme");
-        assert_eq!(encode(&pfm, "new.big:c=1"), Ok(("acme", 0x100_0211)));
-        assert_eq!(encode(&pfm, "UNHALTED_CORE_CYCLES"), Ok(("acme", 0x3c)));
-        assert_eq!(encode(&pfm, "NEW.SMALL"), Ok(("acme_atom", 0x412)));
+        assert_eq!(core(&pfm).name(), "acme");
+        assert_eq!(pmu_and_config(&pfm, "new.big:c=1"), Ok(("acme", 0x100_0211)));
+        assert_eq!(pmu_and_config(&pfm, "UNHALTED_CORE_CYCLES"), Ok(("acme", 0x3c)));
+        assert_eq!(pmu_and_config(&pfm, "NEW.SMALL"), Ok(("acme_atom", 0x412)));
         assert_eq!(perf_type(&pfm, "NEW.SMALL"), FIRST_TYPE + 1);
-        assert_eq!(encode(&pfm, "acme_unc_cha1::UNC_CHA_NEW"), Ok(("acme_unc_cha1", 0x1_0000_0113)));
+        assert_eq!(pmu_and_config(&pfm, "acme_unc_cha1::UNC_CHA_NEW"), Ok(("acme_unc_cha1", 0x1_0000_0113)));
         assert_eq!(umask_text(&pfm, "NEW", "BIG"), "Big things");
         assert_eq!(pfm.find("NEW.BIG").unwrap().pmu().counters(), 10);
     }
@@ -89,14 +96,14 @@ fn intels_layout_names_each_kind_of_core_and_only_this_hosts_files_are_read() {
         ("ACM/events/acmelake_big_core.json", list("BIG").to_string()),
     ];
     let pfm = load_cleanly(future_intel(), &["cpu_core", "cpu_atom"], &[&folder("perfmon", &files)]);
-    assert_eq!((main_core(&pfm), encode(&pfm, "BIG")), ("acmelake", Ok(("acmelake", 0x111))));
-    assert_eq!(encode(&pfm, "SMALL"), Ok(("acmelake_atom", 0x111)));
+    assert_eq!((core(&pfm).name(), pmu_and_config(&pfm, "BIG")), ("acmelake", Ok(("acmelake", 0x111))));
+    assert_eq!(pmu_and_config(&pfm, "SMALL"), Ok(("acmelake_atom", 0x111)));
 }
 
 #[test]
 fn other_vendors_and_architectures_load_too() {
     let events = json!([{"EventName": "new_one", "EventCode": "0x123"}]);
-    let power = with_cpuinfo("ppc64le", "revision\t: 1.0 (pvr 0090 0100)\n".to_owned());
+    let power = with_cpuinfo("ppc64le", "revision\t: 1.0 (pvr 0090 0100)\n");
     for (architecture, pattern, snapshot, config, guaranteed) in [
         ("x86", "AuthenticAMD-28-[[:xdigit:]]+", x86(AMD, 28, 1, 0), 0x1_0000_0023, "ex_ret_instr"),
         ("arm64", "0x00000000410fdff0", with_cpuinfo("aarch64", arm_core(0, 0x41, 0xdff)), 0x123, "CPU_CYCLES"),
@@ -104,8 +111,12 @@ fn other_vendors_and_architectures_load_too() {
         ("riscv", "0x999-0x1-0x[[:xdigit:]]+", riscv("0x999-0x1-0x20"), 0x123, "FW_SET_TIMER"),
     ] {
         let pfm = load_cleanly(snapshot, &["cpu"], &[&linux(architecture, architecture, pattern, events.clone())]);
-        assert_eq!((main_core(&pfm), encode(&pfm, "NEW_ONE")), ("acme", Ok(("acme", config))), "{architecture}");
-        assert_eq!(encode(&pfm, guaranteed).unwrap().0, "acme");
+        assert_eq!(
+            (core(&pfm).name(), pmu_and_config(&pfm, "NEW_ONE")),
+            ("acme", Ok(("acme", config))),
+            "{architecture}"
+        );
+        assert_eq!(pmu_and_config(&pfm, guaranteed).unwrap().0, "acme");
     }
 }
 
@@ -115,7 +126,7 @@ fn a_new_arm_core_stands_beside_a_known_one() {
     let folder =
         linux("big-little", "arm64", "0x00000000410fdff0", json!([{"EventName": "NEW", "EventCode": "0x123"}]));
     let pfm = load_cleanly(with_cpuinfo("aarch64", cpuinfo), &["little", "big"], &[&folder]);
-    assert_eq!((main_core(&pfm), perf_type(&pfm, "NEW")), ("acme", FIRST_TYPE + 1));
+    assert_eq!((core(&pfm).name(), perf_type(&pfm, "NEW")), ("acme", FIRST_TYPE + 1));
     assert_eq!(pfm.pmus().filter(|pmu| pmu.is_core()).count(), 2);
 }
 
@@ -128,14 +139,14 @@ fn a_known_processor_keeps_its_pmus_and_gains_names_and_descriptions() {
         {"EventName": "UNC_M2M_CMS_CLOCKTICKS", "EventCode": "0xc0", "Unit": "M2M"},
     ]);
     let devices = ["cpu", "uncore_m2m_0"];
-    let before = detect(sapphire_rapids(), &devices);
+    let before = host_with_devices(sapphire_rapids(), &devices);
     let pfm = load_cleanly(sapphire_rapids(), &devices, &[&linux("known", "x86", "GenuineIntel-6-8F", events)]);
-    assert_eq!(encode(&pfm, "NEW.THING"), Ok(("spr", 0x211)));
+    assert_eq!(pmu_and_config(&pfm, "NEW.THING"), Ok(("spr", 0x211)));
     assert_eq!(pfm.encode("OCR.DEMAND_DATA_RD.L3_MISS").unwrap().attr().config1, 0x77);
     assert_eq!(umask_text(&pfm, "L2_RQSTS", "RFO_MISS"), "As the vendor says");
     // libpfm4's encoding stands, and so does a field of Intel's that Linux's files lose.
     for event in ["L2_RQSTS.RFO_MISS", "OCR.DEMAND_RFO.L3_MISS", "UNC_M2M_CMS_CLOCKTICKS"] {
-        assert_eq!(encode(&pfm, event), encode(&before, event));
+        assert_eq!(pmu_and_config(&pfm, event), pmu_and_config(&before, event));
     }
     assert_eq!(pfm.find("L2_RQSTS.RFO_MISS").unwrap().index(), before.find("L2_RQSTS.RFO_MISS").unwrap().index());
 }
@@ -144,7 +155,7 @@ fn a_known_processor_keeps_its_pmus_and_gains_names_and_descriptions() {
 fn names_for_the_small_core_leave_the_big_one_first() {
     let folder = folder("small-core", &[("a.pfm", "names intel/meteorlake-atom\n  NEW 0x11\n")]);
     let pfm = load_cleanly(x86(INTEL, 6, 0xaa, 0), &["cpu_core", "cpu_atom"], &[&folder]);
-    assert_eq!((main_core(&pfm), encode(&pfm, "NEW")), ("mtl_rwc", Ok(("mtl_cmt", 0x11))));
+    assert_eq!((core(&pfm).name(), pmu_and_config(&pfm, "NEW")), ("mtl_rwc", Ok(("mtl_cmt", 0x11))));
 }
 
 /// Everything that listings and encodings show.
@@ -176,7 +187,7 @@ fn a_pmu_that_is_compiled_again_answers_as_before() {
         (with_cpuinfo("aarch64", arm_core(0, 0x41, 0xd4f)), &["armv8_pmuv3_0"]),
         (riscv("0x489-0x8000000000000008-0x1"), &["cpu"]),
     ] {
-        let before = everything(&detect(snapshot.clone(), devices));
+        let before = everything(&host_with_devices(snapshot.clone(), devices));
         let after = everything(&load_cleanly(snapshot, devices, &[&folder]));
         assert_eq!(before.iter().zip(&after).find(|(before, after)| before != after), None);
         assert_eq!(before.len(), after.len());
@@ -188,9 +199,9 @@ fn the_example_in_the_manual_works() {
     let page = include_str!("../../docs/adding-a-processor.md");
     let example = page.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
     let pfm = load_cleanly(future_intel(), &["cpu"], &[&folder("manual", &[("acme.pfm", example)])]);
-    assert_eq!((main_core(&pfm), encode(&pfm, "L2_RQSTS.NEW_KIND:u")), ("acme", Ok(("acme", 0x8024))));
+    assert_eq!((core(&pfm).name(), pmu_and_config(&pfm, "L2_RQSTS.NEW_KIND:u")), ("acme", Ok(("acme", 0x8024))));
     assert_eq!(umask_text(&pfm, "L2_RQSTS", "NEW_KIND"), "Requests of the new kind");
-    assert_eq!(encode(&pfm, "UOPS_ISSUED.ANY"), Ok(("acme", 0x1ae)));
+    assert_eq!(pmu_and_config(&pfm, "UOPS_ISSUED.ANY"), Ok(("acme", 0x1ae)));
     assert!(pfm.encode("UOPS_RETIRED.MS").is_err());
 }
 
@@ -199,8 +210,8 @@ fn a_pmu_replaces_its_namesake_and_may_use_a_built_in_variant() {
     let text = "pmu spr type=core encoder=intel table=skl variant=skx plm=9 colour=red \"Mine\"\n  match family=6\n";
     let pfm = load_cleanly(sapphire_rapids(), &["cpu"], &[&folder("replace", &[("deep/er/spr.pfm", text)])]);
     let pmu = pfm.find("UOPS_ISSUED:ANY").unwrap().pmu();
-    assert_eq!((main_core(&pfm), pmu.id(), pmu.description()), ("spr", 512, "Mine"));
-    assert_eq!(encode(&pfm, "UOPS_ISSUED:ANY"), Ok(("spr", 0x10e)));
+    assert_eq!((core(&pfm).name(), pmu.id(), pmu.description()), ("spr", 512, "Mine"));
+    assert_eq!(pmu_and_config(&pfm, "UOPS_ISSUED:ANY"), Ok(("spr", 0x10e)));
 }
 
 #[test]
@@ -210,7 +221,7 @@ fn the_first_folder_wins() {
         linux(name, "x86", "GenuineIntel-21-5", events)
     };
     let pfm = load_cleanly(future_intel(), &["cpu"], &[&list("FIRST", "0x1"), &list("SECOND", "0x2")]);
-    assert_eq!([encode(&pfm, "BOTH"), encode(&pfm, "SECOND")], [Ok(("acme", 0x1)), Ok(("acme", 0x2))]);
+    assert_eq!([pmu_and_config(&pfm, "BOTH"), pmu_and_config(&pfm, "SECOND")], [Ok(("acme", 0x1)), Ok(("acme", 0x2))]);
 }
 
 #[test]
@@ -227,7 +238,7 @@ fn files_as_people_save_them_load_the_same() {
         &[("acme.pfm", table.replace('\n', "").as_bytes())],
     ] {
         let pfm = load_cleanly(future_intel(), &["cpu"], &[&folder("saved", files)]);
-        assert_eq!(encode(&pfm, "A.B"), Ok(("acme", 0xcdab)));
+        assert_eq!(pmu_and_config(&pfm, "A.B"), Ok(("acme", 0xcdab)));
     }
 }
 
@@ -249,8 +260,11 @@ fn a_broken_file_is_reported_and_the_rest_works() {
             [("mapfile.csv", "GenuineIntel-6-8F,v1,acme,core".to_owned()), ("acme/good.json", good), (file, content)];
         let pfm = load(sapphire_rapids(), &["cpu"], &[&folder("broken", &files)]);
         assert!(matches!(pfm.warnings(), [warning] if warning.contains(cause)), "{:?}", pfm.warnings());
-        assert_eq!([encode(&pfm, "GOOD"), encode(&pfm, "L2_RQSTS.MISS")], [Ok(("spr", 0x11)), Ok(("spr", 0x3f24))]);
-        assert_eq!(encode(&pfm, "BAD"), Err(ErrorKind::NotFound));
+        assert_eq!(
+            [pmu_and_config(&pfm, "GOOD"), pmu_and_config(&pfm, "L2_RQSTS.MISS")],
+            [Ok(("spr", 0x11)), Ok(("spr", 0x3f24))]
+        );
+        assert_eq!(pmu_and_config(&pfm, "BAD"), Err(ErrorKind::NotFound));
     }
 }
 
@@ -271,7 +285,7 @@ fn a_folder_that_cannot_be_used_is_reported() {
     ] {
         let pfm = load(sapphire_rapids(), &["cpu"], &[&folder]);
         assert!(matches!(pfm.warnings(), [warning] if warning.contains(cause)), "{:?}", pfm.warnings());
-        assert_eq!(encode(&pfm, "L2_RQSTS.MISS"), Ok(("spr", 0x3f24)));
+        assert_eq!(pmu_and_config(&pfm, "L2_RQSTS.MISS"), Ok(("spr", 0x3f24)));
     }
     fs::remove_dir_all(huge).unwrap();
 }
@@ -369,6 +383,6 @@ fn a_short_file_cannot_take_endless_time_or_memory() {
     ] {
         let pfm = load(future_intel(), &["cpu"], &[&folder("endless", &[("a.pfm", text)])]);
         assert!(pfm.warnings().iter().any(|warning| warning.contains(complaint)), "{:?}", pfm.warnings());
-        assert_eq!(main_core(&pfm), "intel_generic");
+        assert_eq!(core(&pfm).name(), "intel_generic");
     }
 }

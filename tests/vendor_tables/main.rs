@@ -1,6 +1,7 @@
 //! The vendors' names: built in, and loaded through `LIBPFM_EVENT_PATH`.
 
 mod event_path;
-mod hosts;
 mod maps;
+#[path = "../support/mod.rs"]
+mod support;
 mod x86;

@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use libpfm::{Options, Pfm, Pmu};
+use libpfm::{Pfm, Pmu};
 use libpfm_import::{Architecture, Map, MapRow, read_text, table_files};
 use libpfm_tables::source::VendorName;
 use libpfm_tables::{Source, UnknownKeys, parse_number};
 use serde_json::{Value, json};
 
-use crate::hosts::*;
+use crate::support::answers::core;
+use crate::support::hosts::detect;
+use crate::support::models::{AMD, arm_core, riscv, with_cpuinfo, with_devices, x86};
 
 /// Where the kernel's own map of Zen generations overrules perf's.
 const OTHER_ZEN: [(u16, std::ops::RangeInclusive<u16>); 4] =
@@ -152,8 +154,8 @@ fn walk(architecture: Architecture) {
         processors.retain(|(id, _)| map.rows_for(id).next().is_some_and(|first| first.path == *chip));
         assert!(!processors.is_empty(), "no processor matches {}", row.pattern);
         for (id, snapshot) in processors {
-            let pfm = detect_with(snapshot, &devices, &Options::default());
-            let main = main_core(&pfm);
+            let pfm = detect(&with_devices(snapshot, &devices));
+            let main = core(&pfm).name();
             for ((unit, list, rows), device) in units.iter().zip(&devices) {
                 let is_it =
                     |pmu: &Pmu| if *unit == "core" { pmu.name() == main } else { pmu.device_name() == Some(device) };

@@ -3,7 +3,8 @@
 use libpfm::{ErrorKind, Layer, Pfm};
 use serde_json::json;
 
-use crate::hosts::*;
+use crate::support::answers::{core, perf_type, pmu_and_config};
+use crate::support::models::{AMD, FIRST_TYPE, INTEL, arm_core, host_with_devices, with_cpuinfo, x86};
 
 const HYBRID: [&str; 3] = ["cpu_core", "cpu_atom", "cpu_lowpower"];
 
@@ -21,7 +22,7 @@ fn the_names_that_users_reported_work() {
         (x86(INTEL, 6, 0xba, 2), "RAPL_ENERGY_PKG", "power", 0x2),
         (ampere_one, "CPU_CYCLES", "armv8_pmuv3_0", 0x11),
     ] {
-        let pfm = detect(snapshot, &[device]);
+        let pfm = host_with_devices(snapshot, &[device]);
         let encoding = pfm.encode(event).unwrap();
         let perf_type = if device == "cpu" { 4 } else { FIRST_TYPE };
         assert_eq!(encoding.event().pmu().device_name(), Some(device), "{event}");
@@ -41,7 +42,7 @@ fn every_x86_host_has_exactly_one_core_pmu() {
             let models = if vendor == AMD && family < 15 || family == 5 { 16 } else { 256 };
             for model in 0..models {
                 for devices in [&[][..], &HYBRID] {
-                    main_core(&detect(x86(vendor, family, model, 0), devices));
+                    core(&host_with_devices(x86(vendor, family, model, 0), devices));
                 }
             }
         }
@@ -50,11 +51,11 @@ fn every_x86_host_has_exactly_one_core_pmu() {
 
 #[test]
 fn each_kind_of_core_has_its_own_pmu_and_device() {
-    let pfm = detect(x86(INTEL, 6, 0xc5, 0), &HYBRID);
-    assert_eq!(main_core(&pfm), "arl_lnc");
+    let pfm = host_with_devices(x86(INTEL, 6, 0xc5, 0), &HYBRID);
+    assert_eq!(core(&pfm).name(), "arl_lnc");
     for (perf, name) in (FIRST_TYPE..).zip(["arl_lnc", "arl_skt", "arl_cmt"]) {
         assert_eq!(perf_type(&pfm, &format!("{name}::INST_RETIRED.ANY_P")), perf);
-        assert_eq!(encode(&pfm, &format!("{name}::UNHALTED_CORE_CYCLES")), Ok((name, 0x3c)));
+        assert_eq!(pmu_and_config(&pfm, &format!("{name}::UNHALTED_CORE_CYCLES")), Ok((name, 0x3c)));
         let label = pfm.pmus().find(|pmu| pmu.name() == name).unwrap().description();
         assert_eq!(label.contains("E-Core"), name != "arl_lnc", "{label}");
     }
@@ -62,14 +63,14 @@ fn each_kind_of_core_has_its_own_pmu_and_device() {
 
 #[test]
 fn a_hybrid_chip_in_a_guest_has_only_its_big_core() {
-    let pfm = detect(x86(INTEL, 6, 0xaa, 0), &["cpu"]);
-    assert_eq!((main_core(&pfm), has(&pfm, "mtl_cmt")), ("mtl_rwc", false));
+    let pfm = host_with_devices(x86(INTEL, 6, 0xaa, 0), &["cpu"]);
+    assert_eq!((core(&pfm).name(), has(&pfm, "mtl_cmt")), ("mtl_rwc", false));
     assert_eq!(perf_type(&pfm, "INST_RETIRED.ANY_P"), 4);
 }
 
 #[test]
 fn a_new_core_has_its_second_register_modifiers_and_precise_events() {
-    let pfm = detect(x86(INTEL, 6, 0xaa, 0), &HYBRID[..2]);
+    let pfm = host_with_devices(x86(INTEL, 6, 0xaa, 0), &HYBRID[..2]);
     let attr = |event| *pfm.encode(event).unwrap().attr();
     for spelling in ["OCR.DEMAND_DATA_RD.L3_MISS", "mtl_rwc::ocr:demand_data_rd_l3_miss"] {
         assert_eq!((attr(spelling).config, attr(spelling).config1), (0x12a, 0x3f_bfc0_0001));
@@ -83,16 +84,16 @@ fn a_new_core_has_its_second_register_modifiers_and_precise_events() {
 
 #[test]
 fn an_unknown_intel_has_the_architectural_events_of_each_core() {
-    let pfm = detect(x86(INTEL, 21, 5, 0), &HYBRID[..2]);
-    assert_eq!((main_core(&pfm), has(&pfm, "intel_generic_lowpower")), ("intel_generic", false));
-    assert_eq!(encode(&pfm, "LLC_MISSES"), Ok(("intel_generic", 0x412e)));
+    let pfm = host_with_devices(x86(INTEL, 21, 5, 0), &HYBRID[..2]);
+    assert_eq!((core(&pfm).name(), has(&pfm, "intel_generic_lowpower")), ("intel_generic", false));
+    assert_eq!(pmu_and_config(&pfm, "LLC_MISSES"), Ok(("intel_generic", 0x412e)));
     assert_eq!(perf_type(&pfm, "intel_generic_atom::LLC_MISSES"), FIRST_TYPE + 1);
-    assert_eq!(encode(&pfm, "L2_RQSTS.MISS"), Err(ErrorKind::NotFound));
+    assert_eq!(pmu_and_config(&pfm, "L2_RQSTS.MISS"), Err(ErrorKind::NotFound));
 
     let mut without_counters = x86(INTEL, 21, 5, 0);
     without_counters["cpuid"]["leaves"] = json!({});
-    let pfm = detect(without_counters, &[]);
-    assert_eq!((main_core(&pfm), encode(&pfm, "LLC_MISSES")), ("intel_generic", Err(ErrorKind::NotFound)));
+    let pfm = host_with_devices(without_counters, &[]);
+    assert_eq!((core(&pfm).name(), pmu_and_config(&pfm, "LLC_MISSES")), ("intel_generic", Err(ErrorKind::NotFound)));
 }
 
 #[test]
@@ -107,8 +108,8 @@ fn the_kernels_map_decides_the_generation_of_a_zen() {
         (AMD, 0x1b, 0x0, "amd64_generic"),
         ("HygonGenuine", 0x18, 0x1, "amd64_generic"),
     ] {
-        let pfm = detect(x86(vendor, family, model, 0), &["cpu"]);
-        assert_eq!(encode(&pfm, "RETIRED_INSTRUCTIONS"), Ok((core, 0xc0)));
+        let pfm = host_with_devices(x86(vendor, family, model, 0), &["cpu"]);
+        assert_eq!(pmu_and_config(&pfm, "RETIRED_INSTRUCTIONS"), Ok((core, 0xc0)));
         if family >= 0x17 {
             assert_eq!(pfm.find("ex_ret_instr").unwrap().index(), pfm.find("RETIRED_INSTRUCTIONS").unwrap().index());
         }
@@ -125,10 +126,16 @@ fn energy_counters_follow_the_power_device() {
         (INTEL, 6, 0xcf, "rapl"),
         (INTEL, 21, 0x5, "rapl"),
     ] {
-        assert_eq!(encode(&detect(x86(vendor, family, model, 0), &["power"]), "RAPL_ENERGY_PKG"), Ok((pmu, 0x2)));
-        assert!(!has(&detect(x86(vendor, family, model, 0), &["cpu"]), pmu));
+        assert_eq!(
+            pmu_and_config(&host_with_devices(x86(vendor, family, model, 0), &["power"]), "RAPL_ENERGY_PKG"),
+            Ok((pmu, 0x2))
+        );
+        assert!(!has(&host_with_devices(x86(vendor, family, model, 0), &["cpu"]), pmu));
     }
-    assert_eq!(encode(&detect(x86(INTEL, 6, 0x3c, 0), &["power"]), "RAPL_ENERGY_DRAM"), Ok(("rapl", 0x3)));
+    assert_eq!(
+        pmu_and_config(&host_with_devices(x86(INTEL, 6, 0x3c, 0), &["power"]), "RAPL_ENERGY_DRAM"),
+        Ok(("rapl", 0x3))
+    );
 }
 
 #[test]
@@ -141,7 +148,7 @@ fn boxes_are_found_under_the_names_that_linux_gives_them() {
         (0xcf, &["uncore_cha_63", "uncore_iio_free_running_1"], &["spr_unc_cha63", "spr_unc_iio_free_running1"]),
         (0xad, &["uncore_mdf_sbo_2", "uncore_pcu_4"], &["gnr_unc_mdf2", "gnr_unc_pcu4"]),
     ] {
-        let pfm = detect(x86(INTEL, 6, model, 0), devices);
+        let pfm = host_with_devices(x86(INTEL, 6, model, 0), devices);
         let mut found: Vec<_> = pfm.pmus().map(|pmu| pmu.name()).filter(|name| name.contains("_unc")).collect();
         found.sort_unstable();
         assert_eq!(found, pmus);

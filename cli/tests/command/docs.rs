@@ -7,7 +7,8 @@ use std::fs;
 
 use snapbox::Assert;
 
-use crate::run::{counting_is_refused, root, shell};
+use crate::run::{counting_is_refused, shell};
+use crate::support::hosts::root;
 
 /// Each command with its output.
 fn examples(page: &str) -> Vec<(String, String)> {

@@ -4,7 +4,8 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::run::{Outcome, PFM, Reach, column, command, edited_host, json_on, may_count, pfm, scratch};
+use crate::run::{Outcome, PFM, column, command, edited_host, json_on, pfm, scratch};
+use crate::support::kernel::{Reach, may_count};
 
 #[test]
 fn each_obstacle_is_named() {

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::run::{column, json_on, on};
+use crate::support::hosts;
 
 #[test]
 fn a_search_finds_names_aliases_and_descriptions() {
@@ -29,8 +30,7 @@ fn a_list_shows_boxes_once_and_umasks_on_request() {
 #[test]
 fn whatever_a_list_names_can_be_found() {
     for host in ["intel-adl", "amd-zen5-turin", "arm-neoverse-v2", "riscv-sifive-u74", "ibm-z16", "ibm-power10"] {
-        let host_file = libpfm::Host::from_snapshot_file(crate::run::host_file(host)).unwrap();
-        let pfm = libpfm::Pfm::with(host_file, &libpfm::Options::default());
+        let pfm = hosts::host(host);
         let rows = json_on(host, "list --all");
         for row in rows.as_array().unwrap().iter().filter(|row| row["pmu"] != "perf_raw") {
             for name in row["aliases"].as_array().unwrap().iter().chain([&row["name"]]) {

@@ -9,3 +9,5 @@ mod output;
 mod run;
 mod snapshot;
 mod stat;
+#[path = "../../../tests/support/mod.rs"]
+mod support;

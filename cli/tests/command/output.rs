@@ -9,7 +9,8 @@ use std::ptr::{null, null_mut};
 
 use serde_json::json;
 
-use crate::run::{Outcome, PFM, column, command, edited_host, host_file, on, pfm};
+use crate::run::{Outcome, PFM, column, command, edited_host, on, pfm};
+use crate::support::hosts::host_file;
 
 const EACH: [&str; 7] = ["list", "show cycles", "encode cycles", "decode 0xc0", "pmus", "doctor", "snapshot"];
 const HOSTILE: &str = "a\"b\\c\n\u{1b}[31m\u{9b}$(x)é";
@@ -56,7 +57,8 @@ fn bad_input_gets_a_short_message_on_standard_error() {
     let long = "é".repeat(3000);
     for text in ["", " ", "::", "{", ",", "cpu//,/", "cycles:", "é:é", &long, &format!("cycles:{}", &long[..3000])] {
         for subcommand in ["encode", "show", "decode"] {
-            let outcome = pfm(&[subcommand, text, "--host", &host_file("intel-skl")]).fails(1, "error: ");
+            let outcome =
+                pfm(&[subcommand, text, "--host", host_file("intel-skl").to_str().unwrap()]).fails(1, "error: ");
             assert!(outcome.stdout.is_empty() && outcome.stderr.len() < 1500, "{outcome:?}");
         }
     }
@@ -81,7 +83,7 @@ fn on_terminal(no_colour: &str) -> String {
         })
     };
     let mut list = command(PFM);
-    list.args(["list", "retired_branch", "--host", &host_file("amd-zen4-genoa")]);
+    list.args(["list", "retired_branch", "--host"]).arg(host_file("amd-zen4-genoa"));
     assert!(list.env("NO_COLOR", no_colour).env("TERM", "xterm").stdout(slave).status().unwrap().success());
     drop(list);
     let mut bytes = Vec::new();

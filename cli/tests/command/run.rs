@@ -1,4 +1,4 @@
-//! What the tests share.
+//! Running the command, and judging how it ended.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,11 +6,10 @@ use std::process::{Command, ExitStatus};
 
 use serde_json::Value;
 
-pub const PFM: &str = env!("CARGO_BIN_EXE_pfm");
+use crate::support::hosts::{host_file, root, snapshot};
+use crate::support::kernel::{Reach, must_skip};
 
-pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
-}
+pub const PFM: &str = env!("CARGO_BIN_EXE_pfm");
 
 /// A program that starts in the repository's root, with `pfm` on its path and none of the library's variables.
 pub fn command(program: &str) -> Command {
@@ -63,13 +62,9 @@ pub fn shell(script: &str) -> Outcome {
     Outcome::of(command("sh").args(["-c", script]))
 }
 
-pub fn host_file(name: &str) -> String {
-    format!("{}/compat-tests/hosts/{name}.json", root().display())
-}
-
 /// `words` are split at spaces.
 pub fn on(host: &str, words: &str) -> Outcome {
-    Outcome::of(command(PFM).args(words.split(' ')).args(["--host", &host_file(host)]))
+    Outcome::of(command(PFM).args(words.split(' ')).arg("--host").arg(host_file(host)))
 }
 
 #[track_caller]
@@ -92,43 +87,19 @@ pub fn scratch(name: &str) -> PathBuf {
 
 /// Writes a changed copy of a simulated host into the scratch folder `name`.
 pub fn edited_host(host: &str, name: &str, edit: impl FnOnce(&mut Value)) -> String {
-    let mut snapshot = serde_json::from_slice(&fs::read(host_file(host)).unwrap()).unwrap();
+    let mut snapshot = snapshot(host);
     edit(&mut snapshot);
     let path = scratch(name).join("host.json");
     fs::write(&path, snapshot.to_string()).unwrap();
     path.display().to_string()
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
-    UserCode,
-    Kernel,
-    WholeCpu,
-}
-
-/// Asks the kernel itself, so that a fault in `pfm` cannot pass for a lack of permission.
-pub fn may_count(reach: Reach) -> bool {
-    const EXCLUDE_KERNEL: u8 = if cfg!(target_endian = "little") { 1 << 5 } else { 1 << 2 };
-    // A `perf_event_attr` of the first version, for the software clock.
-    let mut attr = [0; 64];
-    attr[..4].copy_from_slice(&1_u32.to_ne_bytes());
-    attr[40] = if reach == Reach::Kernel { 0 } else { EXCLUDE_KERNEL };
-    let (pid, cpu) = if reach == Reach::WholeCpu { (-1, 0) } else { (0, -1) };
-    // SAFETY: the kernel reads 64 bytes, and the descriptor is closed at once.
-    unsafe {
-        let descriptor = libc::syscall(libc::SYS_perf_event_open, attr.as_ptr(), pid, cpu, -1, 0_usize);
-        descriptor >= 0 && libc::close(descriptor as i32) == 0
-    }
-}
-
-/// Where this user may count nothing, checks that `pfm stat` says so, and tells whoever runs the tests.
+/// Whether a test that counts user code has to be skipped. If so, this checks that `pfm stat` reports the refusal.
+#[track_caller]
 pub fn counting_is_refused() -> bool {
-    if may_count(Reach::UserCode) {
-        return false;
+    let is_refused = must_skip(Reach::UserCode);
+    if is_refused {
+        pfm(&["stat", "true"]).fails(125, "pfm doctor");
     }
-    pfm(&["stat", "true"]).fails(125, "pfm doctor");
-    // Past the test harness, which would hide `eprintln!`.
-    let note = b"note: perf_event_open is refused here, so only the refusal of pfm stat was tested\n";
-    std::io::Write::write_all(&mut std::io::stderr(), note).unwrap();
-    true
+    is_refused
 }

@@ -5,7 +5,8 @@ use std::fs;
 use libpfm::{Host, Levels, Options, Pfm};
 use serde_json::json;
 
-use crate::run::{edited_host, pfm, root, scratch};
+use crate::run::{edited_host, pfm, scratch};
+use crate::support::hosts::{host_file, host_names};
 
 /// The PMUs, and what the first and the last event of each family of them encode to.
 fn answers(host: Host) -> Vec<String> {
@@ -30,15 +31,12 @@ fn answers(host: Host) -> Vec<String> {
 
 #[test]
 fn every_simulated_host_reads_back_to_the_same_answers() {
-    let files: Vec<_> =
-        fs::read_dir(root().join("compat-tests/hosts")).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert!(files.len() > 100);
-    for path in files.iter().filter(|path| path.extension().is_some_and(|extension| extension == "json")) {
-        let host = Host::from_snapshot_file(path).unwrap();
+    for name in host_names() {
+        let host = Host::from_snapshot_file(host_file(&name)).unwrap();
         let written = host.to_snapshot();
         let copy = Host::from_snapshot(written.as_bytes()).unwrap();
-        assert_eq!(copy.to_snapshot(), written, "{}", path.display());
-        assert_eq!(answers(copy), answers(host), "{}", path.display());
+        assert_eq!(copy.to_snapshot(), written, "{name}");
+        assert_eq!(answers(copy), answers(host), "{name}");
     }
 }
 

@@ -7,9 +7,9 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::run::{
-    Outcome, PFM, Reach, command, counting_is_refused, edited_host, host_file, may_count, pfm, scratch, shell,
-};
+use crate::run::{Outcome, PFM, command, counting_is_refused, edited_host, pfm, scratch, shell};
+use crate::support::hosts::host_file;
+use crate::support::kernel::{Reach, must_skip, skip_counting};
 
 /// An event that encodes everywhere and that no kernel has.
 const UNSUPPORTED: &str = "1:0x7fff";
@@ -142,7 +142,10 @@ fn time_on_other_cpus_is_not_taken_for_multiplexing() {
     let counts =
         Outcome::of(stat.args(["stat", "--json", "-e", &list.join(","), "true"])).succeeds().json()["events"].take();
     assert!(counts[0]["value"].as_u64().unwrap() > 0 && counts[0]["running"] == 1.0, "{counts:#}");
-    assert!(other.is_none() || (counts[1]["value"].is_null() && counts[1]["reason"] == "it never ran"), "{counts:#}");
+    match other {
+        Some(_) => assert!(counts[1]["value"].is_null() && counts[1]["reason"] == "it never ran", "{counts:#}"),
+        None => skip_counting(Reach::UserCode, "there is no second CPU"),
+    }
 }
 
 #[test]
@@ -157,7 +160,7 @@ fn a_box_is_counted_on_its_cpus_in_its_unit() {
     let outcome = Outcome::of(command(PFM).env("LIBPFM_HOST", host).args(["stat", "--json", "-e", "heat", "true"]));
     let everywhere = pfm(&["stat", "--json", "--all-cpus", "-e", "page-faults", "true"]);
     assert!(outcome.stderr.contains("warning: LIBPFM_HOST is set"));
-    if !may_count(Reach::WholeCpu) {
+    if must_skip(Reach::WholeCpu) {
         outcome.fails(125, "pfm doctor");
         everywhere.fails(125, "pfm doctor");
         return;
@@ -193,6 +196,7 @@ fn falling_back_to_user_code_is_said_aloud() {
     let level: i32 = fs::read_to_string("/proc/sys/kernel/perf_event_paranoid").unwrap().trim().parse().unwrap();
     if level > 2 && !outcome.status.success() {
         outcome.fails(125, "perf_event_paranoid is");
+        skip_counting(Reach::UserCode, "without privileges, the kernel refuses perf_event_open");
         return;
     }
     let (is_hidden, counts) = (level >= 2, outcome.json()["events"].take());

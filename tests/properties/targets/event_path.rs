@@ -1,11 +1,12 @@
 //! Files that `LIBPFM_EVENT_PATH` loads: Linux's layout, Intel's, and our own format.
 
-use libpfm::{Layer, Levels, Options, Pfm};
+use libpfm::{Layer, Levels, Options};
 use serde_json::json;
 
 use super::Target;
+use super::inputs::{Scratch, bundle, ours, pick, unbundle};
 use super::invariants::{LAYERS, check_host, check_string};
-use super::support::{Scratch, bundle, host, ours, pick, snapshot, unbundle};
+use super::support::hosts::{detect_with, snapshot};
 
 pub const VENDOR: Target = Target { name: "vendor", check: check_vendor, seeds: vendor_seeds };
 pub const TABLES: Target = Target { name: "tables", check: check_tables, seeds: table_seeds };
@@ -104,7 +105,7 @@ fn check_folder(name: &str, folder: &Scratch) -> bool {
     }
     let mut options = Options::default();
     options.event_path = vec![folder.0.clone()];
-    let pfm = Pfm::with(host(&snapshot), &options);
+    let pfm = detect_with(&snapshot, &options);
     check_host(&pfm);
     assert!(pfm.warnings().iter().all(|warning| !warning.is_empty()));
 

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use libpfm::{Levels, Pfm};
 
 use super::Target;
+use super::inputs::{nth_event, pick, spell};
 use super::invariants::check_string;
-use super::support::{detect, nth_event, pick, snapshot, spell};
+use super::support::hosts::{detect, snapshot};
 
 pub const EVENTS: Target = Target { name: "events", check, seeds };
 

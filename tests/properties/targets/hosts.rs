@@ -4,8 +4,9 @@ use libpfm::{Host, Levels, Options, Pfm};
 use serde_json::{Value, json};
 
 use super::Target;
+use super::inputs::{bundle, pick, unbundle};
 use super::invariants::{check_host, check_one_core, check_string};
-use super::support::{bundle, detect, pick, snapshot, unbundle};
+use super::support::hosts::{detect, snapshot};
 
 pub const SYSFS: Target = Target { name: "sysfs", check: check_sysfs, seeds: sysfs_seeds };
 pub const CPUINFO: Target = Target { name: "cpuinfo", check: check_cpuinfo, seeds: cpuinfo_seeds };

@@ -6,7 +6,8 @@ use libpfm::Pfm;
 use libpfm::metrics::{Metrics, Source};
 
 use super::Target;
-use super::support::{Scratch, bundle, detect, ours, pick, snapshot, unbundle};
+use super::inputs::{Scratch, bundle, ours, pick, unbundle};
+use super::support::hosts::{detect, snapshot};
 
 pub const METRICS: Target = Target { name: "metrics", check, seeds };
 

@@ -4,10 +4,12 @@
 mod event_path;
 mod events;
 mod hosts;
+mod inputs;
 mod invariants;
 #[cfg(target_arch = "x86_64")]
 mod libpfm4;
 mod metrics;
+#[path = "../../support/mod.rs"]
 mod support;
 
 pub struct Target {

@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 use libpfm::{Event, Host, Layer, Levels, Options, PerfAttr, Pfm, Pmu};
 
 use super::Target;
+use super::inputs::{nth_event, pick, spell};
 use super::invariants::LAYERS;
-use super::support::{nth_event, pick, spell};
 use peer::Answer;
 
 pub const LIBPFM4: Target = Target { name: "libpfm4", check, seeds };

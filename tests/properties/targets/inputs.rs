@@ -1,28 +1,17 @@
-//! Hosts, scratch files, and the ways in which an input's bytes choose among them.
+//! Turning an input's bytes into choices, files and event strings.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use libpfm::{AttributeKind, Event, Host, Layer, Options, Pfm, Pmu};
-use serde_json::Value;
+use libpfm::{AttributeKind, Event, Layer, Pmu};
+
+use super::support::hosts::root;
 
 /// Parts an input into several files.
 pub const NEXT_FILE: u8 = 0x1c;
 
 pub fn ours(path: &str) -> Vec<u8> {
-    fs::read(Path::new(crate::ROOT).join(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
-}
-
-pub fn snapshot(name: &str) -> Value {
-    serde_json::from_slice(&ours(&format!("compat-tests/hosts/{name}.json"))).unwrap()
-}
-
-pub fn host(snapshot: &Value) -> Host {
-    Host::from_snapshot(snapshot.to_string().as_bytes()).unwrap()
-}
-
-pub fn detect(snapshot: &Value) -> Pfm {
-    Pfm::with(host(snapshot), &Options::default())
+    fs::read(root().join(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
 }
 
 pub fn pick<T>(choices: &[T], number: impl Into<usize>) -> &T {

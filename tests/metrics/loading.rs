@@ -1,32 +1,10 @@
-//! Hosts, files, and a way to give counts by what an event encodes to.
+//! Loading metrics from files, and a way to give counts by what an event encodes to.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use libpfm::Pfm;
 use libpfm::metrics::Metrics;
-use libpfm::{Host, Options, Pfm};
-
-pub const ZEN4: &str = "amd-zen4-genoa";
-pub const SPR: &str = "intel-spr";
-
-pub fn hosts_folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("compat-tests/hosts")
-}
-
-pub fn snapshot(name: &str) -> Host {
-    Host::from_snapshot_file(hosts_folder().join(format!("{name}.json"))).unwrap()
-}
-
-pub fn host(name: &str) -> Pfm {
-    Pfm::with(snapshot(name), &Options::default())
-}
-
-/// A host whose snapshot `change` has edited.
-pub fn changed_host(name: &str, change: impl FnOnce(&mut serde_json::Value)) -> Pfm {
-    let mut json = serde_json::from_slice(&fs::read(hosts_folder().join(format!("{name}.json"))).unwrap()).unwrap();
-    change(&mut json);
-    Pfm::with(Host::from_snapshot(json.to_string().as_bytes()).unwrap(), &Options::default())
-}
 
 pub fn sample(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/metrics/files").join(path)

@@ -1,0 +1,7 @@
+//! What the test suites share. Each includes this module by its path.
+#![allow(dead_code, reason = "each suite uses a part")]
+
+pub mod answers;
+pub mod hosts;
+pub mod kernel;
+pub mod models;
