@@ -45,7 +45,7 @@ CARGO_BUILD = $(CARGO) build --profile $(PROFILE) --target-dir $(CARGO_TARGET_DI
 # The tests in compat-tests/ take the library from here. compat-tests/README.md has their other variables.
 CARGO_TEST = PFM_TEST_BUILD='$(abspath $(BUILD))' $(CARGO) test
 
-.PHONY: all lib run test test-live test-valgrind test-toolchains lint headers docs install uninstall clean FORCE
+.PHONY: all lib run test test-live test-valgrind test-toolchains lint headers docs present-pmus install uninstall clean FORCE
 .DELETE_ON_ERROR:
 
 all: lib $(COMMAND)
@@ -84,9 +84,10 @@ run: $(BUILD)/examples/count
 test: all
 	$(CARGO_TEST) --workspace
 
-# Counts real events. It needs root, to mount tracefs in a mount namespace of its own.
-test-live: lib
+# What only root can count: the kernel, whole CPUs, and tracepoints from a tracefs in a mount namespace of its own.
+test-live: all
 	$(CARGO_TEST) -p libpfm-compat-tests --test programs -- --ignored live
+	PFM_TEST_MUST_COUNT=all $(CARGO_TEST) --workspace --test command
 
 test-valgrind: lib
 	$(CARGO_TEST) -p libpfm-compat-tests --test programs -- --ignored valgrind
@@ -106,6 +107,10 @@ headers:
 # Regenerates docs/pmus.md from tables/.
 docs:
 	PFM_UPDATE_DOCS=1 $(CARGO) test -p libpfm-tables --test pmu_page
+
+# Regenerates compat-tests/present-pmus.txt from what the library detects.
+present-pmus: lib
+	PFM_UPDATE_PMUS=1 $(CARGO_TEST) -p libpfm-compat-tests --test present_pmus
 
 # Under sudo there is often no Cargo: what `make` built is then installed as it is.
 install:: $(if $(shell command -v $(CARGO)),all)
