@@ -1,15 +1,26 @@
 /* compare PEER CANDIDATE: times two libpfm.so.4 side by side on the same work.
  *
  * The work is what the first library lists on this host, so both get the same names.
- * Every round runs in a fresh process, the libraries take turns, and medians are shown. */
+ * Every round runs in a fresh process, the libraries take turns, and medians are shown.
+ * The ratio is peer / candidate, so higher is better.
+ *
+ *   start_us         dlopen, pfm_initialize and the first encoding
+ *   client_us        that, and the rest of PAPI's start
+ *   encode_ns        an encoding
+ *   encode_fstr_ns   with its full name
+ *   encode_mods_ns   with modifiers too
+ *   miss_ns          an unknown name
+ *   list_ns          listing one event or attribute
+ *   dirty_kb         the private memory that start_us costs */
 #include <string.h>
 #include <sys/mman.h>
 
 #include "timing.h"
 
 enum { MOST_NAMES = 4000, MOST_PMUS = 1024 };
-enum { START, ENCODE, ENCODE_FSTR, MISS, LIST, DIRTY, FIGURES };
-static const char *const labels[] = { "start_us", "encode_ns", "encode_fstr_ns", "miss_ns", "list_ns", "dirty_kb" };
+enum { START, CLIENT, ENCODE, ENCODE_FSTR, ENCODE_MODS, MISS, LIST, DIRTY, FIGURES };
+static const char *const labels[] = { "start_us", "client_us", "encode_ns", "encode_fstr_ns",
+				      "encode_mods_ns", "miss_ns", "list_ns", "dirty_kb" };
 
 static struct {
 	char names[MOST_NAMES][160];
@@ -85,6 +96,22 @@ static double encode_all(struct pfm *pfm, int want_fstr)
 	return (now_ns() - begin) / (3 * shared->count);
 }
 
+/* The same names with modifiers, as tools write them; those that take none are left out. */
+static double encode_with_modifiers(struct pfm *pfm)
+{
+	static char names[MOST_NAMES][sizeof *shared->names + 16];
+	int count = 0;
+	for (int i = 0; i < shared->count; i++) {
+		snprintf(names[count], sizeof *names, "%s:u=1:k=0", shared->names[i]);
+		count += !encode(pfm, names[count], 1);
+	}
+	double begin = now_ns();
+	for (int pass = 0; pass < 3; pass++)
+		for (int i = 0; i < count; i++)
+			encode(pfm, names[i], 1);
+	return (now_ns() - begin) / (3 * count);
+}
+
 /* The walk of papi_native_avail, per item listed. */
 static double list_all(struct pfm *pfm)
 {
@@ -116,10 +143,11 @@ static void measure(const char *library, double (*out)[ROUNDS], int round)
 		exit(1);
 	out[START][round] = (now_ns() - begin) / 1e3;
 	out[DIRTY][round] = private_dirty_kb() - before;
+	out[CLIENT][round] = out[START][round] + meet_every_pmu(&pfm);
 	encode_all(&pfm, 1);
 	out[ENCODE][round] = encode_all(&pfm, 0);
 	out[ENCODE_FSTR][round] = encode_all(&pfm, 1);
-	encode(&pfm, "NO_SUCH_EVENT", 0);
+	out[ENCODE_MODS][round] = encode_with_modifiers(&pfm);
 	begin = now_ns();
 	for (int i = 0; i < 200; i++) {
 		char name[32] = "NO_SUCH_EVENT_aa";

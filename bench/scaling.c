@@ -1,4 +1,4 @@
-/* scaling start LIBRARY EVENT: microseconds to load, initialise and encode, in a fresh process.
+/* scaling start LIBRARY EVENT: start_us and client_us, as compare.c defines them.
  * scaling threads LIBRARY EVENT: encodings a microsecond with one thread and with two. */
 #include <pthread.h>
 #include <string.h>
@@ -53,16 +53,19 @@ int main(int argc, char **argv)
 		printf("%.1f a microsecond with one thread, %.1f with two: %.2f times\n", one, two, two / one);
 		return 0;
 	}
-	double *rounds = mmap(NULL, ROUNDS * sizeof *rounds, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct {
+		double start[ROUNDS], client[ROUNDS];
+	} *rounds = mmap(NULL, sizeof *rounds, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	for (int round = 0; round < ROUNDS; round++) {
 		if (!fork()) {
 			double begin = now_ns();
 			start(argv[2]);
-			rounds[round] = (now_ns() - begin) / 1e3;
+			rounds->start[round] = (now_ns() - begin) / 1e3;
+			rounds->client[round] = rounds->start[round] + meet_every_pmu(&pfm);
 			return 0;
 		}
 		join();
 	}
-	printf("%.0f us\n", median(rounds));
+	printf("%12.0f %12.0f\n", median(rounds->start), median(rounds->client));
 	return 0;
 }

@@ -1,4 +1,4 @@
-/* What the benchmarks share: a clock, one encoding, and rounds in fresh processes. */
+/* What the benchmarks share: a clock, one encoding, PAPI's start, and rounds in fresh processes. */
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -22,6 +22,18 @@ static int encode(struct pfm *pfm, const char *name, int want_fstr)
 	int rc = pfm->get_os_event_encoding(name, 9, 2, &arg);
 	free(fstr);
 	return rc;
+}
+
+/* What PAPI does next when it starts, in microseconds: it asks for every PMU
+ * and for a name that is another component's. */
+static double meet_every_pmu(struct pfm *pfm)
+{
+	double begin = now_ns();
+	struct pmu_info p = { .size = sizeof p };
+	for (int id = 0; pfm->get_pmu_info(id, &p) != -2; id++)
+		p = (struct pmu_info){ .size = sizeof p };
+	encode(pfm, "NO_SUCH_EVENT", 1);
+	return (now_ns() - begin) / 1e3;
 }
 
 static void join(void)

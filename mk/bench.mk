@@ -1,7 +1,7 @@
 # make bench: times our library beside libpfm4. It needs jq, binutils and mount namespaces; see docs/performance.md.
 
 PEER ?= /usr/lib/$(shell $(CC) -print-multiarch)/libpfm.so.4
-BENCHMARKS := $(addprefix $(BUILD)/bench/,compare scaling $(if $(filter x86_64,$(shell uname -m)),ice_lake.so))
+BENCHMARKS := $(addprefix $(BUILD)/bench/,compare scaling $(if $(filter x86_64,$(shell uname -m)),intel_cpuid.so))
 
 .PHONY: bench
 

@@ -1,8 +1,11 @@
-/* Preloaded, it answers UD2 as CPUID would on an Ice Lake server. `run` puts UD2 in place of CPUID in scratch copies of
- * both libraries, which works on processors that cannot trap CPUID. */
+/* Preloaded, it answers UD2 as CPUID would on the Intel server whose signature (EAX of leaf 1) is in CPUID_SIGNATURE.
+ * `run` puts UD2 in place of CPUID in scratch copies of both libraries, which works on processors that cannot trap CPUID. */
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <ucontext.h>
+
+static unsigned signature;
 
 static void answer(int signal_number, siginfo_t *info, void *context)
 {
@@ -18,7 +21,7 @@ static void answer(int signal_number, siginfo_t *info, void *context)
 		memcpy(&result[1], "GenuntelineI", 12);
 		break;
 	case 1:
-		result[0] = 0x606a6;
+		result[0] = signature;
 		break;
 	case 0xa:
 		result[0] = 0x8300805;
@@ -34,5 +37,7 @@ static void answer(int signal_number, siginfo_t *info, void *context)
 
 __attribute__((constructor)) static void install(void)
 {
+	const char *text = getenv("CPUID_SIGNATURE");
+	signature = text ? strtoul(text, NULL, 0) : 0;
 	sigaction(SIGILL, &(struct sigaction){ .sa_sigaction = answer, .sa_flags = SA_SIGINFO }, NULL);
 }
