@@ -99,6 +99,7 @@ test-toolchains: all
 lint::
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --all-targets -- -D warnings
+	$(CARGO) clippy --no-default-features -- -D warnings
 
 # Regenerates the headers that cbindgen makes from capi/.
 headers:

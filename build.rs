@@ -1,5 +1,8 @@
 //! Compiles the text under `tables/` into the catalogue that the library embeds.
 
+#[path = "mk/bindings.rs"]
+mod bindings;
+
 use std::error::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -27,6 +30,7 @@ fn build() -> Result<(), Box<dyn Error>> {
 }
 
 fn main() -> ExitCode {
+    bindings::declare();
     match build() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

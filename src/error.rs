@@ -1,14 +1,16 @@
-//! The one error type: what was wrong, and where in the event string.
+//! What was wrong, and where in the event string.
 
-use std::fmt;
 use std::ops::Range;
+use std::{fmt, io};
+
+pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
 
 /// The classes of failure. Each is one of libpfm4's error codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[repr(i8)]
 pub enum ErrorKind {
-    /// `PFM_ERR_NOTSUPP`: this host has no such PMU, device or layer.
+    /// `PFM_ERR_NOTSUPP`: this host has no such PMU, device or layer, or the kernel's files cannot be read just now.
     NotSupported = -1,
     /// `PFM_ERR_INVAL`: an argument or a file cannot be used.
     Invalid = -2,
@@ -18,6 +20,8 @@ pub enum ErrorKind {
     Combination = -5,
     /// `PFM_ERR_UMASK`: a umask is missing.
     Umask = -6,
+    /// `PFM_ERR_NOMEM`: memory ran out.
+    NoMemory = -7,
     /// `PFM_ERR_ATTR`: no such umask or modifier.
     Attribute = -8,
     /// `PFM_ERR_ATTR_VAL`: a value is malformed or out of range.
@@ -33,6 +37,14 @@ impl ErrorKind {
     pub fn code(self) -> i32 {
         self as i32
     }
+
+    #[inline]
+    fn with_code(code: i32) -> Self {
+        use ErrorKind::*;
+        let others =
+            [NotFound, Attribute, Invalid, Combination, Umask, NoMemory, AttributeValue, AttributeSet, TooMany];
+        others.into_iter().find(|kind| kind.code() == code).unwrap_or(NotSupported)
+    }
 }
 
 /// Declares each cause with the kind that it usually has. No variant owns memory, so failing is cheap.
@@ -42,6 +54,8 @@ macro_rules! causes {
         pub(crate) enum Cause { $(#[error($message)] $cause,)+ }
 
         impl Cause {
+            const ALL: &[Self] = &[$(Self::$cause,)+];
+
             #[inline]
             fn kind(self) -> ErrorKind {
                 match self { $(Self::$cause => ErrorKind::$kind,)+ }
@@ -59,6 +73,7 @@ causes! {
     BadId, Invalid, "a PMU's id must be below 1024";
     BadList, Invalid, "expected events separated by commas, perhaps in {{groups}} that do not nest";
     File, Invalid, "a file cannot be used";
+    Io, NotSupported, "the kernel's files cannot be read just now";
     UnservedId, NotSupported, "no PMU has this id on this host";
     NoPerfEvents, NotSupported, "this kernel has no perf_event support";
     NoDevice, NotSupported, "the kernel has no device for this PMU";
@@ -75,7 +90,7 @@ causes! {
     MissingModifier, Attribute, "the event or its umask needs a filter modifier";
     EdgeNeedsCmask, Attribute, "edge detection needs a counter mask, such as c=1";
     UnknownTerm, Attribute, "the device has no such term";
-    BadModifierRun, Attribute, "expected perf's modifiers: u, k, h, G, H, D, I, e, P, or up to three p";
+    BadPerfModifiers, Attribute, "expected perf's modifiers: u, k, h, G, H, D, I, e, P, or up to three p";
     NeedsPerfLayer, Attribute, "this modifier exists only in the perf_event layers";
     Malformed, Attribute, "expected device/terms/modifiers";
     BadBoolean, AttributeValue, "expected 0, 1, y, n, t or f";
@@ -90,82 +105,158 @@ causes! {
     TooManyAttributes, TooMany, "an event may have at most 64 attributes";
 }
 
-/// Bytes of an event string.
+/// Where a word stands in an event string.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Place {
-    start: u16,
-    len: u16,
+pub(crate) struct Span {
+    pub start: u16,
+    pub len: u16,
 }
 
-impl Place {
-    /// Where `part`, a slice of `whole`, lies in it.
+/// Why an event string or an index was refused.
+///
+/// Clients probe for names, so failing must be cheap: this owns nothing, and is returned in registers. Its fields
+/// are whole words. Smaller ones would make the compiler take every `Result`'s value apart byte by byte.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Fault {
+    /// From the lowest bits up: the cause, the kind, and the span's start and length, in 16 bits each.
+    packed: u64,
+    /// The index of the event that the string named, or 0 if it got not that far. For [`Cause::Io`], `errno`.
+    number: i64,
+}
+
+/// No word starts there, for no string is longer.
+const NO_SPAN: Span = Span { start: u16::MAX, len: u16::MAX };
+
+impl Fault {
     #[inline]
-    pub fn of(part: &[u8], whole: &[u8]) -> Self {
-        Self { start: part.as_ptr().addr().wrapping_sub(whole.as_ptr().addr()) as u16, len: part.len() as u16 }
+    fn new(cause: Cause, kind: ErrorKind, span: Span, number: i64) -> Self {
+        let fields = [span.len, span.start, kind.code().unsigned_abs() as u16, cause as u16];
+        Self { packed: fields.into_iter().fold(0, |packed, field| packed << 16 | u64::from(field)), number }
+    }
+
+    pub fn io(errno: i32) -> Self {
+        let is_memory = io::Error::from_raw_os_error(errno).kind() == io::ErrorKind::OutOfMemory;
+        Self::new(
+            Cause::Io,
+            if is_memory { ErrorKind::NoMemory } else { ErrorKind::NotSupported },
+            NO_SPAN,
+            errno.into(),
+        )
+    }
+
+    #[inline]
+    pub fn cause(self) -> Cause {
+        Cause::ALL[usize::from(self.packed as u16)]
+    }
+
+    #[inline]
+    pub fn kind(self) -> ErrorKind {
+        ErrorKind::with_code(-i32::from((self.packed >> 16) as u16))
+    }
+
+    #[inline]
+    fn span_or_none(self) -> Span {
+        Span { start: (self.packed >> 32) as u16, len: (self.packed >> 48) as u16 }
+    }
+
+    pub fn span(self) -> Option<Span> {
+        Some(self.span_or_none()).filter(|span| *span != NO_SPAN)
+    }
+
+    /// See [`Error::is_transient`].
+    #[inline]
+    pub fn is_transient(self) -> bool {
+        self.packed as u16 == Cause::Io as u16
+    }
+
+    /// Reports the cause under the code that libpfm4 gives it here.
+    pub fn with_kind(self, kind: ErrorKind) -> Self {
+        Self::new(self.cause(), kind, self.span_or_none(), self.number)
+    }
+
+    #[inline]
+    pub fn event_index(self) -> Option<i32> {
+        (self.number != 0 && !self.is_transient()).then_some(self.number as i32)
+    }
+
+    #[inline]
+    pub fn in_event(self, index: i32) -> Self {
+        if self.is_transient() { self } else { Self { number: index.into(), ..self } }
+    }
+
+    /// Points at `span` instead, for an error that arose in another string or a part of this one.
+    pub fn moved_to(self, span: Span) -> Self {
+        Self::new(self.cause(), self.kind(), span, self.number)
+    }
+
+    /// For an error in one event of a list, which has this span of it.
+    pub fn within(self, event: Span) -> Self {
+        self.moved_to(self.span().map_or(event, |span| Span { start: event.start + span.start, len: span.len }))
+    }
+}
+
+impl Cause {
+    #[inline]
+    pub fn at(self, span: Span) -> Fault {
+        Fault::new(self, self.kind(), span, 0)
+    }
+}
+
+impl From<Cause> for Fault {
+    #[inline]
+    fn from(cause: Cause) -> Self {
+        cause.at(NO_SPAN)
+    }
+}
+
+impl fmt::Debug for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:?} ({:?}) at {:?}", self.cause(), self.kind(), self.span())
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.cause())?;
+        if self.is_transient() { write!(f, ": {}", io::Error::from_raw_os_error(self.number as i32)) } else { Ok(()) }
     }
 }
 
 /// Why something failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
-    kind: ErrorKind,
-    pub(crate) cause: Cause,
-    place: Option<Place>,
-    /// The index of the event that the string named, if it got that far.
-    pub(crate) event: Option<u32>,
-    /// Doubly boxed to keep the error small.
+    pub(crate) fault: Fault,
+    /// For a file. Doubly boxed to keep the error small.
     message: Option<Box<Box<str>>>,
 }
 
 impl Error {
     /// The class of the failure.
+    #[inline]
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.fault.kind()
     }
 
     /// The bytes of the event string that are at fault, if any are.
     pub fn span(&self) -> Option<Range<usize>> {
-        self.place.map(|place| usize::from(place.start)..usize::from(place.start) + usize::from(place.len))
+        self.fault.span().map(|span| usize::from(span.start)..usize::from(span.start) + usize::from(span.len))
+    }
+
+    /// Whether a file of the kernel could not be read for a reason that may pass, such as a lack of file
+    /// descriptors. Nothing of it is remembered, so the same call may succeed later.
+    pub fn is_transient(&self) -> bool {
+        self.fault.is_transient()
     }
 
     pub(crate) fn file(message: impl fmt::Display) -> Self {
-        Self { message: Some(Box::new(message.to_string().into())), ..Cause::File.into() }
-    }
-
-    /// Reports the cause under the code that libpfm4 gives it here.
-    #[inline]
-    pub(crate) fn with_kind(self, kind: ErrorKind) -> Self {
-        Self { kind, ..self }
-    }
-
-    #[inline]
-    pub(crate) fn in_event(self, event: crate::Event) -> Self {
-        Self { event: Some(event.index() as u32), ..self }
-    }
-
-    /// Points at `place` instead, for an error that arose in another string or a part of this one.
-    pub(crate) fn moved_to(self, place: Place) -> Self {
-        Self { place: Some(place), ..self }
-    }
-
-    /// For an error in one event of a list, which has these bytes of it.
-    pub(crate) fn within(self, event: Range<usize>) -> Self {
-        let Range { start, end } = self.span().unwrap_or(0..event.len());
-        self.moved_to(Place { start: (event.start + start) as u16, len: (end - start) as u16 })
+        Self { fault: Cause::File.into(), message: Some(Box::new(message.to_string().into())) }
     }
 }
 
-impl Cause {
+impl From<Fault> for Error {
     #[inline]
-    pub fn at(self, place: Place) -> Error {
-        Error { place: Some(place), ..self.into() }
-    }
-}
-
-impl From<Cause> for Error {
-    #[inline]
-    fn from(cause: Cause) -> Self {
-        Self { kind: cause.kind(), cause, place: None, event: None, message: None }
+    fn from(fault: Fault) -> Self {
+        Self { fault, message: None }
     }
 }
 
@@ -173,9 +264,14 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.message {
             Some(message) => f.write_str(message),
-            None => self.cause.fmt(f),
+            None => write!(f, "{}", self.fault),
         }
     }
 }
 
 impl std::error::Error for Error {}
+
+/// For something that is only tried: a refusal is `None`, but a transient failure is no answer and stays an error.
+pub(crate) fn unless_refused<T>(result: Result<T>) -> Result<Option<T>> {
+    result.map(Some).or_else(|error| if error.is_transient() { Err(error) } else { Ok(None) })
+}

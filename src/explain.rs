@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use libpfm_tables::NameHash;
+use libpfm_tables::Name;
 use libpfm_tables::rows::NONE;
 
-use crate::error::Cause;
-use crate::resolve::lookup::Vocabulary;
-use crate::{Error, Event, Layer, Pfm};
+use crate::attr::Layer;
+use crate::error::{Cause, Error};
+use crate::kernel::Device;
+use crate::pmu::{Event, PmuSet, Vocabulary};
 
 const MOST_NAMES: usize = 3;
 const MOST_CHOICES: usize = 8;
@@ -53,84 +54,75 @@ fn quoted(bytes: &[u8]) -> String {
     format!("`{escaped}{}`", if bytes.len() > LONGEST_QUOTE { "..." } else { "" })
 }
 
-impl Pfm {
-    /// Explains the `error` that finding or encoding `text` gave.
-    pub fn explain(&self, text: impl AsRef<[u8]>, error: &Error) -> Explanation {
-        let text = text.as_ref();
-        let part = error.span().and_then(|span| text.get(span)).unwrap_or(text);
-        let place = if part == text { quoted(text) } else { format!("{} in {}", quoted(part), quoted(text)) };
-        let mut explanation =
-            Explanation { message: format!("{place}: {error}"), nearest: Vec::new(), other_pmus: Vec::new() };
-        let event = error.event.and_then(|index| self.event(index as i32).ok());
-        let word = String::from_utf8_lossy(part.split(|&byte| byte == b'=').next().unwrap_or_default());
-        let before = &text[..error.span().map_or(0, |span| span.start).min(text.len())];
-        match (error.cause, event) {
-            (Cause::UnknownPmu, _) if self.absent().iter().any(|pmu| pmu.is_named(part, NameHash::of(part))) => {
-                explanation.message += "; it is that of another processor";
-            }
-            (Cause::UnknownPmu, _) => {
-                explanation.nearest = nearest(&word, self.pmus().map(|pmu| pmu.name().to_owned()))
-            }
-            (Cause::UnknownEvent | Cause::UnknownDevice, None) => {
-                // With the dotted words that follow, which may be part of a vendor's name.
-                let name = text[before.len()..].split(|byte| b":/,".contains(byte)).next().unwrap_or_default();
-                let devices = self
-                    .devices
-                    .iter()
-                    .filter(|_| error.cause == Cause::UnknownDevice)
-                    .map(|device| device.name.clone());
-                let events = self
-                    .pmus()
-                    .filter(|pmu| pmu.instance.box_number == pmu.instance.row.first_box.get())
-                    .flat_map(|pmu| pmu.table_events());
-                let names = events.flat_map(|event| spellings(event, name.contains(&b'.')));
-                explanation.nearest = nearest(&String::from_utf8_lossy(name), names.chain(devices));
-                explanation.other_pmus = self.pmus_with(part);
-                if explanation.nearest.first().is_some_and(|nearest| nearest.as_bytes().eq_ignore_ascii_case(name)) {
-                    explanation.nearest.clear();
-                    explanation.other_pmus.clear();
-                    explanation.message =
-                        format!("{place}: that PMU has no such event, though another of this host has");
-                }
-            }
-            (Cause::UnknownTerm | Cause::UnknownDevice, Some(event)) => {
-                let device = event
-                    .pmu
-                    .device()
-                    .or_else(|| self.devices_matching(str::from_utf8(before).ok()?.split('/').next()?).next());
-                let in_sysfs = device.into_iter().flat_map(|device| {
-                    let formats = device.formats(&self.host).iter().map(|(name, _)| name.clone());
-                    formats.chain(device.events(&self.host).iter().map(|event| event.name.clone()))
-                });
-                explanation.nearest =
-                    nearest(&word, in_sysfs.chain(event.pmu.table_events().flat_map(|event| spellings(event, true))));
-            }
-            (Cause::UnknownAttribute, Some(event)) => explain_attribute(event, &word, &mut explanation),
-            (Cause::MissingUmask, Some(event)) => {
-                let umasks: Vec<_> = event.umasks().map(|umask| umask.name()).collect();
-                explanation.message += &format!(": {}", some_of(&umasks));
-            }
-            (Cause::OutOfRange, Some(event)) => {
-                let row =
-                    event.modifier_rows().iter().find(|row| event.catalog.name(row.name).eq_ignore_ascii_case(&word));
-                explanation.message.extend(row.map(|row| format!(", which is {} to {}", row.min, row.max)));
-            }
-            _ => {}
+pub(crate) fn explain(pmus: &PmuSet, text: &[u8], error: &Error) -> Explanation {
+    let part = error.span().and_then(|span| text.get(span)).unwrap_or(text);
+    let place = if part == text { quoted(text) } else { format!("{} in {}", quoted(part), quoted(text)) };
+    let mut explanation =
+        Explanation { message: format!("{place}: {error}"), nearest: Vec::new(), other_pmus: Vec::new() };
+    let event = error.fault.event_index().and_then(|index| pmus.event(index).ok());
+    let word = String::from_utf8_lossy(part.split(|&byte| byte == b'=').next().unwrap_or_default());
+    let (before, from_part) = text.split_at(error.span().map_or(0, |span| span.start).min(text.len()));
+    match (error.fault.cause(), event) {
+        (Cause::UnknownPmu, _) if pmus.absent_id_named(part).is_some() => {
+            explanation.message += "; it is that of another processor";
         }
-        explanation
+        (Cause::UnknownPmu, _) => explanation.nearest = nearest(&word, pmus.all().map(|pmu| pmu.name().to_owned())),
+        (Cause::UnknownEvent | Cause::UnknownDevice, None) => {
+            // With the dotted words that follow, which may be part of a vendor's name.
+            let name = from_part.split(|byte| b":/,".contains(byte)).next().unwrap_or_default();
+            let similar = nearest_events(pmus, name, error.fault.cause() == Cause::UnknownDevice);
+            if similar.first().is_some_and(|similar| similar.as_bytes().eq_ignore_ascii_case(name)) {
+                explanation.message = format!("{place}: that PMU has no such event, though another of this host has");
+            } else {
+                (explanation.nearest, explanation.other_pmus) = (similar, pmus_with(pmus, part));
+            }
+        }
+        (Cause::UnknownTerm | Cause::UnknownDevice, Some(event)) => {
+            let written = || {
+                let name = str::from_utf8(before).ok()?.split('/').next()?;
+                pmus.kernel().devices_matching(name).ok()?.first().copied()
+            };
+            let in_sysfs = event.pmu.device().unwrap_or_default().or_else(written).into_iter().flat_map(terms_of);
+            let in_tables = event.pmu.table_events().flat_map(|event| spellings(event, true));
+            explanation.nearest = nearest(&word, in_sysfs.chain(in_tables));
+        }
+        (Cause::UnknownAttribute, Some(event)) => explain_attribute(event, &word, &mut explanation),
+        (Cause::MissingUmask, Some(event)) => {
+            let umasks: Vec<_> = event.umasks().map(|umask| umask.name()).collect();
+            explanation.message += &format!(": {}", some_of(&umasks));
+        }
+        (Cause::OutOfRange, Some(event)) => {
+            let row = event.modifier_rows().iter().find(|row| event.catalog.name(row.name).eq_ignore_ascii_case(&word));
+            explanation.message.extend(row.map(|row| format!(", which is {} to {}", row.min, row.max)));
+        }
+        _ => {}
     }
+    explanation
+}
 
-    /// The PMUs, of any architecture, that have an event of this name.
-    fn pmus_with(&self, name: &[u8]) -> Vec<String> {
-        let (catalog, hash) = (&*self.builtin, NameHash::of(name));
-        let has_it = |table: u16| table != NONE && catalog.position_in(table, name, hash).is_some();
-        let owners = catalog.pmus.iter().filter(|pmu| {
-            catalog.rules_of(pmu).iter().any(|rule| has_it(rule.table.get()) || has_it(rule.extension.get()))
-        });
-        let mut owners: Vec<_> = owners.collect();
-        owners.sort_by_key(|pmu| !pmu.runs_on(self.machine.arch));
-        owners.into_iter().map(|pmu| catalog.name(pmu.name).replace('#', "N")).collect()
-    }
+fn nearest_events(pmus: &PmuSet, name: &[u8], with_devices: bool) -> Vec<String> {
+    let events = pmus.all().filter(|pmu| pmu.is_first_of_family()).flat_map(|pmu| pmu.table_events());
+    let devices = pmus.kernel().devices().filter(|_| with_devices).map(|device| device.name().to_owned());
+    let names = events.flat_map(|event| spellings(event, name.contains(&b'.'))).chain(devices);
+    nearest(&String::from_utf8_lossy(name), names)
+}
+
+/// The names of a device's formats and events.
+fn terms_of(device: Device<'_>) -> impl Iterator<Item = String> {
+    let formats = device.formats().unwrap_or_default().into_iter().map(|(name, _)| name);
+    formats.chain(device.events().into_iter().flatten().map(|event| event.name())).map(str::to_owned)
+}
+
+/// The PMUs, of any architecture, that have an event of this name.
+fn pmus_with(pmus: &PmuSet, name: &[u8]) -> Vec<String> {
+    let (catalog, name) = (pmus.builtin(), Name::new(name));
+    let has_it = |table: u16| table != NONE && catalog.position_in(&catalog.tables[usize::from(table)], name).is_some();
+    let owners = catalog.pmus.iter().filter(|pmu| {
+        catalog.rules_of(pmu).iter().any(|rule| has_it(rule.table.get()) || has_it(rule.extension.get()))
+    });
+    let mut owners: Vec<_> = owners.collect();
+    owners.sort_by_key(|pmu| !pmu.runs_on(pmus.machine().arch));
+    owners.into_iter().map(|pmu| catalog.name(pmu.name).replace('#', "N")).collect()
 }
 
 fn explain_attribute(event: Event, word: &str, explanation: &mut Explanation) {
@@ -145,11 +137,7 @@ fn explain_attribute(event: Event, word: &str, explanation: &mut Explanation) {
         _ => {
             explanation.nearest = nearest(word, names(Layer::PerfEventExt).map(str::to_owned));
             // The vendor's umasks of libpfm4's event are reached by the vendor's spelling alone.
-            let vendors = event.pmu.event_named(
-                event.name().as_bytes(),
-                NameHash::of(event.name().as_bytes()),
-                Vocabulary::Vendor,
-            );
+            let vendors = event.pmu.event_named(Name::new(event.name().as_bytes()), Vocabulary::Vendor);
             let dotted =
                 vendors.and_then(|vendors| Some(spellings(vendors, true).swap_remove(vendors.find_umask(word)?)));
             if let Some(dotted) = dotted {
@@ -165,8 +153,7 @@ fn explain_attribute(event: Event, word: &str, explanation: &mut Explanation) {
 /// An event's name, or `with_umasks` its name and each umask, joined by a dot.
 fn spellings(event: Event, with_umasks: bool) -> Vec<String> {
     let umasks = event.named_umask_rows().iter().filter(|_| with_umasks);
-    let dotted: Vec<_> =
-        umasks.map(|umask| format!("{}.{}", event.name(), event.catalog.vendor_spelling(umask))).collect();
+    let dotted: Vec<_> = umasks.map(|umask| event.dotted_name(umask)).collect();
     if dotted.is_empty() { vec![event.name().to_owned()] } else { dotted }
 }
 

@@ -18,76 +18,59 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod attribute;
-mod builtin;
+// Each module uses only those above it. docs/architecture.md has the picture, and tests/layers.rs holds them to it.
+mod bits;
+mod error;
+mod options;
+
+mod attr;
+
+mod syntax;
+
+mod host;
+
+mod machine;
+
+mod catalog;
+mod kernel;
+
+mod capture;
+mod pmu;
+
+mod topology;
+
+mod resolve;
+
+mod encode;
+
+mod read;
+
 mod by_code;
 mod decode;
-mod detect;
-mod encode;
-mod error;
-mod event;
-mod event_list;
-mod event_path;
+mod detection;
+mod expand;
 mod explain;
-mod host;
-mod inspect;
-mod instance;
-mod kernel_events;
-mod layer;
-pub mod metrics;
-mod options;
-mod perf_attr;
-mod perf_syntax;
-mod pfm;
-mod pmu;
-mod resolve;
-#[cfg(all(
-    target_os = "linux",
-    any(
-        target_arch = "x86_64",
-        target_arch = "x86",
-        target_arch = "aarch64",
-        target_arch = "riscv64",
-        target_arch = "powerpc64",
-        target_arch = "s390x",
-        target_arch = "loongarch64"
-    )
-))]
-mod sys_attr;
-mod sysfs;
 mod validate;
 
-pub use attribute::{Attribute, AttributeKind};
+mod pfm;
+
+pub mod metrics;
+
+pub use attr::{Layer, Levels, PerfAttr};
 pub use decode::{Decoded, Spelling};
-pub use encode::Encoding;
+pub use detection::Detection;
+pub use encode::{Encoding, RegisterField};
 pub use error::{Error, ErrorKind};
-pub use event::Event;
-pub use event_list::Counter;
+pub use expand::Counter;
 pub use explain::Explanation;
 pub use host::Host;
-#[doc(hidden)]
-pub use inspect::{Detection, RegisterField};
-pub use layer::{Layer, Levels};
-#[doc(hidden)]
 pub use libpfm_tables::Text;
 pub use options::Options;
-pub use perf_attr::PerfAttr;
 /// The bindings whose `perf_event_attr` a [`PerfAttr`] converts to, on the targets that they exist for.
-#[cfg(all(
-    target_os = "linux",
-    any(
-        target_arch = "x86_64",
-        target_arch = "x86",
-        target_arch = "aarch64",
-        target_arch = "riscv64",
-        target_arch = "powerpc64",
-        target_arch = "s390x",
-        target_arch = "loongarch64"
-    )
-))]
+#[cfg(perf_event_open_sys)]
 pub use perf_event_open_sys;
 pub use pfm::Pfm;
-pub use pmu::{Pmu, PmuKind};
+pub use pmu::{Attribute, AttributeKind, Event, Listing, Pmu, PmuKind, Texts};
 
 /// The result of everything that can fail in this crate.
 pub type Result<T> = std::result::Result<T, Error>;

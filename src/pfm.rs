@@ -1,52 +1,30 @@
-//! The PMUs of one host, and the ways to reach them.
+//! The entry to the library: one host's PMUs, and what can be asked of them.
 
-use std::sync::Arc;
+use crate::attr::{Layer, Levels, PerfAttr};
+use crate::decode::{self, Decoded};
+use crate::detection::Detection;
+use crate::encode::{Encoding, Target};
+use crate::error::Error;
+use crate::expand::{self, Counter};
+use crate::explain::{self, Explanation};
+use crate::host::Host;
+use crate::kernel::Kernel;
+use crate::machine::Machine;
+use crate::options::Options;
+use crate::pmu::{Event, Pmu, PmuSet};
+use crate::syntax::EventSpec;
+use crate::{by_code, read};
 
-use libpfm_tables::rows::NONE;
-use libpfm_tables::{Catalog, Encoder, NameHash, PmuFlags};
-use once_cell::race::OnceBox;
-
-use crate::detect::{Detector, FIRST_OWN_ID, ID_LIMIT, Machine, assign_ids};
-use crate::error::Cause;
-use crate::event::POSITION_BITS;
-use crate::host::PARANOID;
-use crate::instance::Instance;
-use crate::kernel_events::KernelEvents;
-use crate::resolve::KnownNames;
-use crate::sysfs::pmus::SysfsPmus;
-use crate::sysfs::{self, Device};
-use crate::{Event, Host, Layer, Options, Pmu, Result, builtin, event_path};
+type Result<T> = std::result::Result<T, Error>;
 
 /// The PMUs and events of one host.
 ///
 /// It never changes what it has answered, takes no lock, and can be shared between threads. Making one costs a
-/// few microseconds: the files of sysfs and tracefs are read when they are first needed.
+/// few microseconds: the files of sysfs and tracefs are read when they are first needed. If that fails for a reason
+/// that may pass, the call gives an [error that says so](Error::is_transient), and the next one tries again.
 #[derive(Debug)]
 pub struct Pfm {
-    pub(crate) host: Host,
-    pub(crate) options: Options,
-    pub(crate) machine: Machine,
-    pub(crate) devices: Vec<Device>,
-    pub(crate) builtin: Arc<Catalog>,
-    /// The user's catalogue, if there is one, and then the built-in one.
-    pub(crate) catalogs: Vec<Arc<Catalog>>,
-    /// For each table of each catalogue, the rank of the first PMU that has it.
-    pub(crate) first_users: Vec<Vec<u16>>,
-    /// Whether PMUs that are searched earlier have earlier tables, so that a look-up can stop at its first hit.
-    pub(crate) ranks_follow_tables: bool,
-    /// In search order.
-    pub(crate) present: Vec<Instance>,
-    rank_by_id: Vec<u16>,
-    /// The ranks of `perf` and `perf_raw`.
-    generic: [Option<usize>; 2],
-    pub(crate) lowest_box_id: u16,
-    has_perf_events: bool,
-    warnings: Vec<String>,
-    /// Sorted by id.
-    absent: OnceBox<Vec<Instance>>,
-    sysfs_pmus: OnceBox<SysfsPmus>,
-    pub(crate) kernel_events: KernelEvents,
-    pub(crate) known_names: OnceBox<KnownNames>,
+    pub(crate) pmus: PmuSet,
 }
 
 impl Pfm {
@@ -54,196 +32,141 @@ impl Pfm {
     /// options of the environment.
     pub fn from_env() -> Result<Self> {
         let snapshot = std::env::var_os("LIBPFM_HOST").filter(|path| !path.is_empty());
-        Ok(Self::with(snapshot.map_or_else(|| Ok(Host::live()), Host::from_snapshot_file)?, &Options::from_env()))
+        Self::try_with(snapshot.map_or_else(|| Ok(Host::live()), Host::from_snapshot_file)?, &Options::from_env())
     }
 
-    /// Detects the PMUs of `host`.
-    pub fn with(host: Host, options: &Options) -> Self {
-        let machine = Machine::identify(&host, options);
-        let devices = sysfs::devices(&host);
-        // A sandbox may hide /proc or /sys; the generic events need neither.
-        let has_perf_events =
-            !devices.is_empty() || host.exists(PARANOID) || !host.exists("/proc/sys/kernel/osrelease");
-        let builtin = Arc::new(builtin::catalog());
-        let mut warnings = Vec::new();
-        let has_folders = !options.event_path.is_empty();
-        let loaded =
-            has_folders.then(|| event_path::load(&options.event_path, &machine, &builtin, &mut warnings)).flatten();
-        let catalogs: Vec<_> = loaded.map(Arc::new).into_iter().chain([builtin.clone()]).collect();
+    /// Detects the PMUs of `host`. It fails only if this machine's files cannot be read just now.
+    pub fn try_with(host: Host, options: &Options) -> Result<Self> {
+        let machine = Machine::identify(&host, options)?;
+        let mut kernel = Kernel::new(host);
+        kernel.list_devices()?;
+        Ok(Self { pmus: PmuSet::detect(kernel, machine, options, Vec::new()) })
+    }
 
-        let mut present =
-            Detector { machine: &machine, devices: &devices, options, has_perf_events, catalogs: &catalogs }.present();
-        let lowest_box_id = assign_ids(&mut present);
-        if let Some(name) = options
-            .force_pmu
-            .as_ref()
-            .filter(|name| !"perf_raw".starts_with(*name) && present.iter().all(Instance::is_generic))
-        {
-            warnings.push(format!("LIBPFM_FORCE_PMU: no PMU that can be used here is named {name}"));
-        }
-        let mut rank_by_id = vec![NONE; usize::from(ID_LIMIT)];
-        for (rank, instance) in (0..).zip(&present) {
-            rank_by_id[usize::from(instance.id)] = rank;
-        }
-        let first_users: Vec<_> = catalogs.iter().map(|catalog| first_users(catalog, &present)).collect();
-        Self {
-            ranks_follow_tables: first_users[0].iter().filter(|rank| **rank != NONE).is_sorted(),
-            first_users,
-            generic: [Encoder::Perf, Encoder::PerfRaw]
-                .map(|encoder| present.iter().position(|instance| instance.row.encoder() == encoder)),
-            options: options.clone(),
-            host,
-            machine,
-            devices,
-            builtin,
-            catalogs,
-            present,
-            rank_by_id,
-            lowest_box_id,
-            has_perf_events,
-            warnings,
-            absent: OnceBox::new(),
-            sysfs_pmus: OnceBox::new(),
-            kernel_events: KernelEvents::default(),
-            known_names: OnceBox::new(),
-        }
+    /// As [`Self::try_with`]. Where that fails, the result lacks what could not be read, and a
+    /// [warning](Self::warnings) says why.
+    pub fn with(host: Host, options: &Options) -> Self {
+        // Only this machine can fail to be read, and it is cheap to copy.
+        let live = host.is_live().then(|| host.clone());
+        Self::try_with(host, options).unwrap_or_else(|error| {
+            let host = live.unwrap_or_else(Host::live);
+            let machine = Machine::identify(&host, options).unwrap_or_else(|_| Machine::unknown(host.arch()));
+            Self { pmus: PmuSet::detect(Kernel::new(host), machine, options, vec![error.to_string()]) }
+        })
     }
 
     /// The host that it was made for.
     pub fn host(&self) -> &Host {
-        &self.host
+        self.pmus.kernel().host()
+    }
+
+    /// What was found out about the host's processor.
+    pub fn detection(&self) -> Detection {
+        Detection::of(&self.pmus)
     }
 
     /// What could not be done as the options asked, such as a table file that was refused.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        self.pmus.warnings()
+    }
+
+    /// Whether `fresh`, made later, gives the same answers as this one has given so far. A program that detects again
+    /// and again can then keep this one, and all that it has borrowed from it.
+    pub fn is_unchanged(&self, fresh: &Self) -> bool {
+        self.pmus.is_unchanged(&fresh.pmus).unwrap_or(false)
     }
 
     /// Whether events can be encoded for this layer: the perf_event layers need a kernel that has them.
     #[inline]
     pub fn supports(&self, layer: Layer) -> bool {
-        layer == Layer::Raw || self.has_perf_events
+        layer == Layer::Raw || self.pmus.kernel().has_perf_events()
     }
 
     /// The PMUs that are present, in the order in which they are searched.
+    ///
+    /// Those of devices without a table come last, and are missing while sysfs cannot be read.
     pub fn pmus(&self) -> impl Iterator<Item = Pmu<'_>> {
-        self.present.iter().chain(&self.sysfs_pmus().instances).map(|instance| self.view(instance))
+        self.pmus.all()
     }
 
     /// The PMU with this id. libpfm4's PMUs of the host's architecture are there even when they are not present.
-    #[inline(always)]
+    #[inline]
     pub fn pmu(&self, id: u32) -> Result<Pmu<'_>> {
-        let rank = *self.rank_by_id.get(id as usize).ok_or(Cause::BadId)?;
-        let instance = self.present.get(usize::from(rank)).or_else(|| self.seldom_used(id as u16));
-        Ok(self.view(instance.ok_or(Cause::UnservedId)?))
-    }
-
-    #[cold]
-    fn seldom_used(&self, id: u16) -> Option<&Instance> {
-        let instances = match id {
-            FIRST_OWN_ID.. => &self.sysfs_pmus().instances,
-            _ => self.absent(),
-        };
-        instances.binary_search_by_key(&id, |instance| instance.id).ok().map(|at| &instances[at])
+        Ok(self.pmus.pmu(id)?)
     }
 
     /// The event with this index.
     #[inline(always)]
     pub fn event(&self, index: i32) -> Result<Event<'_>> {
-        let index = index as u32;
-        let event =
-            self.pmu(index >> POSITION_BITS).ok().and_then(|pmu| pmu.event_at((index % (1 << POSITION_BITS)) as usize));
-        event.ok_or_else(|| Cause::BadIndex.into())
+        Ok(self.pmus.event(index)?)
     }
 
-    /// Whether `fresh`, made later, would give the same answers as this one has given.
-    #[doc(hidden)]
-    pub fn is_unchanged(&self, fresh: &Self) -> bool {
-        fn loaded(pfm: &Pfm) -> &[Arc<Catalog>] {
-            &pfm.catalogs[..pfm.catalogs.len() - 1]
+    /// The event that a string names; for an alias, the one that it stands for. The attributes must be the
+    /// event's, but need not be complete or go together.
+    pub fn find(&self, text: impl AsRef<[u8]>) -> Result<Event<'_>> {
+        Ok(read::find(&self.pmus, &EventSpec::parse(text.as_ref())?)?)
+    }
+
+    /// The event that a string names, and the positions of its umasks in [`Event::attributes`], in order.
+    ///
+    /// A number stands for the umask with that code, or else for those that add up to it. So `A:M1:M2`,
+    /// `A:M1:0x40`, `A:0x1:0x40` and `A:0x41` give the same. Defaults are not filled in.
+    pub fn find_with_umasks(&self, text: impl AsRef<[u8]>) -> Result<(Event<'_>, Vec<usize>)> {
+        Ok(by_code::find_with_umasks(&self.pmus, &EventSpec::parse(text.as_ref())?)?)
+    }
+
+    /// The listed events of the present PMUs whose [`Event::code`] is `code`, in search order.
+    pub fn events_with_code(&self, code: u64) -> impl Iterator<Item = Event<'_>> {
+        by_code::events_with_code(&self.pmus, code)
+    }
+
+    /// Encodes for `perf_event_open`, counting user code and the kernel unless the string says otherwise.
+    pub fn encode(&self, text: impl AsRef<[u8]>) -> Result<Encoding<'_>> {
+        self.encode_perf(text, Layer::PerfEventExt, Levels::default(), &PerfAttr::default())
+    }
+
+    /// Encodes for the PMU's own registers; see [`Encoding::codes`].
+    pub fn encode_raw(&self, text: impl AsRef<[u8]>, levels: Levels) -> Result<Encoding<'_>> {
+        self.encode_perf(text, Layer::Raw, levels, &PerfAttr::default())
+    }
+
+    /// Encodes for a layer. Of `start`, the fields that the event does not decide are kept.
+    #[inline]
+    pub fn encode_perf(
+        &self,
+        text: impl AsRef<[u8]>,
+        layer: Layer,
+        levels: Levels,
+        start: &PerfAttr,
+    ) -> Result<Encoding<'_>> {
+        if layer != Layer::Raw {
+            read::require_perf_events(&self.pmus)?;
         }
-        (&self.host, &self.options, &self.machine, &self.warnings)
-            == (&fresh.host, &fresh.options, &fresh.machine, &fresh.warnings)
-            && (self.has_perf_events, self.devices.len(), loaded(self))
-                == (fresh.has_perf_events, fresh.devices.len(), loaded(fresh))
-            && self.devices.iter().zip(&fresh.devices).all(|(old, new)| old.is_unchanged(new, &fresh.host))
-            && self.kernel_events.is_unchanged(fresh)
+        read::encode_as(&self.pmus, &EventSpec::parse(text.as_ref())?, &Target::new(layer, levels, start))
     }
 
-    #[inline]
-    pub(crate) fn view<'a>(&'a self, instance: &'a Instance) -> Pmu<'a> {
-        Pmu { pfm: self, instance }
+    /// Encodes events separated by commas, perhaps in `{groups}` with perf's modifiers.
+    ///
+    /// A name without a PMU, a device pattern such as `uncore_imc/…/`, and a generic event where cores
+    /// differ, give a counter for each box or kind of core. A tracepoint's name may hold `*` and `?`.
+    pub fn event_list(&self, list: impl AsRef<[u8]>, levels: Levels) -> Result<Vec<Counter<'_>>> {
+        Ok(expand::event_list(&self.pmus, list.as_ref(), levels)?)
     }
 
-    #[inline]
-    pub(crate) fn perf(&self) -> Option<Pmu<'_>> {
-        self.generic[0].map(|rank| self.view(&self.present[rank]))
+    /// The strings for which [`Self::encode`] gives `attr`, by spelling and then with the fewest modifiers first.
+    ///
+    /// An `exclude_` bit for a level that the event's PMU cannot filter is ignored.
+    pub fn decode(&self, attr: &PerfAttr) -> Vec<Decoded<'_>> {
+        decode::decode(&self.pmus, attr)
     }
 
-    #[inline]
-    pub(crate) fn perf_raw(&self) -> Option<Pmu<'_>> {
-        self.generic[1].map(|rank| self.view(&self.present[rank]))
+    /// As [`Self::decode`], for a raw `config` on each kind of core. On x86 it may be the register's whole value.
+    pub fn decode_config(&self, config: u64, config1: u64) -> Vec<Decoded<'_>> {
+        decode::decode_config(&self.pmus, config, config1)
     }
 
-    /// The PMU with a table that `name::` reaches.
-    #[inline(always)]
-    pub(crate) fn named(&self, name: &[u8]) -> Option<Pmu<'_>> {
-        let hash = NameHash::of(name);
-        let is_it = |instance: &&Instance| instance.is_named(name, hash);
-        let inactive = || self.options.encode_inactive.then(|| self.absent().iter().find(is_it)).flatten();
-        self.present.iter().find(is_it).or_else(inactive).map(|instance| self.view(instance))
+    /// Explains the `error` that finding or encoding `text` gave.
+    pub fn explain(&self, text: impl AsRef<[u8]>, error: &Error) -> Explanation {
+        explain::explain(&self.pmus, text.as_ref(), error)
     }
-
-    pub(crate) fn absent(&self) -> &[Instance] {
-        self.absent.get_or_init(|| {
-            let Self { machine, devices, options, catalogs, .. } = self;
-            Box::new(
-                Detector { machine, devices, options, has_perf_events: self.has_perf_events, catalogs }
-                    .absent(&self.present),
-            )
-        })
-    }
-
-    #[inline]
-    pub(crate) fn sysfs_pmus(&self) -> &SysfsPmus {
-        self.sysfs_pmus.get_or_init(|| Box::new(SysfsPmus::read(self)))
-    }
-
-    pub(crate) fn device_named(&self, name: &str) -> Option<&Device> {
-        sysfs::position(&self.devices, name).map(|at| &self.devices[at])
-    }
-
-    /// The rank of the PMU whose table serves a device. For a box without an id, that is another of its family.
-    pub(crate) fn owner_rank(&self, device: &Device) -> Option<usize> {
-        let is_own = |instance: &Instance| {
-            !instance.row.flags().contains(PmuFlags::DEPRECATED)
-                && self.view(instance).device().is_some_and(|own| std::ptr::eq(own, device))
-        };
-        let is_sibling =
-            |instance: &Instance| instance.device_patterns().any(|pattern| device.box_number(pattern).is_some());
-        self.present.iter().position(is_own).or_else(|| self.present.iter().position(is_sibling))
-    }
-
-    /// The PMU that a device's events belong to.
-    pub(crate) fn owner(&self, device: &Device) -> Option<Pmu<'_>> {
-        let without_table =
-            || self.sysfs_pmus().instances.iter().find(|instance| instance.name().as_str() == device.name);
-        self.owner_rank(device)
-            .map(|rank| &self.present[rank])
-            .or_else(without_table)
-            .map(|instance| self.view(instance))
-    }
-}
-
-fn first_users(catalog: &Arc<Catalog>, present: &[Instance]) -> Vec<u16> {
-    let mut ranks = vec![NONE; catalog.tables.len()];
-    for (rank, instance) in present.iter().enumerate().rev() {
-        // `perf_raw` matches a pattern, not the name of its one event.
-        let is_searched =
-            !instance.row.flags().contains(PmuFlags::DEPRECATED) && instance.row.encoder() != Encoder::PerfRaw;
-        if is_searched && Arc::ptr_eq(catalog, &instance.catalog) {
-            instance.parts.iter().for_each(|part| ranks[usize::from(part.table)] = rank as u16);
-        }
-    }
-    ranks
 }

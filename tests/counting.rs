@@ -1,4 +1,5 @@
 //! An attr from the Rust API opens on this kernel, and counts what its name says.
+#![cfg(perf_event_open_sys)]
 
 mod support;
 

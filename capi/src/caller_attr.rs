@@ -83,7 +83,7 @@ pub struct CallerAttr {
 impl CallerAttr {
     /// # Safety
     /// `attr` is null, or has the bytes that its `size` says and keeps them while the result exists.
-    #[inline(always)]
+    #[inline]
     pub unsafe fn new(attr: *const perf_event_attr) -> Outcome<Self> {
         let shortest = Self { bytes: argument::required(attr)?.cast(), size: FIRST_SIZE };
         Ok(match shortest.read(SIZE) {
@@ -97,19 +97,19 @@ impl CallerAttr {
         self.size
     }
 
-    #[inline(always)]
+    #[inline]
     fn place<T>(self, Field(offset, _): Field<T>) -> Option<NonNull<T>> {
         // SAFETY: the structure is that long.
         (offset + size_of::<T>() <= self.size).then(|| unsafe { self.bytes.add(offset).cast() })
     }
 
-    #[inline(always)]
+    #[inline]
     fn read<T: Default>(self, field: Field<T>) -> T {
         // SAFETY: it is inside the structure, and every field is an integer.
         self.place(field).map_or_else(T::default, |place| unsafe { place.read_unaligned() })
     }
 
-    #[inline(always)]
+    #[inline]
     unsafe fn write<T>(self, field: Field<T>, value: T) {
         if let Some(place) = self.place(field) {
             // SAFETY: it is inside the structure, which the caller knows to be writable.
@@ -117,23 +117,26 @@ impl CallerAttr {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get(self) -> PerfAttr {
         let (mut attr, flags) = (PerfAttr::default(), self.read(FLAGS));
         (attr.type_, attr.bp_type, attr.sample_period) =
             (self.read(TYPE), self.read(BP_TYPE), self.read(SAMPLE_PERIOD));
         (attr.config, attr.config1) = (self.read(CONFIG), self.read(CONFIG1));
         (attr.config2, attr.config3) = (self.read(CONFIG2), self.read(CONFIG3));
-        attr.precise_ip = PRECISE_IP.get(flags);
-        for (bits, flag) in flags_of(&mut attr) {
-            *flag = bits.get(flags) != 0;
+        // Most callers pass a zeroed structure.
+        if flags != 0 {
+            attr.precise_ip = PRECISE_IP.get(flags);
+            for (bits, flag) in flags_of(&mut attr) {
+                *flag = bits.get(flags) != 0;
+            }
         }
         attr
     }
 
     /// # Safety
     /// The structure is writable.
-    #[inline(always)]
+    #[inline]
     pub unsafe fn set(self, mut attr: PerfAttr) {
         let mut flags = self.read(FLAGS);
         PRECISE_IP.set(&mut flags, attr.precise_ip);
@@ -168,9 +171,9 @@ pub fn new_structure(attr: &PerfAttr) -> [u64; 32] {
     words
 }
 
-#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64")))]
+#[cfg(all(test, perf_event_open_sys))]
 mod tests {
-    use perf_event_open_sys::bindings;
+    use libpfm::perf_event_open_sys::bindings;
 
     use super::*;
 

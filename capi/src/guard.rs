@@ -17,15 +17,12 @@ unsafe extern "C" {
 #[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
 unsafe extern "C" {}
 
-/// Runs a call's body, and turns a panic into `PFM_ERR_NOTSUPP`. Cancellation waits until it has returned.
+/// Runs a call's body, and turns a panic into `PFM_ERR_NOTSUPP`.
+///
+/// Whatever reads or writes a file inside it must run [`without_cancellation`]. Doing that here, for every call,
+/// would add a third to the time of a listing.
+#[inline]
 pub fn guard(body: impl FnOnce() -> Outcome<c_int>) -> c_int {
-    without_cancellation(|| quick_guard(body))
-}
-
-/// As [`guard`], for a body that reaches no cancellation point but through [`without_cancellation`]:
-/// the host's files and the log do so. It saves a third of the time of a listing.
-#[inline(always)]
-pub fn quick_guard(body: impl FnOnce() -> Outcome<c_int>) -> c_int {
     // Nothing that a body shares can be left half changed: each piece of state is published by one atomic store.
     let outcome = panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|_| Err(Failure::panic()));
     outcome.unwrap_or_else(|Failure(code)| code)

@@ -59,7 +59,7 @@ pub unsafe fn store_full_name(encoding: &Encoding, fstr: *mut *mut c_char) -> Ou
     Ok(())
 }
 
-#[inline(never)]
+/// Nearly every name fits on the stack, which spares it a second allocation.
 fn full_name(encoding: &Encoding) -> Outcome<Block<c_char>> {
     let (mut on_stack, mut fits) = (ArrayVec::<u8, 1024>::new(), true);
     encoding.write_full_name(&mut |piece| fits &= on_stack.try_extend_from_slice(piece).is_ok());

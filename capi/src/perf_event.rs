@@ -8,7 +8,7 @@ use libpfm::{Layer, Levels};
 use crate::abi::constants::{PFM_ERR_TOOSMALL, PFM_SUCCESS, pfm_err_t};
 use crate::caller_attr::{CallerAttr, perf_event_attr};
 use crate::failure::{Failure, Outcome};
-use crate::guard::quick_guard;
+use crate::guard::guard;
 use crate::libpfm4_sizes::Libpfm4Struct;
 use crate::session::{self, Session};
 use crate::{argument, handed_out};
@@ -44,7 +44,7 @@ pub unsafe extern "C" fn pfm_get_perf_event_encoding(
     idx: *mut c_int,
 ) -> pfm_err_t {
     // SAFETY: the caller's promise.
-    quick_guard(|| unsafe {
+    guard(|| unsafe {
         let session = session::current()?;
         let string = argument::string(str)?;
         let (index, _) = encode(session, string, Layer::PerfEventExt, argument::levels(dfl_plm)?, attr, fstr)?;
@@ -64,25 +64,18 @@ pub(crate) unsafe fn encode(
 ) -> Outcome<(c_int, c_int)> {
     // SAFETY: the caller's promise.
     let attr = unsafe { CallerAttr::new(attr) }?;
-    session.encode(
-        string,
-        layer,
-        levels,
-        &attr.get(),
-        #[inline(always)]
-        |encoding| {
-            if encoding.required_attr_size() > attr.size() {
-                return Err(Failure::new(
-                    PFM_ERR_TOOSMALL,
-                    "the event needs config2 or config3, beyond perf_event_attr.size",
-                ));
-            }
-            // SAFETY: the caller's promise.
-            unsafe {
-                handed_out::store_full_name(encoding, fstr)?;
-                attr.set(*encoding.attr());
-            }
-            Ok((encoding.event().index(), encoding.cpu().map_or(-1, |cpu| cpu as c_int)))
-        },
-    )
+    session.encode(string, layer, levels, &attr.get(), |encoding| {
+        if encoding.required_attr_size() > attr.size() {
+            return Err(Failure::new(
+                PFM_ERR_TOOSMALL,
+                "the event needs config2 or config3, beyond perf_event_attr.size",
+            ));
+        }
+        // SAFETY: the caller's promise.
+        unsafe {
+            handed_out::store_full_name(encoding, fstr)?;
+            attr.set(*encoding.attr());
+        }
+        Ok((encoding.event().index(), encoding.cpu().map_or(-1, |cpu| cpu as c_int)))
+    })
 }

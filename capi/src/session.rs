@@ -21,6 +21,8 @@ use crate::memory_watch::{MemoryWatch, room_for_event_path, room_for_snapshot};
 pub struct Session {
     pub pfm: Pfm,
     pub reads_event_path: bool,
+    /// The kernel's files could not be read, as when the process has no file descriptor left.
+    is_incomplete: bool,
     log: Log,
     older: Option<&'static Session>,
 }
@@ -42,7 +44,16 @@ fn address(session: Option<&Session>) -> *mut Session {
 
 #[inline]
 pub fn current() -> Outcome<&'static Session> {
-    load(&CURRENT).ok_or_else(Failure::not_initialised)
+    let session = load(&CURRENT).ok_or_else(Failure::not_initialised)?;
+    if session.is_incomplete { complete(session) } else { Ok(session) }
+}
+
+/// Detects again. What stood in the way may have passed, and must not cost the process its PMUs for good.
+#[cold]
+fn complete(incomplete: &'static Session) -> Outcome<&'static Session> {
+    let session = keep(without_cancellation(detect)?);
+    _ = CURRENT.compare_exchange(address(Some(incomplete)), address(Some(session)), AcqRel, Acquire);
+    Ok(session)
 }
 
 /// The current session, or else one that has ended.
@@ -53,7 +64,7 @@ pub fn current_or_past() -> Option<&'static Session> {
 /// Threads that race each detect the host, and the first to finish wins.
 pub fn begin() -> Outcome<()> {
     if load(&CURRENT).is_none() {
-        let session = keep(detect()?);
+        let session = keep(without_cancellation(detect)?);
         _ = CURRENT.compare_exchange(ptr::null_mut(), address(Some(session)), AcqRel, Acquire);
     }
     Ok(())
@@ -72,10 +83,14 @@ fn detect() -> Outcome<Box<Session>> {
     let reads_event_path = !options.event_path.is_empty();
 
     memory.check_room(snapshot.as_deref().map_or(0, room_for_snapshot))?;
-    let host = snapshot.map_or_else(|| Ok(Host::live_with(|io| without_cancellation(io))), Host::from_snapshot_file);
+    let live = || Host::live_with(|io| without_cancellation(io));
+    let host = snapshot.map_or_else(|| Ok(live()), Host::from_snapshot_file);
     memory.check_room(room_for_event_path(reads_event_path))?;
     let host = host.inspect_err(|error| log.say(format_args!("LIBPFM_HOST: {error}")))?;
-    let session = Box::new(Session { pfm: Pfm::with(host, &options), reads_event_path, log, older: None });
+    let pfm = Pfm::try_with(host, &options);
+    let is_incomplete = pfm.is_err();
+    let pfm = pfm.unwrap_or_else(|_| Pfm::with(live(), &options));
+    let session = Box::new(Session { pfm, reads_event_path, is_incomplete, log, older: None });
     memory.check()?;
 
     if log.is_on() {
@@ -89,7 +104,9 @@ fn keep(mut fresh: Box<Session>) -> &'static Session {
     loop {
         fresh.older = load(&NEWEST);
         let mut earlier = iter::successors(fresh.older, |session| session.older);
-        if let Some(same) = earlier.find(|old| old.log == fresh.log && old.pfm.is_unchanged(&fresh.pfm)) {
+        if let Some(same) = earlier.find(|old| {
+            (old.log, old.is_incomplete) == (fresh.log, fresh.is_incomplete) && old.pfm.is_unchanged(&fresh.pfm)
+        }) {
             return same;
         }
         let (head, new) = (address(fresh.older), Box::into_raw(fresh));
@@ -109,30 +126,25 @@ impl Session {
         is_supported.ok_or_else(|| Failure::new(PFM_ERR_NOTSUPP, "this kernel has no perf_event support"))
     }
 
-    /// Encodes, and passes the result to `deliver`, which spares moving it.
-    #[inline(always)]
+    /// Encodes, and lends the result to `deliver`, which spares moving it.
+    #[inline]
     pub fn encode<T>(
         &'static self,
         string: &[u8],
         layer: Layer,
         levels: Levels,
         start: &PerfAttr,
-        deliver: impl Fn(&Encoding) -> Outcome<T>,
+        deliver: impl FnOnce(&Encoding) -> Outcome<T>,
     ) -> Outcome<T> {
-        let result = self.pfm.encode_to(
-            string,
-            layer,
-            levels,
-            start,
-            #[inline(always)]
-            |encoding| {
+        match self.pfm.encode_perf(string, layer, levels, start) {
+            Ok(ref encoding) => {
                 if self.log.is_on() {
                     self.log.encoding(string, layer, encoding);
                 }
                 deliver(encoding)
-            },
-        );
-        result.unwrap_or_else(|error| Err(self.refuse(string, error)))
+            }
+            Err(error) => Err(self.refuse(string, error)),
+        }
     }
 
     /// The failure for an error in an event string.

@@ -23,7 +23,7 @@ impl HostArg {
 
     pub fn detect_quietly(&self) -> Result<Pfm> {
         Ok(match &self.host {
-            Some(path) => Pfm::with(Host::from_snapshot_file(path)?, &Options::from_env()),
+            Some(path) => Pfm::try_with(Host::from_snapshot_file(path)?, &Options::from_env())?,
             None => Pfm::from_env()?,
         })
     }

@@ -18,7 +18,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let mut page = Page::for_stdout();
-        page.json_text(&self.host.detect()?.host().to_snapshot());
+        page.json_text(&self.host.detect()?.host().try_to_snapshot()?);
         page.print()
     }
 }

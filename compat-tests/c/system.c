@@ -50,6 +50,46 @@ static void no_file_descriptor_left(void)
 	EQUAL(config_of("software/config=1/"), PERF_COUNT_SW_TASK_CLOCK);
 }
 
+/* The call fails with a reason, and the same call works once there are descriptors again. */
+static void forgets_a_lack_of_descriptors(bool initialise_first)
+{
+	const char *name = "software/config=1,period=5/";
+	struct rlimit limit;
+	OK(getrlimit(RLIMIT_NOFILE, &limit));
+	if (initialise_first)
+		OK(pfm_initialize());
+	OK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, limit.rlim_max }));
+	OK(pfm_initialize());
+	CHECK(config_of(name) < 0);
+	if (initialise_first)
+		CONTAINS(pfm_get_last_error(), "Too many open files");
+	int while_short = present_pmus();
+	CHECK(config_of("msr/event=0x4/") < 0);
+
+	OK(setrlimit(RLIMIT_NOFILE, &limit));
+	EQUAL(config_of(name), PERF_COUNT_SW_TASK_CLOCK);
+	long long in_this_process = config_of("msr/event=0x4/");
+	int afterwards = present_pmus();
+	CHECK(afterwards >= while_short);
+
+	/* Which devices exist depends on the machine, so a fresh start is the judge. */
+	pfm_terminate();
+	setenv("LIBPFM_DISABLED_PMUS", "no-such-pmu", 1);
+	OK(pfm_initialize());
+	EQUAL(config_of("msr/event=0x4/"), in_this_process);
+	EQUAL(present_pmus(), afterwards);
+}
+
+static void descriptors_run_out_after_the_start(void)
+{
+	forgets_a_lack_of_descriptors(true);
+}
+
+static void descriptors_run_out_before_the_start(void)
+{
+	forgets_a_lack_of_descriptors(false);
+}
+
 static void no_file_stays_open(void)
 {
 	int lowest = dup(STDERR_FILENO);
@@ -60,4 +100,5 @@ static void no_file_stays_open(void)
 	EQUAL(dup(STDERR_FILENO), lowest);
 }
 
-CASES(CASE(a_panic_is_an_error_code), CASE(no_file_descriptor_left), CASE(no_file_stays_open))
+CASES(CASE(a_panic_is_an_error_code), CASE(no_file_descriptor_left), CASE(descriptors_run_out_after_the_start),
+      CASE(descriptors_run_out_before_the_start), CASE(no_file_stays_open))

@@ -1,30 +1,24 @@
 //! Guesses the names in a PMU's tables that may encode to an attr.
 
+use libpfm_tables::layout::{Words, intel_uncore, x86};
 use libpfm_tables::rows::UmaskRow;
 use libpfm_tables::{Encoder, EventFlags, ModifierFlags, PmuFlags};
 
-use super::{Decoder, Spelling};
+use super::decoded::Spelling;
+use super::decoder::Decoder;
+use crate::attr::{Layer, PerfAttr, TYPE_TRACEPOINT};
+use crate::bits::set_bits;
 use crate::by_code::umasks_adding_up_to;
 use crate::error::Cause;
-use crate::layer::set_bits;
-use crate::perf_attr::{TYPE_RAW, TYPE_TRACEPOINT};
-use crate::sysfs::Words;
-use crate::{Event, Layer, PerfAttr, Pmu};
+use crate::pmu::{Event, Pmu};
 
 impl<'a> Decoder<'a> {
     pub(super) fn in_tables(&mut self, pmu: Pmu<'a>) {
         let perf_type = self.target.type_;
         let events: Vec<_> = match pmu.encoder() {
             Encoder::PerfRaw => return,
-            Encoder::Perf => {
-                // Tracepoints come last, and are slow to list.
-                let events = pmu
-                    .events()
-                    .take_while(|event| perf_type == TYPE_TRACEPOINT || event.detail().number != TYPE_TRACEPOINT);
-                let is_slow_and_needless = !matches!(perf_type, TYPE_RAW | TYPE_TRACEPOINT);
-                let events = events.take(if is_slow_and_needless { pmu.instance.end() } else { usize::MAX });
-                events.filter(|event| event.detail().number == perf_type).collect()
-            }
+            Encoder::Perf if perf_type == TYPE_TRACEPOINT => pmu.subsystems(|_| true).unwrap_or_default(),
+            Encoder::Perf => pmu.events_but_tracepoints().filter(|event| event.detail().number == perf_type).collect(),
             _ if pmu.perf_type() == Ok(perf_type) => pmu.table_events().collect(),
             _ => return,
         };
@@ -48,7 +42,8 @@ impl<'a> Decoder<'a> {
         match event.pmu.encoder() {
             Encoder::Intel | Encoder::IntelUncore | Encoder::Amd => {
                 let selects = event.umask_rows().iter().filter_map(|umask| event.catalog.detail(umask.detail).select());
-                event.alias_of().is_some() || selects.chain([event.code()]).any(|code| code as u8 == config as u8)
+                event.alias_of().is_some()
+                    || selects.chain([event.code()]).any(|code| x86::EVENT.read(code) == x86::EVENT.read(config))
             }
             Encoder::Plain | Encoder::Arm | Encoder::Mips if event.umask_rows().is_empty() => {
                 event.alias_of().is_some() || event.code() == config
@@ -63,11 +58,8 @@ impl<'a> Decoder<'a> {
             let umask = umask.map_or_else(String::new, |umask| format!(":{}", event.catalog.name(umask.name)));
             self.offer_libpfm4s(event, &format!("{pmu}::{name}{umask}"));
         }
-        let is_vendors_name = event.is_vendors()
-            && (umask.is_some() || event.umask_rows().last().is_none_or(|last| last.name.is_empty()));
-        if is_vendors_name {
-            let name = umask
-                .map_or_else(|| name.to_owned(), |umask| format!("{name}.{}", event.catalog.vendor_spelling(umask)));
+        if event.is_vendors() && (umask.is_some() || event.stands_alone()) {
+            let name = umask.map_or_else(|| name.to_owned(), |umask| event.dotted_name(umask));
             // The bare name means the first kind of core, and the first box.
             _ = self.offer_with_fields(&name, Spelling::Vendor)
                 || self.offer_with_fields(&format!("{pmu}::{name}"), Spelling::Vendor);
@@ -78,7 +70,7 @@ impl<'a> Decoder<'a> {
     fn try_several_umasks(&mut self, event: Event<'a>) {
         let mask = match event.pmu.encoder() {
             _ if event.flags().intersects(EventFlags::OFFCORE | EventFlags::FRONTEND) => self.target.config1,
-            Encoder::Intel | Encoder::IntelUncore | Encoder::Amd => self.target.config >> 8 & 0xff,
+            Encoder::Intel | Encoder::IntelUncore | Encoder::Amd => x86::UMASK.read(self.target.config),
             _ => self.target.config & !event.code(),
         };
         let name = format!("{}::{}", event.pmu.name(), event.name());
@@ -94,7 +86,7 @@ impl<'a> Decoder<'a> {
         let mut text = text.to_owned();
         let of_umasks = event.umask_rows().iter().map(|umask| event.catalog.detail(umask.detail).requires.get());
         let required = of_umasks.fold(event.detail().requires.get(), |all, more| all | more);
-        if required != 0 && self.pfm.encode(&text).is_err_and(|error| error.cause == Cause::MissingModifier) {
+        if required != 0 && self.encode(&text).is_err_and(|error| error.cause() == Cause::MissingModifier) {
             let wanted = registers_of(event, &self.target);
             for row in set_bits(required).filter_map(|position| event.modifier_rows().get(position)) {
                 text += &format!(":{}={}", event.catalog.name(row.name), row.field.read(&wanted));
@@ -105,7 +97,7 @@ impl<'a> Decoder<'a> {
 
     /// Offers `text` with each of the PMU's modifiers whose field is 0 there and not in the target.
     fn offer_with_fields(&mut self, text: &str, spelling: Spelling) -> bool {
-        let Ok(plain) = self.pfm.encode(text) else { return false };
+        let Ok(plain) = self.encode(text) else { return false };
         let event = plain.event();
         let (mut own, wanted) = (registers_of(event, plain.attr()), registers_of(event, &self.target));
         // A box's default for its second filter gives way as a whole to any modifier.
@@ -133,11 +125,12 @@ impl<'a> Decoder<'a> {
 
 /// The registers in which modifiers have their fields. Some PMUs pack two into one word of the attr.
 fn registers_of(event: Event, attr: &PerfAttr) -> Words {
-    const LOW_HALF: u64 = u32::MAX as u64;
     let packs_filters = event.pmu.flags().intersects(PmuFlags::CHA_PACKING | PmuFlags::CBOX_PACKING);
     match event.pmu.encoder() {
-        Encoder::Netburst => [attr.config >> 32, attr.config & LOW_HALF, 0, 0],
-        _ if packs_filters && attr.config2 == 0 => [attr.config, attr.config1 & LOW_HALF, attr.config1 >> 32, 0],
+        Encoder::Netburst => [attr.config >> 32, attr.config & u64::from(u32::MAX), 0, 0],
+        _ if packs_filters && attr.config2 == 0 => {
+            [attr.config, intel_uncore::FILTER0.read(attr.config1), intel_uncore::FILTER1.read(attr.config1), 0]
+        }
         _ => attr.words(),
     }
 }

@@ -1,14 +1,17 @@
 //! Spells an attr as `perf stat -e` takes it with no table.
 
-use super::{Decoder, Spelling};
-use crate::perf_attr::{TYPE_BREAKPOINT, TYPE_RAW, TYPE_TRACEPOINT};
-use crate::perf_syntax::generic_name;
-use crate::sysfs::{Device, Format};
+use libpfm_tables::layout::Format;
+
+use super::decoded::{Decoded, Spelling};
+use super::decoder::Decoder;
+use crate::attr::{TYPE_BREAKPOINT, TYPE_RAW, TYPE_TRACEPOINT};
+use crate::kernel::Device;
+use crate::syntax::generic_name;
 
 impl Decoder<'_> {
     pub(super) fn in_perfs_syntax(&mut self) {
-        let (pfm, target) = (self.pfm, self.target);
-        let device = pfm.devices.iter().find(|device| device.perf_type(&pfm.host) == Some(target.type_));
+        let target = self.target;
+        let device = self.pmus.kernel().device_of_type(target.type_).unwrap_or_default();
         let named = match target.type_ {
             TYPE_BREAKPOINT => {
                 let access: String = "rwx"
@@ -18,8 +21,9 @@ impl Decoder<'_> {
                     .collect();
                 Some(format!("mem:{:#x}/{}:{access}", target.config1, target.config2))
             }
-            TYPE_TRACEPOINT => self.found.first().and_then(|decoded| {
-                Some(decoded.text.strip_prefix("perf::")?.splitn(3, ':').take(2).collect::<Vec<_>>().join(":"))
+            TYPE_TRACEPOINT => self.found.first().and_then(|Decoded { event, .. }| {
+                let tracepoint = event.umasks().find(|umask| umask.code() == target.config)?;
+                Some(format!("{}:{}", event.name(), tracepoint.name()))
             }),
             _ => generic_name(target.type_, target.config),
         };
@@ -36,21 +40,21 @@ impl Decoder<'_> {
     }
 
     /// `device/event=…,umask=…/`. Bits that no format has, or that several share, are given as a whole word.
-    fn terms(&self, device: &Device) -> String {
+    fn terms(&self, device: Device) -> String {
         let mut left = self.target.words();
-        let formats = device.formats(&self.pfm.host);
+        let formats = device.formats().unwrap_or_default();
         let overlaps = |a: &Format, b: &Format| a.word == b.word && a.bits & b.bits != 0;
-        let is_clear = |(name, format): &&(String, Format)| {
-            name == "event"
-                || name == "umask"
+        let is_clear = |(name, format): &&(&str, Format)| {
+            *name == "event"
+                || *name == "umask"
                 || formats.iter().filter(|(_, other)| overlaps(format, other)).count() == 1
         };
         let mut clear: Vec<_> = formats.iter().filter(is_clear).collect();
-        clear.sort_by_key(|(name, format)| (name != "event", format.word, format.bits.trailing_zeros()));
+        clear.sort_by_key(|(name, format)| (*name != "event", format.word, format.bits.trailing_zeros()));
         let mut terms = Vec::new();
         for (name, format) in clear {
-            let value = format.gather(&left);
-            if value != 0 || name == "event" {
+            let value = format.read(left[format.word]);
+            if value != 0 || *name == "event" {
                 terms.push(format!("{name}={value:#x}"));
                 left[format.word] &= !format.bits;
             }
@@ -59,6 +63,6 @@ impl Decoder<'_> {
         let words = ["config", "config1", "config2", "config3"].into_iter().zip(left).filter(|(_, bits)| *bits != 0);
         let (first, later): (Vec<_>, Vec<_>) =
             words.map(|(word, bits)| format!("{word}={bits:#x}")).partition(|term| term.starts_with("config="));
-        format!("{}/{}/", device.name, [first, terms, later].concat().join(","))
+        format!("{}/{}/", device.name(), [first, terms, later].concat().join(","))
     }
 }

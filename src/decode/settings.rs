@@ -2,8 +2,9 @@
 
 use libpfm_tables::LayerModifiers;
 
-use super::Spelling;
-use crate::{Event, Layer, PerfAttr};
+use super::decoded::Spelling;
+use crate::attr::{Layer, PerfAttr};
+use crate::pmu::Event;
 
 /// `text`, which encodes to `plain`, with modifiers that may take it to `target`; the most natural first.
 pub(super) fn with_settings(
@@ -58,12 +59,12 @@ pub(super) fn with_settings(
     }
 }
 
-/// A period goes between slashes, and the switches into one run. perf has no way to say the rest.
+/// A period goes between slashes, and the switches together. perf has no way to say the rest.
 fn perfs(text: &str, settings: &[Setting]) -> String {
-    let (mut text, mut run, mut rest) = (text.to_owned(), String::new(), String::new());
+    let (mut text, mut switches, mut rest) = (text.to_owned(), String::new(), String::new());
     for setting in settings {
         match setting {
-            Setting::Switch(_, letters) => run += letters,
+            Setting::Switch(_, letters) => switches += letters,
             Setting::Value(name @ ("period" | "freq"), value) => {
                 let before = text
                     .strip_suffix('/')
@@ -73,7 +74,7 @@ fn perfs(text: &str, settings: &[Setting]) -> String {
             Setting::Value(..) => rest += &setting.libpfm4s(""),
         }
     }
-    format!("{text}{}{run}{rest}", if text.ends_with('/') || run.is_empty() { "" } else { ":" })
+    format!("{text}{}{switches}{rest}", if text.ends_with('/') || switches.is_empty() { "" } else { ":" })
 }
 
 enum Setting {

@@ -1,36 +1,35 @@
 //! AMD's performance control register, for cores and for the units that they share.
 
 use libpfm_tables::EventFlags;
+use libpfm_tables::layout::{amd, x86};
 
-use super::intel::{KERNEL, RUNNING, USER, level_bits};
+use super::intel::level_bits;
 use super::registers::Registers;
-use crate::resolve::request::Request;
-use crate::{Event, Levels, PerfAttr, Result};
+use crate::attr::{Levels, PerfAttr};
+use crate::error::Result;
+use crate::resolve::Named;
 
-const GUEST_ONLY: u64 = 1 << 40;
-const HOST_ONLY: u64 = 1 << 41;
-
-/// The bits that say which event is counted.
-#[inline(always)]
-pub(super) fn selection(event: Event, number: u64, mask: u64) -> u64 {
-    // A vendor's umask also holds the slice and thread enables; libpfm4 cuts its own to eight bits.
-    let mask = if event.flags().contains(EventFlags::EXACT) { mask } else { mask & 0xff };
-    number & 0xff | (number >> 8 & 0xf) << 32 | mask << 8
-}
+/// Linux sets these from the attr's `exclude_` bits.
+const FILTERS: u64 = x86::USER.bits | x86::KERNEL.bits | amd::GUEST_ONLY.bits | amd::HOST_ONLY.bits;
 
 #[inline]
-pub(super) fn encode(request: &Request, levels: Levels, registers: &mut Registers, attr: &mut PerfAttr) -> Result<()> {
-    let event = request.event;
-    registers.check_locks(request)?;
+pub(super) fn encode(named: &Named, levels: Levels, registers: &mut Registers, attr: &mut PerfAttr) -> Result<()> {
+    let event = named.event;
+    registers.check_locks(named)?;
     registers.fill_groups(event)?;
 
-    let selection = selection(event, registers.select.unwrap_or(event.code()), registers.mask);
-    let mut modifiers = registers.codes[0] & !0xffff;
+    // A vendor's umask also holds the slice and thread enables; libpfm4 cuts its own to eight bits.
+    let umask = match event.flags().contains(EventFlags::EXACT) {
+        true => x86::UMASK_CODE.place(registers.umask_code),
+        false => x86::UMASK.place(registers.umask_code),
+    };
+    let selector = amd::EVENT.place(registers.select.unwrap_or(event.code())) | umask;
+    let mut modifiers = registers.codes[0] & !x86::SELECTOR.bits;
     if !registers.names_levels(event) {
-        modifiers |= level_bits(levels) | if levels.contains(Levels::HYPERVISOR) { HOST_ONLY } else { 0 };
+        modifiers |= level_bits(levels) | if levels.contains(Levels::HYPERVISOR) { amd::HOST_ONLY.bits } else { 0 };
     }
-    registers.codes[0] = selection | modifiers | RUNNING;
-    attr.config = selection | modifiers & !(USER | KERNEL | GUEST_ONLY | HOST_ONLY);
+    registers.codes[0] = selector | modifiers | x86::RUNNING;
+    attr.config = selector | modifiers & !FILTERS;
     if registers.extra[0] != 0 {
         (registers.codes[1], registers.count, attr.config1) = (registers.extra[0], 2, registers.extra[0]);
     }

@@ -2,96 +2,32 @@
 
 use std::fmt;
 
-use libpfm_tables::rows::{Label, ModifierRow};
-use libpfm_tables::{Encoder, EventFlags, ModifierFlags};
+use libpfm_tables::rows::ModifierRow;
+use libpfm_tables::{Encoder, EventFlags, LayerModifiers, ModifierFlags};
 
-use super::Encoding;
-use crate::Layer;
-use crate::layer::{self, LayerModifier};
+use super::encoding::Encoding;
+use super::netburst;
+use crate::attr::{Layer, LayerModifier};
 
 impl Encoding<'_> {
-    /// Passes what `Display` prints to `write` in a few pieces, each of them UTF-8, without the cost of a formatter.
-    #[doc(hidden)]
+    /// Passes what `Display` prints to `write`, in pieces of UTF-8. That is several times quicker than a formatter.
     #[inline]
     pub fn write_full_name(&self, write: &mut impl FnMut(&[u8])) {
         if let Some(written) = &self.written {
             return write(written.as_bytes());
         }
-        let event = self.event;
-        write(event.pmu.instance.name_bytes());
+        let pmu = self.event.pmu;
+        write(pmu.name_text().as_bytes());
         write(b"::");
-        match event.pmu.encoder() {
-            Encoder::PerfRaw if self.layer == Layer::Raw => write_number(write, b"r", self.registers.codes[0], 16),
+        match pmu.encoder() {
+            Encoder::PerfRaw if self.layer == Layer::Raw => write(format!("r{:x}", self.registers.codes[0]).as_bytes()),
             // libpfm4 names no event here.
             Encoder::PerfRaw | Encoder::Torrent => {}
             _ => self.write_event(write),
         }
-        if self.registers.takes_no_modifiers() {
-            return;
-        }
-        // Nearly always each value is one digit, and they all fit into one small piece.
-        let (mut buffer, mut length, mut fits) = ([0; 128 + size_of::<Label>()], 0, true);
-        self.each_setting(
-            #[inline(always)]
-            |label, value| {
-                fits &= value <= 9 && length < 128;
-                // The label's whole array takes two instructions to copy; only its text is counted.
-                let room = &mut buffer[length % 128..][..size_of::<Label>()];
-                room[..label.bytes.len()].copy_from_slice(&label.bytes);
-                room[label.text().len()] = b'0' | value as u8;
-                length += label.text().len() + 1;
-            },
-        );
-        if fits { write(&buffer[..length]) } else { self.write_long_settings(write) }
-    }
-
-    #[inline(never)]
-    fn write_long_settings(&self, write: &mut dyn FnMut(&[u8])) {
-        self.each_setting(|label, value| write_number(write, label.text(), value, 10));
-    }
-
-    /// The PMU's modifiers and then the layer's, each with its value.
-    #[inline(always)]
-    fn each_setting(&self, mut visit: impl FnMut(&Label, u64)) {
-        let event = self.event;
-        if event.pmu.encoder() == Encoder::Netburst {
-            // In an order of its own, and with the levels even where the layer does not list them.
-            for row in [1, 0, 3, 2, 4].map(|position| &event.modifier_rows()[position]) {
-                visit(&row.label, row.shown.read(&self.registers.codes));
-            }
-        } else {
-            for (position, row) in event.own_modifiers(self.layer) {
-                if let Some(value) = self.own_value(position, row) {
-                    visit(&row.label, value);
-                }
-            }
-        }
-        let shown = event.layer_modifiers(self.layer);
-        layer::each_with_label(
-            #[inline(always)]
-            |modifier, label| {
-                if let (true, Some(value)) = (modifier.is_in(shown), self.layer_value(modifier)) {
-                    visit(label, value);
-                }
-            },
-        );
-    }
-
-    #[inline(always)]
-    fn own_value(&self, position: usize, row: &ModifierRow) -> Option<u64> {
-        let (registers, flags) = (&self.registers, row.flags());
-        match row.shown.width {
-            0 if flags.contains(ModifierFlags::LATENCY) => Some(registers.latency),
-            0 => flags.contains(ModifierFlags::THRESHOLD).then_some(registers.threshold),
-            _ if flags.contains(ModifierFlags::ON_DEMAND) && registers.required >> position & 1 == 0 => None,
-            // Writing such a filter turns it on, even with 0. libpfm4 shows it regardless; for a vendor's event we need not.
-            _ if row.sets.width != 0
-                && self.event.flags().contains(EventFlags::EXACT)
-                && registers.written >> position & 1 == 0 =>
-            {
-                None
-            }
-            _ => Some(row.shown.read(&registers.codes) ^ u64::from(flags.contains(ModifierFlags::INVERTED))),
+        if !self.registers.takes_no_modifiers() {
+            self.write_own_modifiers(write);
+            self.write_layer_modifiers(write);
         }
     }
 
@@ -117,32 +53,83 @@ impl Encoding<'_> {
             }
         }
         if let Some(umask) = self.registers.raw_umask {
-            write_number(write, b":0x", umask & 0xffff_ffff, 16);
+            // libpfm4 prints 32 bits of it.
+            write(format!(":{:#x}", umask as u32).as_bytes());
         }
     }
 
     #[inline]
-    fn layer_value(&self, modifier: LayerModifier) -> Option<u64> {
-        let attr = &self.attr;
-        Some(match modifier {
-            LayerModifier::User => (!attr.exclude_user).into(),
-            LayerModifier::Kernel => (!attr.exclude_kernel).into(),
-            LayerModifier::Hypervisor => (!attr.exclude_hv).into(),
-            LayerModifier::Guest => (!attr.exclude_guest).into(),
-            LayerModifier::Host => (!attr.exclude_host).into(),
-            LayerModifier::Period | LayerModifier::Frequency if attr.sample_period != 0 => attr.sample_period,
-            LayerModifier::Precise | LayerModifier::HardwareSampling => attr.precise_ip.into(),
-            LayerModifier::Exclusive => attr.exclusive.into(),
-            _ => return None,
-        })
+    fn write_own_modifiers(&self, write: &mut impl FnMut(&[u8])) {
+        let event = self.event;
+        if event.pmu.encoder() == Encoder::Netburst {
+            for row in netburst::modifiers_in_full_name(event) {
+                write_modifier(write, event.catalog.name_bytes(row.name), row.shown.read(&self.registers.codes));
+            }
+            return;
+        }
+        for (position, row) in event.own_modifiers(self.layer) {
+            if let Some(value) = self.own_value(position, row) {
+                write_modifier(write, event.catalog.name_bytes(row.name), value);
+            }
+        }
+    }
+
+    /// `None` for a modifier that the name leaves out.
+    #[inline]
+    fn own_value(&self, position: usize, row: &ModifierRow) -> Option<u64> {
+        let (registers, flags) = (&self.registers, row.flags());
+        // Writing such a filter turns it on, even with 0. libpfm4 shows it regardless; for a vendor's event we need not.
+        let is_unused_filter = || {
+            row.sets.width != 0
+                && self.event.flags().contains(EventFlags::EXACT)
+                && registers.written >> position & 1 == 0
+        };
+        match row.shown.width {
+            0 if flags.contains(ModifierFlags::LATENCY) => Some(registers.latency),
+            0 => flags.contains(ModifierFlags::THRESHOLD).then_some(registers.threshold),
+            _ if flags.contains(ModifierFlags::ON_DEMAND) && registers.required >> position & 1 == 0 => None,
+            _ if is_unused_filter() => None,
+            _ => Some(row.shown.read(&registers.codes) ^ u64::from(flags.contains(ModifierFlags::INVERTED))),
+        }
+    }
+
+    #[inline]
+    fn write_layer_modifiers(&self, write: &mut impl FnMut(&[u8])) {
+        let (attr, offered) = (&self.attr, self.event.layer_modifiers(self.layer));
+        let has = |modifier| offered.contains(modifier);
+        write_digit(write, has(LayerModifiers::U), *b":u=0", (!attr.exclude_user).into());
+        write_digit(write, has(LayerModifiers::K), *b":k=0", (!attr.exclude_kernel).into());
+        write_digit(write, has(LayerModifiers::H), *b":h=0", (!attr.exclude_hv).into());
+        // libpfm4 shows the one field under both names.
+        for modifier in [LayerModifier::Period, LayerModifier::Frequency] {
+            if attr.sample_period != 0 && modifier.is_in(offered) {
+                write_modifier(write, modifier.name().as_bytes(), attr.sample_period);
+            }
+        }
+        write_digit(write, has(LayerModifiers::PRECISE), *b":precise=0", attr.precise_ip);
+        write_digit(write, has(LayerModifiers::EXCL), *b":excl=0", attr.exclusive.into());
+        write_digit(write, has(LayerModifiers::MG), *b":mg=0", (!attr.exclude_guest).into());
+        write_digit(write, has(LayerModifiers::MH), *b":mh=0", (!attr.exclude_host).into());
+        write_digit(write, has(LayerModifiers::HW_SMPL), *b":hw_smpl=0", attr.precise_ip);
     }
 }
 
-#[inline(never)]
-fn write_number(write: &mut dyn FnMut(&[u8]), before: &[u8], value: u64, radix: u64) {
-    write(before);
-    for place in (0..=value.max(1).ilog(radix)).rev() {
-        write(&[b"0123456789abcdef"[(value / radix.pow(place) % radix) as usize]]);
+/// Writes a modifier that is offered, with `value` in the place of its 0.
+#[inline(always)]
+fn write_digit<const N: usize>(write: &mut impl FnMut(&[u8]), is_offered: bool, mut text: [u8; N], value: u8) {
+    if is_offered {
+        text[N - 1] += value.min(9);
+        write(&text);
+    }
+}
+
+/// `:name=value`. Most names are one letter and most values one digit, which need no loop and no formatter.
+#[inline(always)]
+fn write_modifier(write: &mut impl FnMut(&[u8]), name: &[u8], value: u64) {
+    match (name, value) {
+        (&[letter], ..=9) => write(&[b':', letter, b'=', b'0' + value as u8]),
+        (_, ..=9) => [b":", name, &[b'=', b'0' + value as u8]].into_iter().for_each(write),
+        _ => [b":", name, format!("={value}").as_bytes()].into_iter().for_each(write),
     }
 }
 

@@ -1,72 +1,55 @@
 //! Intel's event-select register: cores, and the uncores of Nehalem to Ivy Bridge clients.
 
+use libpfm_tables::layout::{intel, x86};
 use libpfm_tables::{EventFlags, PmuFlags, UmaskFlags};
 
 use super::registers::Registers;
-use crate::error::Cause;
-use crate::resolve::request::Request;
-use crate::{Levels, PerfAttr, Result};
-
-pub(super) const USER: u64 = 1 << 16;
-pub(super) const KERNEL: u64 = 1 << 17;
-/// The interrupt and enable bits, which Linux sets by itself.
-pub(super) const RUNNING: u64 = 1 << 20 | 1 << 22;
-const EDGE: u64 = 1 << 18;
-const COUNTER_MASK: u64 = 0xff << 24;
+use crate::attr::{Levels, PerfAttr};
+use crate::error::{Cause, Result};
+use crate::resolve::Named;
 
 const DEFAULT_LATENCY: u64 = 3;
-/// The bubble length in the front-end register.
-const THRESHOLD_SHIFT: u32 = 8;
-const THRESHOLD_BITS: u64 = 0xfff;
 
 #[inline]
 pub(super) fn level_bits(levels: Levels) -> u64 {
-    (if levels.contains(Levels::USER) { USER } else { 0 }) | if levels.contains(Levels::KERNEL) { KERNEL } else { 0 }
-}
-
-/// The register without the bits that Linux sets by itself.
-#[inline(always)]
-pub(super) fn config(control: u64, filterable: Levels) -> u64 {
-    control & !(RUNNING | level_bits(filterable))
+    x86::USER.place(levels.contains(Levels::USER).into()) | x86::KERNEL.place(levels.contains(Levels::KERNEL).into())
 }
 
 #[inline]
-pub(super) fn encode(request: &Request, levels: Levels, registers: &mut Registers, attr: &mut PerfAttr) -> Result<()> {
-    let event = request.event;
-    registers.check_locks(request)?;
+pub(super) fn encode(named: &Named, levels: Levels, registers: &mut Registers, attr: &mut PerfAttr) -> Result<()> {
+    let event = named.event;
+    registers.check_locks(named)?;
     registers.fill_groups(event)?;
     if registers.named_flags.intersects(UmaskFlags::LAST_GROUP | UmaskFlags::ONLY_WITH_GROUP_0) {
-        check_forbidden_groups(request, registers)?;
+        check_forbidden_groups(named, registers)?;
     }
-    let second = second_register(request, registers)?;
+    let second = second_register(named, registers)?;
 
-    let filterable = Levels::from_bits_retain(event.pmu.instance.row.plm);
-    let mut control = registers.selected() | RUNNING;
+    let filterable = event.pmu.filterable_levels();
+    let umask = x86::UMASK_CODE.place(registers.umask_code);
+    let mut control = registers.selected() | x86::RUNNING;
     if !event.flags().intersects(EventFlags::OFFCORE | EventFlags::FRONTEND) {
-        control |= registers.mask << 8;
+        control |= umask;
     }
     if !registers.names_levels(event) {
         control |= level_bits(levels & filterable);
     }
-    let is_vendors_edge =
-        || event.flags().contains(EventFlags::EXACT) && (event.code() | registers.mask << 8) & EDGE != 0;
-    if control & (EDGE | COUNTER_MASK) == EDGE
-        && event.pmu.flags().contains(PmuFlags::EDGE_NEEDS_CMASK)
-        && !is_vendors_edge()
-    {
+    let is_vendors_edge = || event.flags().contains(EventFlags::EXACT) && (event.code() | umask) & x86::EDGE.bits != 0;
+    if x86::has_bare_edge(control) && event.pmu.flags().contains(PmuFlags::EDGE_NEEDS_CMASK) && !is_vendors_edge() {
         return Err(Cause::EdgeNeedsCmask.into());
     }
 
     registers.codes[0] = control;
-    attr.config = config(control, filterable);
+    // Linux sets the levels from the attr's `exclude_` bits.
+    attr.config = control & !(x86::RUNNING | level_bits(filterable));
     if let Some(second) = second {
         (registers.codes[1], registers.count, attr.config1) = (second, 2, second);
     }
     Ok(())
 }
 
-fn check_forbidden_groups(request: &Request, registers: &Registers) -> Result<()> {
-    let allowed = registers.named(request.event).fold(u8::MAX, |allowed, umask| match umask.flags() {
+fn check_forbidden_groups(named: &Named, registers: &Registers) -> Result<()> {
+    let allowed = registers.named_umasks(named.event).fold(u8::MAX, |allowed, umask| match umask.flags() {
         flags if flags.contains(UmaskFlags::LAST_GROUP) => allowed & u8::MAX >> (7 - umask.group),
         flags if flags.contains(UmaskFlags::ONLY_WITH_GROUP_0) => allowed & (1 | 1 << umask.group),
         _ => allowed,
@@ -76,16 +59,17 @@ fn check_forbidden_groups(request: &Request, registers: &Registers) -> Result<()
 
 /// The offcore response, front-end or load latency register, if the event uses one.
 #[inline]
-fn second_register(request: &Request, registers: &mut Registers) -> Result<Option<u64>> {
-    let event = request.event;
-    let mut second = event.flags().intersects(EventFlags::OFFCORE | EventFlags::FRONTEND).then_some(registers.mask);
+fn second_register(named: &Named, registers: &mut Registers) -> Result<Option<u64>> {
+    let event = named.event;
+    let mut second =
+        event.flags().intersects(EventFlags::OFFCORE | EventFlags::FRONTEND).then_some(registers.umask_code);
     if event.flags().contains(EventFlags::FRONTEND) && registers.named_flags.contains(UmaskFlags::THRESHOLD) {
-        let own = registers.mask >> THRESHOLD_SHIFT & THRESHOLD_BITS;
+        let own = intel::BUBBLE_LENGTH.read(registers.umask_code);
         if own != 0 && registers.threshold != 0 && registers.threshold != own {
             return Err(Cause::Locked.into());
         }
         registers.threshold = if own != 0 { own } else { registers.threshold.max(1) };
-        second = Some(registers.mask | registers.threshold << THRESHOLD_SHIFT);
+        second = Some(registers.umask_code | intel::BUBBLE_LENGTH.place(registers.threshold));
     }
     if registers.named_flags.contains(UmaskFlags::LATENCY) {
         registers.latency = if registers.latency == 0 { DEFAULT_LATENCY } else { registers.latency };

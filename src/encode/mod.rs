@@ -1,205 +1,98 @@
-//! Turns a request into the PMU's registers, and those into a `perf_event_attr`.
+//! Turns a selection into the PMU's registers, and those into a `perf_event_attr`. There is a file for each register
+//! layout, and nothing here parses.
 
 mod amd;
+mod arm;
+mod encoding;
+mod fields;
 mod full_name;
 mod intel;
 mod intel_uncore;
+mod mips;
 mod netburst;
-pub(crate) mod perf_layer;
+mod perf_layer;
+mod plain;
 mod registers;
-mod shortcut;
-mod simple;
+mod sparc;
+mod torrent;
 
 use libpfm_tables::Encoder;
 
-use crate::error::Cause;
-use crate::perf_syntax::{Literal, Run};
-use crate::resolve::Goal;
-use crate::resolve::request::Request;
-use crate::{Event, Layer, Levels, PerfAttr, Result};
-use perf_layer::Settings;
-use registers::Registers;
+use crate::attr::{Layer, Levels, PerfAttr};
+use crate::error::{Cause, Result};
+use crate::resolve::{Literal, Named, Selection};
+use crate::syntax::PerfModifiers;
+pub use encoding::Encoding;
+pub use fields::RegisterField;
 
-/// An event string, encoded for one layer. It prints as the event's full name, with every default spelled out.
-#[derive(Clone, Debug)]
-pub struct Encoding<'a> {
-    event: Event<'a>,
-    layer: Layer,
-    registers: Registers,
-    attr: PerfAttr,
-    cpu: Option<u32>,
-    has_settings: bool,
-    /// The string itself, where it was in perf's syntax and has no other name.
-    written: Option<Box<str>>,
-}
-
-impl<'a> Encoding<'a> {
-    /// The event that the string named.
-    #[inline]
-    pub fn event(&self) -> Event<'a> {
-        self.event
-    }
-
-    /// The values of the PMU's registers, from an encoding for [`Layer::Raw`].
-    #[inline]
-    pub fn codes(&self) -> &[u64] {
-        &self.registers.codes[..self.registers.count]
-    }
-
-    /// What to pass to `perf_event_open`, from an encoding for a perf_event layer.
-    #[inline]
-    pub fn attr(&self) -> &PerfAttr {
-        &self.attr
-    }
-
-    /// The CPU that `cpu=` named.
-    #[inline]
-    pub fn cpu(&self) -> Option<u32> {
-        self.cpu
-    }
-
-    /// The size in bytes that a `perf_event_attr` needs to hold it. 0 for libpfm4's events, whose further
-    /// words libpfm4 drops in silence.
-    #[doc(hidden)]
-    #[inline]
-    pub fn required_attr_size(&self) -> usize {
-        let is_ours = self.written.is_some() || !self.event.pmu.instance.is_libpfm4s();
-        match self.registers.count {
-            4 if is_ours => 136,
-            3 if is_ours => 72,
-            _ => 0,
-        }
-    }
-
-    /// Whether the string said anything beside the event's configuration, which would be lost with that alone.
-    pub(crate) fn has_settings(&self) -> bool {
-        self.has_settings
-    }
-
-    /// The same event on another box or kind of core.
-    pub(crate) fn retargeted(&self, type_: u32, config: u64) -> Self {
-        Self { attr: PerfAttr { type_, config, ..self.attr }, ..self.clone() }
-    }
-}
-
-/// The goal of encoding a string.
+/// What a string is encoded for.
 #[derive(Clone, Copy)]
-pub(crate) struct Encode<'s> {
+pub(crate) struct Target<'s> {
     pub layer: Layer,
+    /// The levels to count at if the string names none.
     pub levels: Levels,
+    /// The fields that the event does not decide are kept from this.
     pub start: &'s PerfAttr,
     /// The modifiers of the group that the event stands in.
-    pub group: Run,
+    pub group: PerfModifiers,
 }
 
-/// The goal of encoding a string, and lending the result.
-#[derive(Clone, Copy)]
-pub(crate) struct Deliver<'s> {
-    pub encode: &'s Encode<'s>,
-    pub deliver: &'s dyn Fn(&Encoding),
-}
-
-impl<'a> Goal<'a> for Deliver<'_> {
-    type Output = ();
-
+impl<'s> Target<'s> {
     #[inline]
-    fn layer(self) -> Layer {
-        self.encode.layer
-    }
-
-    #[inline(always)]
-    fn named(self, request: &Request<'a>, raw_code: u64) -> Result<()> {
-        let mut encoding = self.encode.blank(request.event);
-        self.encode.fill(&mut encoding, request, raw_code)?;
-        (self.deliver)(&encoding);
-        Ok(())
-    }
-
-    fn literal(self, literal: &Literal<'a>, text: &[u8]) -> Result<()> {
-        self.encode.literal(literal, text).map(|encoding| (self.deliver)(&encoding))
+    pub fn new(layer: Layer, levels: Levels, start: &'s PerfAttr) -> Self {
+        Self { layer, levels, start, group: PerfModifiers::default() }
     }
 }
 
-impl Encode<'_> {
-    #[inline(always)]
-    fn blank<'a>(&self, event: Event<'a>) -> Encoding<'a> {
-        Encoding {
-            event,
-            layer: self.layer,
-            registers: Registers::new(event),
-            attr: *self.start,
-            cpu: None,
-            has_settings: false,
-            written: None,
-        }
-    }
+pub(crate) fn encode<'a>(selection: Selection<'_, 'a>, target: &Target) -> Result<Encoding<'a>> {
+    let mut encoding = Encoding::blank(selection.event(), target.layer, target.start);
+    fill(&mut encoding, selection, target).map(|()| encoding)
+}
 
-    #[inline(always)]
-    fn fill(&self, encoding: &mut Encoding, request: &Request, raw_code: u64) -> Result<()> {
-        let event = request.event;
-        let Encoding { registers, attr, has_settings, .. } = encoding;
-        registers.read(request)?;
-        match event.pmu.encoder() {
-            Encoder::Intel => intel::encode(request, self.levels, registers, attr),
-            Encoder::IntelUncore => intel_uncore::encode(request, registers, attr),
-            Encoder::Amd => amd::encode(request, self.levels, registers, attr),
-            Encoder::Netburst => netburst::encode(request, self.levels, registers, attr),
-            Encoder::Arm => simple::arm(request, self.levels, registers, attr),
-            Encoder::Mips => simple::mips(request, self.levels, registers, attr),
-            Encoder::Sparc => simple::sparc(request, registers, attr),
-            Encoder::Torrent => simple::torrent(request, registers, attr),
-            Encoder::Plain | Encoder::Perf => simple::plain(request, registers, attr),
-            Encoder::PerfRaw => simple::perf_raw(raw_code, registers, attr),
-        }?;
-        if self.layer == Layer::Raw {
-            return Ok(());
-        }
-        attr.type_ = event.perf_type()?;
-        let settings = Settings::of(request, registers.takes_no_modifiers())?.with_run(self.group)?;
-        *has_settings = settings != Settings::default();
-        encoding.cpu =
-            settings.apply(event.pmu, Levels::from_bits_retain(event.pmu.instance.row.plm), self.levels, attr)?;
-        Ok(())
+/// Fills in a blank encoding of the selection's event.
+#[inline]
+pub(crate) fn fill(encoding: &mut Encoding, selection: Selection, target: &Target) -> Result<()> {
+    match selection {
+        Selection::Named(named) => encode_named(named, target, encoding),
+        Selection::Literal(literal) => encode_literal(literal, target, encoding),
     }
 }
 
-impl<'a> Goal<'a> for Encode<'_> {
-    type Output = Encoding<'a>;
-
-    #[inline]
-    fn layer(self) -> Layer {
-        self.layer
+fn encode_named(named: &Named, target: &Target, encoding: &mut Encoding) -> Result<()> {
+    let (event, levels) = (named.event, target.levels);
+    let Encoding { registers, attr, .. } = encoding;
+    registers.take_attributes(named)?;
+    match event.pmu.encoder() {
+        Encoder::Intel => intel::encode(named, levels, registers, attr),
+        Encoder::IntelUncore => intel_uncore::encode(named, registers, attr),
+        Encoder::Amd => amd::encode(named, levels, registers, attr),
+        Encoder::Netburst => netburst::encode(named, levels, registers, attr),
+        Encoder::Arm => arm::encode(named, levels, registers, attr),
+        Encoder::Mips => mips::encode(named, levels, registers, attr),
+        Encoder::Sparc => sparc::encode(named, registers, attr),
+        Encoder::Torrent => torrent::encode(named, attr),
+        Encoder::Plain | Encoder::Perf => plain::encode(named, registers, attr),
+        Encoder::PerfRaw => plain::encode_raw_code(named, registers, attr),
+    }?;
+    if target.layer == Layer::Raw {
+        return Ok(());
     }
+    attr.type_ = event.perf_type()?;
+    let mut settings = perf_layer::settings_of(named, registers.takes_no_modifiers())?;
+    settings.add(target.group)?;
+    perf_layer::apply(&settings, event.pmu.filterable_levels(), levels, encoding)
+}
 
-    fn named(self, request: &Request<'a>, raw_code: u64) -> Result<Encoding<'a>> {
-        let mut encoding = self.blank(request.event);
-        self.fill(&mut encoding, request, raw_code).map(|()| encoding)
+fn encode_literal(literal: &Literal, target: &Target, encoding: &mut Encoding) -> Result<()> {
+    let Encoding { registers, attr, written, .. } = encoding;
+    registers.set_codes(literal.words);
+    attr.set_words(literal.words);
+    (attr.type_, attr.bp_type) = (literal.perf_type, literal.bp_type.unwrap_or(attr.bp_type));
+    *written = Some(literal.full_name.as_str().into());
+    let mut settings = literal.settings;
+    if target.layer == Layer::Raw {
+        return if settings.is_given { Err(Cause::NeedsPerfLayer.into()) } else { Ok(()) };
     }
-
-    fn literal(self, literal: &Literal<'a>, text: &[u8]) -> Result<Encoding<'a>> {
-        let mut registers = Registers::new(literal.event);
-        registers.set_codes(literal.words);
-        let mut attr = PerfAttr { type_: literal.perf_type, ..*self.start };
-        attr.set_words(literal.words);
-        attr.bp_type = literal.bp_type.unwrap_or(attr.bp_type);
-        let cpu = match self.layer {
-            Layer::Raw if literal.settings != Settings::default() => return Err(Cause::NeedsPerfLayer.into()),
-            Layer::Raw => None,
-            _ => literal.settings.with_run(self.group)?.apply(
-                literal.event.pmu,
-                literal.filterable,
-                self.levels,
-                &mut attr,
-            )?,
-        };
-        Ok(Encoding {
-            event: literal.event,
-            layer: self.layer,
-            registers,
-            attr,
-            cpu,
-            has_settings: literal.settings != Settings::default(),
-            written: Some(String::from_utf8_lossy(text).into()),
-        })
-    }
+    settings.add(target.group)?;
+    perf_layer::apply(&settings, literal.filterable, target.levels, encoding)
 }

@@ -1,30 +1,34 @@
 //! What every register layout shares: checking umasks, filling their groups, and writing modifiers' fields.
 
-use arrayvec::ArrayVec;
+use libpfm_tables::layout::{Words, x86};
 use libpfm_tables::rows::{ModifierRow, UmaskRow};
 use libpfm_tables::{Encoder, EventFlags, ModifierFlags, UmaskFlags};
+use smallvec::SmallVec;
 
-use crate::error::{Cause, Place};
-use crate::layer::set_bits;
-use crate::resolve::request::{Item, Request, Which};
-use crate::sysfs::Words;
-use crate::{Error, ErrorKind, Event, Layer, Levels, Result};
+use crate::attr::{Layer, Levels, TYPE_CACHE};
+use crate::bits::set_bits;
+use crate::error::{Cause, ErrorKind, Fault, Result, Span};
+use crate::pmu::Event;
+use crate::resolve::{AttributeId, AttributeValue, Named};
 
+/// A PMU's registers while they are filled, and what the umasks and modifiers so far have asked for.
 #[derive(Clone, Debug)]
 pub(super) struct Registers {
     pub codes: Words,
     pub count: usize,
-    /// The named umasks and then the defaults, by position. Room for all that can be named and 8 defaults.
-    pub umasks: ArrayVec<u16, 72>,
+    /// The named umasks and then the defaults, by position.
+    pub umasks: SmallVec<[u16; 8]>,
     pub raw_umask: Option<u64>,
     /// The OR of the umasks' codes, or the raw umask.
-    pub mask: u64,
+    pub umask_code: u64,
     /// The OR of the umasks' further registers.
     pub extra: [u64; 2],
     /// Of the named umasks alone.
     pub named_flags: UmaskFlags,
     pub named_groups: u8,
+    /// The event number that a umask puts in the place of its event's.
     pub select: Option<u64>,
+    /// The groups in which a named umask needs another.
     pub needed_groups: u8,
     /// Bit n of these is the event's nth modifier.
     pub locked: u16,
@@ -36,14 +40,14 @@ pub(super) struct Registers {
 }
 
 impl Registers {
-    #[inline(always)]
+    #[inline]
     pub fn new(event: Event) -> Self {
         Self {
             codes: [event.code(), 0, 0, 0],
             count: 1,
-            umasks: ArrayVec::new(),
+            umasks: SmallVec::new(),
             raw_umask: None,
-            mask: 0,
+            umask_code: 0,
             extra: [0; 2],
             named_flags: UmaskFlags::empty(),
             named_groups: 0,
@@ -70,57 +74,54 @@ impl Registers {
     }
 
     /// Goes through the attributes from the left, so that the leftmost mistake is the one reported.
-    #[inline(always)]
-    pub fn read(&mut self, request: &Request) -> Result<()> {
-        let event = request.event;
+    #[inline]
+    pub fn take_attributes(&mut self, named: &Named) -> Result<()> {
+        let event = named.event;
         let mut alone_groups = 0;
-        for item in &request.items {
-            match item.which {
-                Which::Umask(position) => {
+        for attribute in &named.attributes {
+            match attribute.id {
+                AttributeId::Umask(position) => {
                     let umask = &event.umask_rows()[usize::from(position)];
                     let group = 1 << umask.group;
                     alone_groups |= if umask.flags().contains(UmaskFlags::ALONE) { group } else { 0 };
                     let other_groups = if event.flags().contains(EventFlags::ONE_GROUP) { !group } else { 0 };
                     if self.named_groups & (alone_groups & group | other_groups) != 0 {
-                        return Err(clash(event, item.place));
+                        return Err(clash(event, attribute.span));
                     }
                     if event.flags().contains(EventFlags::OCCUPANCY) {
-                        self.mask = 0;
+                        self.umask_code = 0;
                     }
                     self.named_groups |= group;
                     self.named_flags |= umask.flags();
                     self.add_umask(event, position, true);
                 }
-                Which::RawUmask => {
-                    let bits = if event.flags().contains(EventFlags::OFFCORE) {
-                        event.pmu.instance.row.offcore_bits
-                    } else {
-                        8
-                    };
-                    if 64 - item.value.leading_zeros() > bits.into() || !takes_raw_umask(event) {
-                        return Err(Cause::BadRawUmask.at(item.place));
+                AttributeId::RawUmask => {
+                    let bits =
+                        if event.flags().contains(EventFlags::OFFCORE) { event.pmu.row().offcore_bits } else { 8 };
+                    if 64 - attribute.value.leading_zeros() > bits.into() || !takes_raw_umask(event) {
+                        return Err(Cause::BadRawUmask.at(attribute.span));
                     }
-                    self.raw_umask = Some(item.value);
+                    self.raw_umask = Some(attribute.value);
                 }
-                Which::Own(position) => {
-                    self.write_modifier(&event.modifier_rows()[usize::from(position)], position, item)?
+                AttributeId::Modifier(position) => {
+                    self.write_modifier(&event.modifier_rows()[usize::from(position)], position, attribute)?
                 }
-                Which::Layer(_) => {}
+                AttributeId::Layer(_) => {}
             }
         }
-        self.mask = self.raw_umask.unwrap_or(self.mask);
-        if request.layer == Layer::Raw && !request.run.is_empty() {
-            self.write_run(request)?;
+        self.umask_code = self.raw_umask.unwrap_or(self.umask_code);
+        if named.layer == Layer::Raw && !named.perf_modifiers.is_empty() {
+            self.write_perf_levels(named)?;
         }
         Ok(())
     }
 
     /// A default of libpfm4's gives its code and filters, but nothing else.
-    #[inline(always)]
+    #[inline]
     fn add_umask(&mut self, event: Event, position: u16, with_properties: bool) {
         let umask = &event.umask_rows()[usize::from(position)];
-        _ = self.umasks.try_push(position);
-        self.mask |= umask.code.get();
+        self.umasks.push(position);
+        self.umask_code |= umask.code.get();
         if umask.detail != 0 {
             let detail = event.catalog.detail(umask.detail);
             self.extra = [self.extra[0] | detail.extra[0].get(), self.extra[1] | detail.extra[1].get()];
@@ -133,38 +134,38 @@ impl Registers {
         }
     }
 
-    fn write_modifier(&mut self, row: &ModifierRow, position: u8, item: &Item) -> Result<()> {
-        if !(u64::from(row.min.get())..=row.max.get().into()).contains(&item.value) {
+    fn write_modifier(&mut self, row: &ModifierRow, position: u8, attribute: &AttributeValue) -> Result<()> {
+        if !(u64::from(row.min.get())..=row.max.get().into()).contains(&attribute.value) {
             let is_invalid = row.flags().contains(ModifierFlags::RANGE_IS_INVALID);
-            return Err(Cause::OutOfRange.at(item.place).with_kind(if is_invalid {
+            return Err(Cause::OutOfRange.at(attribute.span).with_kind(if is_invalid {
                 ErrorKind::Invalid
             } else {
                 ErrorKind::AttributeValue
             }));
         }
         self.written |= 1 << position;
-        row.field.write(&mut self.codes, item.value ^ u64::from(row.flags().contains(ModifierFlags::INVERTED)));
+        row.field.write(&mut self.codes, attribute.value ^ u64::from(row.flags().contains(ModifierFlags::INVERTED)));
         row.sets.write(&mut self.codes, 1);
         if row.flags().contains(ModifierFlags::LATENCY) {
-            self.latency = item.value;
+            self.latency = attribute.value;
         } else if row.flags().contains(ModifierFlags::THRESHOLD) {
-            self.threshold = item.value;
+            self.threshold = attribute.value;
         }
         Ok(())
     }
 
-    /// A run such as `:uk` can be encoded raw as far as the PMU has bits for it.
+    /// perf's `:uk` can be encoded raw as far as the PMU has bits for it.
     #[cold]
-    fn write_run(&mut self, request: &Request) -> Result<()> {
-        let mut left = request.run.only_levels().ok_or(Cause::NeedsPerfLayer)?;
-        for (position, row) in request.event.own_modifiers(Layer::Raw) {
+    fn write_perf_levels(&mut self, named: &Named) -> Result<()> {
+        let mut left = named.perf_modifiers.only_levels().ok_or(Cause::NeedsPerfLayer)?;
+        for (position, row) in named.event.own_modifiers(Layer::Raw) {
             let level = Levels::from_bits_retain(row.level);
             if left.intersects(level) {
                 left -= level;
                 self.write_modifier(
                     row,
                     position as u8,
-                    &Item { which: Which::Own(position as u8), value: 1, place: Place::default() },
+                    &AttributeValue { id: AttributeId::Modifier(position as u8), value: 1, span: Span::default() },
                 )?;
             }
         }
@@ -185,7 +186,7 @@ impl Registers {
         let umasks = event.umask_rows();
         let is_last = |umask: &UmaskRow| umask.flags().intersects(UmaskFlags::LAST_GROUP | UmaskFlags::ENDS_GROUPS);
         let mut last_group =
-            self.named(event).filter(|umask| is_last(umask)).map(|umask| umask.group).min().unwrap_or(u8::MAX);
+            self.named_umasks(event).filter(|umask| is_last(umask)).map(|umask| umask.group).min().unwrap_or(u8::MAX);
         let mut wanted = event.row.groups & !self.named_groups;
         if event.flags().contains(EventFlags::ONE_GROUP) {
             wanted &= u8::from(self.named_groups == 0);
@@ -213,27 +214,27 @@ impl Registers {
 
     /// The umasks that the string named.
     #[inline]
-    pub fn named<'a>(&self, event: Event<'a>) -> impl Iterator<Item = &'a UmaskRow> {
+    pub fn named_umasks<'a>(&self, event: Event<'a>) -> impl Iterator<Item = &'a UmaskRow> {
         let all = self.umasks.iter().map(move |&position| &event.umask_rows()[usize::from(position)]);
         all.filter(|umask| self.named_groups >> umask.group & 1 == 1)
     }
 
     /// Refuses a modifier that contradicts a umask which locks it, or any bits of a vendor's configuration.
     #[inline]
-    pub fn check_locks(&self, request: &Request) -> Result<()> {
-        let event = request.event;
+    pub fn check_locks(&self, named: &Named) -> Result<()> {
+        let event = named.event;
         let is_exact = event.flags().contains(EventFlags::EXACT);
         if self.written == 0 || (self.locked & self.written == 0 && !is_exact) {
             return Ok(());
         }
         let own_bits = if is_exact && event.pmu.encoder() != Encoder::Amd { event.code() } else { 0 };
-        let preset = [own_bits | self.mask << 8, 0, 0, 0];
-        for item in &request.items {
-            let Which::Own(position) = item.which else { continue };
+        let preset = [own_bits | x86::UMASK_CODE.place(self.umask_code), 0, 0, 0];
+        for attribute in &named.attributes {
+            let AttributeId::Modifier(position) = attribute.id else { continue };
             let field = event.modifier_rows()[usize::from(position)].field;
             let is_locked = self.locked >> position & 1 == 1 || (is_exact && field.read(&preset) != 0);
-            if is_locked && field.width != 0 && field.read(&preset) != item.value {
-                return Err(Cause::Locked.at(item.place));
+            if is_locked && field.width != 0 && field.read(&preset) != attribute.value {
+                return Err(Cause::Locked.at(attribute.span));
             }
         }
         Ok(())
@@ -264,14 +265,14 @@ impl Registers {
     /// The event's code with the selector that a umask put in its place.
     #[inline]
     pub fn selected(&self) -> u64 {
-        self.select.map_or(self.codes[0], |select| self.codes[0] & !0xffff | select)
+        self.select.map_or(self.codes[0], |select| self.codes[0] & !x86::SELECTOR.bits | select)
     }
 }
 
 /// A number can stand for a vendor's umasks only if they are all that differs between them.
 fn takes_raw_umask(event: Event) -> bool {
     let is_just_a_umask = |umask: &UmaskRow| umask.detail == 0;
-    let has_no_umask_bits = event.pmu.encoder() == Encoder::Amd || event.code() >> 8 == 0;
+    let has_no_umask_bits = event.pmu.encoder() == Encoder::Amd || x86::UMASK_CODE.read(event.code()) == 0;
     !event.flags().contains(EventFlags::EXACT) || (has_no_umask_bits && event.umask_rows().iter().all(is_just_a_umask))
 }
 
@@ -282,7 +283,7 @@ fn may_be_empty(event: Event, group: u8) -> bool {
 }
 
 #[cold]
-fn clash(event: Event, place: Place) -> Error {
-    let is_cache_event = event.pmu.encoder() == Encoder::Perf && event.detail().number == crate::perf_attr::TYPE_CACHE;
-    Cause::UmasksClash.at(place).with_kind(if is_cache_event { ErrorKind::Umask } else { ErrorKind::Combination })
+fn clash(event: Event, span: Span) -> Fault {
+    let is_cache_event = event.pmu.encoder() == Encoder::Perf && event.detail().number == TYPE_CACHE;
+    Cause::UmasksClash.at(span).with_kind(if is_cache_event { ErrorKind::Umask } else { ErrorKind::Combination })
 }

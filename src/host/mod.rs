@@ -1,25 +1,21 @@
 //! The only door to the machine. Everything behind it is a function of what it answers.
+//!
+//! A file that is missing, forbidden or too large reads as `None`, and callers may remember that. A failure that
+//! can pass, such as a lack of file descriptors, is an error, so that nobody takes it for a fact about the machine.
 
-mod capture;
+mod files;
+mod linux;
 mod snapshot;
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::mem::MaybeUninit;
 use std::path::Path;
 
 use libpfm_tables::Arch;
-use rustix::fs::{FileType, Mode, OFlags, RawDir};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+pub(crate) use files::{DEVICES, Entries, PARANOID, cpu_list};
+use files::{LARGEST_FILE, LARGEST_SYSFS_FILE, read_users_file};
 use snapshot::Snapshot;
-
-pub(crate) const DEVICES: &str = "/sys/bus/event_source/devices";
-pub(crate) const PARANOID: &str = "/proc/sys/kernel/perf_event_paranoid";
-
-const LARGEST_SYSFS_FILE: usize = 4096;
-/// For a snapshot, and for the files of `/proc` that grow with the number of processors.
-pub(crate) const LARGEST_FILE: usize = 16 << 20;
+pub(crate) use snapshot::VERSION as SNAPSHOT_VERSION;
 
 /// A machine to encode for: this one, or a snapshot of any.
 #[derive(Clone, Debug)]
@@ -42,39 +38,60 @@ impl Host {
         Self::live_with(|io| io())
     }
 
-    /// As [`Self::live`], with each reading of a file or folder run by `around_io`. The C library keeps a
-    /// thread from being cancelled there, which would cost too much around every call.
-    #[doc(hidden)]
+    /// As [`Self::live`], with each reading of a file or folder passed to `around_io`, which must call it.
+    ///
+    /// A [`Pfm`](crate::Pfm) reads the kernel's files when it first needs them, so any call may do so. This lets a
+    /// program prepare for just those moments: `libpfm.so.4` holds off `pthread_cancel` there.
     pub fn live_with(around_io: fn(&mut dyn FnMut())) -> Self {
         Self { snapshot: None, around_io }
     }
 
-    fn io<T: Default>(&self, action: impl Fn() -> T) -> T {
-        let mut result = T::default();
-        (self.around_io)(&mut || result = action());
-        result
+    fn io<T>(&self, action: impl Fn() -> T) -> T {
+        let mut result = None;
+        (self.around_io)(&mut || result = Some(action()));
+        result.unwrap_or_else(action)
     }
 
     /// The machine that a snapshot describes, in the JSON that `pfm snapshot` writes.
-    pub fn from_snapshot(json: &[u8]) -> Result<Self> {
+    pub fn from_snapshot(json: &[u8]) -> Result<Self, Error> {
         Self::parse(json).map_err(|cause| Error::file(format_args!("host snapshot: {cause}")))
     }
 
     /// As [`Self::from_snapshot`], from a file of at most 16 MiB.
-    pub fn from_snapshot_file(path: impl AsRef<Path>) -> Result<Self> {
+    pub fn from_snapshot_file(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let json = read_at_most(path, LARGEST_FILE).map_err(|cause| cause.to_string());
+        let json = read_users_file(path).map_err(|cause| cause.to_string());
         json.and_then(|json| Self::parse(&json))
             .map_err(|cause| Error::file(format_args!("{}: {cause}", path.display())))
     }
 
-    fn parse(json: &[u8]) -> std::result::Result<Self, String> {
+    fn parse(json: &[u8]) -> Result<Self, String> {
         Snapshot::parse(json).map(|snapshot| Self { snapshot: Some(Box::new(snapshot)), ..Self::live() })
     }
 
     /// Whether this is the machine that the program runs on.
     pub fn is_live(&self) -> bool {
         self.snapshot.is_none()
+    }
+
+    /// The CPUs that are online, if the host tells.
+    pub fn online_cpus(&self) -> Option<Vec<u32>> {
+        cpu_list(&self.read_value("/sys/devices/system/cpu/online").ok()??)
+    }
+
+    /// The kernel's `perf_event_paranoid`, which decides what an ordinary user may count, if the host tells.
+    pub fn perf_event_paranoid(&self) -> Option<i32> {
+        self.read_value(PARANOID).ok()??.parse().ok()
+    }
+
+    /// Whether the kernel's NMI watchdog, which takes a counter of each core, is on, if the host tells.
+    pub fn has_nmi_watchdog(&self) -> Option<bool> {
+        Some(self.read_value("/proc/sys/kernel/nmi_watchdog").ok()?? == "1")
+    }
+
+    /// Whether CPUID admits to a hypervisor.
+    pub(crate) fn is_guest(&self) -> bool {
+        self.cpuid(1, 0)[2] >> 31 == 1
     }
 
     pub(crate) fn arch(&self) -> Arch {
@@ -85,12 +102,12 @@ impl Host {
     }
 
     /// EAX, EBX, ECX and EDX.
-    pub(crate) fn cpuid(&self, leaf: u32) -> [u32; 4] {
+    pub(crate) fn cpuid(&self, leaf: u32, subleaf: u32) -> [u32; 4] {
         match &self.snapshot {
-            Some(snapshot) => snapshot.leaves.get(&leaf).copied().unwrap_or_default(),
+            Some(snapshot) => snapshot.leaves.get(&(leaf, subleaf)).copied().unwrap_or_default(),
             #[cfg(any(target_arch = "x86_64", target_arch = "x86"))]
             None => {
-                let registers = raw_cpuid::cpuid!(leaf, 0);
+                let registers = raw_cpuid::cpuid!(leaf, subleaf);
                 [registers.eax, registers.ebx, registers.ecx, registers.edx]
             }
             #[cfg(not(any(target_arch = "x86_64", target_arch = "x86")))]
@@ -98,64 +115,41 @@ impl Host {
         }
     }
 
-    pub(crate) fn exists(&self, path: &str) -> bool {
+    pub(crate) fn exists(&self, path: &str) -> Result<bool> {
         match &self.snapshot {
-            Some(snapshot) => snapshot.files.contains_key(path),
-            None => self.io(|| Path::new(path).exists()),
+            Some(snapshot) => Ok(snapshot.files.contains_key(path)),
+            None => Ok(linux::unless_absent(self.io(|| linux::probe(path)))?.is_some()),
         }
     }
 
     /// A file of `/proc`.
-    pub(crate) fn read(&self, path: &str) -> Option<String> {
+    pub(crate) fn read(&self, path: &str) -> Result<Option<String>> {
         self.read_limited(path, LARGEST_FILE)
     }
 
-    /// A file of sysfs or tracefs, trimmed. An empty or oversized one counts as missing.
-    pub(crate) fn read_value(&self, path: &str) -> Option<String> {
+    /// A file of sysfs or tracefs, trimmed. An empty one counts as missing.
+    pub(crate) fn read_value(&self, path: &str) -> Result<Option<String>> {
         let text = self.read_limited(path, LARGEST_SYSFS_FILE)?;
-        Some(text.trim().to_owned()).filter(|value| !value.is_empty())
+        Ok(text.map(|text| text.trim().to_owned()).filter(|value| !value.is_empty()))
     }
 
-    fn read_limited(&self, path: &str, limit: usize) -> Option<String> {
+    /// A file that the user put in the place of one of `/proc`. It is on this machine, whatever the host.
+    pub(crate) fn read_replacement(path: &Path) -> Result<Option<String>> {
+        Ok(linux::unless_absent(read_users_file(path))?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
+    fn read_limited(&self, path: &str, limit: usize) -> Result<Option<String>> {
         match &self.snapshot {
-            Some(snapshot) => snapshot.files.get(path).filter(|text| text.len() <= limit).cloned(),
-            None => self
-                .io(|| read_at_most(path.as_ref(), limit).ok())
-                .map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
+            Some(snapshot) => Ok(snapshot.files.get(path).filter(|text| text.len() <= limit).cloned()),
+            None => self.io(|| linux::read(path, limit)),
         }
     }
 
-    /// The names in a folder, in its own order.
-    pub(crate) fn list(&self, folder: &str, wanted: Entries) -> Vec<String> {
+    /// The names in a folder, in its own order. A missing folder has none.
+    pub(crate) fn list(&self, folder: &str, wanted: Entries) -> Result<Vec<String>> {
         match &self.snapshot {
-            Some(snapshot) => snapshot.list(folder, wanted),
-            None => self.io(|| list_folder(folder, wanted)).unwrap_or_default(),
+            Some(snapshot) => Ok(snapshot.list(folder, wanted)),
+            None => Ok(linux::unless_absent(self.io(|| linux::list(folder, wanted)))?.unwrap_or_default()),
         }
     }
-}
-
-/// Not `read_dir`: that fails when the C library's `malloc` does, and the folder would be remembered as empty.
-fn list_folder(folder: &str, wanted: Entries) -> Option<Vec<String>> {
-    let folder = rustix::fs::open(folder, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()).ok()?;
-    let mut buffer = [MaybeUninit::uninit(); 2048];
-    let (mut entries, mut names) = (RawDir::new(folder, &mut buffer), Vec::new());
-    while let Some(Ok(entry)) = entries.next() {
-        if wanted == Entries::All || entry.file_type() != FileType::RegularFile {
-            names.extend(entry.file_name().to_str().ok().filter(|name| !matches!(*name, "." | "..")).map(String::from));
-        }
-    }
-    Some(names)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Entries {
-    All,
-    /// Links count as folders: sysfs's devices are links.
-    Folders,
-}
-
-pub(crate) fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > limit { Err(io::Error::other(format!("larger than {limit} bytes"))) } else { Ok(bytes) }
 }

@@ -5,20 +5,21 @@ use std::collections::BTreeMap;
 use libpfm_tables::Arch;
 use serde_json::{Map, Value};
 
-use super::{DEVICES, Entries, LARGEST_FILE, PARANOID};
+use super::files::{DEVICES, Entries, LARGEST_FILE, PARANOID};
 
 /// The newest version of the format that this library reads.
-pub(super) const VERSION: u64 = 1;
+pub(crate) const VERSION: u64 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Snapshot {
     pub arch: Arch,
-    /// Subleaf 0 of each leaf.
-    pub leaves: BTreeMap<u32, [u32; 4]>,
+    pub leaves: Leaves,
     /// By absolute path. A folder that may be empty is kept as its path and a slash.
     pub files: BTreeMap<String, String>,
 }
 
+/// The registers that CPUID gives, by leaf and subleaf.
+type Leaves = BTreeMap<(u32, u32), [u32; 4]>;
 type Parsed<T> = Result<T, String>;
 
 /// Accepts the names of `uname -m`, of Debian and of Rust.
@@ -103,16 +104,14 @@ fn hexadecimal(text: &str) -> Parsed<u32> {
     u32::from_str_radix(digits, 16).map_err(|_| format!("\"{text}\" in `leaves` is not a 32-bit hexadecimal number"))
 }
 
-fn leaves(cpuid: &Map<String, Value>) -> Parsed<BTreeMap<u32, [u32; 4]>> {
+fn leaves(cpuid: &Map<String, Value>) -> Parsed<Leaves> {
     let mut leaves = BTreeMap::new();
     for (key, registers) in entries(cpuid, "leaves")? {
         let (leaf, subleaf) = key.split_once('.').unwrap_or((key, "0"));
         let registers = registers.as_array().into_iter().flatten().map(|register| hexadecimal(string(register, key)?));
         let registers = registers.collect::<Parsed<Vec<_>>>()?.try_into();
         let registers = registers.map_err(|_| format!("leaf \"{key}\" must list four registers"))?;
-        if hexadecimal(subleaf)? == 0 {
-            leaves.insert(hexadecimal(leaf)?, registers);
-        }
+        leaves.insert((hexadecimal(leaf)?, hexadecimal(subleaf)?), registers);
     }
     let number = |key: &str, default: Option<u32>, most: u32| {
         let value = cpuid.get(key).map_or(default, |value| value.as_u64().and_then(|value| value.try_into().ok()));
@@ -125,9 +124,9 @@ fn leaves(cpuid: &Map<String, Value>) -> Parsed<BTreeMap<u32, [u32; 4]>> {
         return Err("`vendor` in `cpuid` must have 12 characters".to_owned());
     };
     let [ebx, ecx, edx] = [ebx, ecx, edx].map(u32::from_le_bytes);
-    leaves.insert(0, [number("max_leaf", Some(13), u32::MAX)?, ebx, ecx, edx]);
+    leaves.insert((0, 0), [number("max_leaf", Some(13), u32::MAX)?, ebx, ecx, edx]);
     let (family, model) = (number("family", None, 270)?, number("model", None, 255)?);
     let signature = family.saturating_sub(15) << 20 | (model >> 4) << 16 | family.min(15) << 8 | (model & 15) << 4;
-    leaves.entry(1).or_default()[0] = signature | number("stepping", Some(0), 15)?;
+    leaves.entry((1, 0)).or_default()[0] = signature | number("stepping", Some(0), 15)?;
     Ok(leaves)
 }

@@ -5,20 +5,21 @@ use std::collections::BTreeSet;
 use libpfm_tables::{Arch, parse_number};
 
 use super::target::Target;
-use crate::Host;
-use crate::sysfs::cpu_list;
+use crate::host::{Host, cpu_list};
+use crate::machine::value_of;
 
 const CPUS: &str = "/sys/devices/system/cpu";
 
 /// The value of the constant `name`, which is in lower case, if the host tells.
 pub(super) fn value(target: &Target, name: &str, pmu: Option<&str>) -> Option<f64> {
-    let host = &target.pfm.host;
-    let number = |file: &str| parse_number(&host.read_value(&format!("{CPUS}/{file}"))?).map(|number| number as f64);
-    let count = |list: &str| cpu_list(&host.read_value(list)?).map(|members| members.len() as f64);
+    let host = target.pmus.kernel().host();
+    let number =
+        |file: &str| parse_number(&host.read_value(&format!("{CPUS}/{file}")).ok()??).map(|number| number as f64);
+    let count = |list: &str| cpu_list(&host.read_value(list).ok()??).map(|members| members.len() as f64);
     match name {
         // Counting follows a task, unless the caller sets these.
         "core_wide" | "target_cpu" => Some(0.0),
-        "has_pmem" => Some(f64::from(u8::from(host.exists("/sys/firmware/acpi/tables/NFIT")))),
+        "has_pmem" => Some(f64::from(u8::from(host.exists("/sys/firmware/acpi/tables/NFIT").ok()?))),
         "smt_on" => number("smt/active")
             .or_else(|| Some(f64::from(u8::from(cpuinfo(host, "siblings")? > cpuinfo(host, "cpu cores")?)))),
         "num_cpus" => count(&format!("{CPUS}/present")),
@@ -28,8 +29,8 @@ pub(super) fn value(target: &Target, name: &str, pmu: Option<&str>) -> Option<f6
         "num_dies" => distinct(host, &["physical_package_id", "die_id"]),
         "num_cores" => distinct(host, &["thread_siblings_list"]),
         "slots" => {
-            let device = target.pfm.device_named(target.core(pmu)?.device.as_deref()?)?;
-            parse_number(&device.read(host, "caps/slots")?).filter(|&slots| slots > 0).map(|slots| slots as f64)
+            let device = target.core(pmu)?.device?;
+            parse_number(&device.read("caps/slots").ok()??).filter(|&slots| slots > 0).map(|slots| slots as f64)
         }
         "system_tsc_freq" => tsc_frequency(host),
         "max_cpu_freq" => {
@@ -43,9 +44,9 @@ pub(super) fn value(target: &Target, name: &str, pmu: Option<&str>) -> Option<f6
 /// How many different contents the online CPUs have in these files of their topology. The first file must be there.
 fn distinct(host: &Host, files: &[&str]) -> Option<f64> {
     let mut seen = BTreeSet::new();
-    for cpu in cpu_list(&host.read_value(&format!("{CPUS}/online"))?)? {
+    for cpu in host.online_cpus()? {
         let read = |file: &&str| host.read_value(&format!("{CPUS}/cpu{cpu}/topology/{file}"));
-        let contents: Vec<_> = files.iter().map(read).collect();
+        let contents = files.iter().map(read).collect::<Result<Vec<_>, _>>().ok()?;
         contents.first()?.as_ref()?;
         seen.insert(contents);
     }
@@ -58,7 +59,7 @@ fn tsc_frequency(host: &Host) -> Option<f64> {
     if !matches!(host.arch(), Arch::X86_64 | Arch::I686) {
         return None;
     }
-    match (host.cpuid(0)[0] >= TSC_LEAF).then(|| host.cpuid(TSC_LEAF)) {
+    match (host.cpuid(0, 0)[0] >= TSC_LEAF).then(|| host.cpuid(TSC_LEAF, 0)) {
         Some([denominator @ (1..), numerator @ (1..), crystal @ (1..), _]) => {
             Some(f64::from(crystal) * f64::from(numerator) / f64::from(denominator))
         }
@@ -68,5 +69,5 @@ fn tsc_frequency(host: &Host) -> Option<f64> {
 }
 
 fn cpuinfo(host: &Host, key: &str) -> Option<f64> {
-    crate::detect::value_of(&host.read("/proc/cpuinfo")?, key)?.parse().ok()
+    value_of(&host.read("/proc/cpuinfo").ok()??, key)?.parse().ok()
 }

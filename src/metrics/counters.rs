@@ -1,10 +1,17 @@
 //! Finds the counters behind an event's name in a formula: one for each box or kind of core.
 
+use libpfm_tables::layout::Words;
+
 use super::definition::{Definition, Source};
 use super::error::Cause;
 use super::target::Target;
-use crate::sysfs::Device;
-use crate::{Levels, PerfAttr, Pfm};
+use crate::attr::{Layer, Levels, PerfAttr};
+use crate::encode::{self, Encoding};
+use crate::error::{Result, unless_refused};
+use crate::kernel::Device;
+use crate::pmu::PmuSet;
+use crate::syntax::{EventSpec, PerfModifiers, Slashed, Term, TermList, Word};
+use crate::{expand, read, topology};
 
 /// Linux's names for the fields of Intel's `PERF_METRICS` register, in its order.
 pub(super) const TOPDOWN_EVENTS: &str = "topdown-retiring topdown-bad-spec topdown-fe-bound topdown-be-bound \
@@ -12,41 +19,52 @@ pub(super) const TOPDOWN_EVENTS: &str = "topdown-retiring topdown-bad-spec topdo
 
 #[derive(Clone)]
 pub(super) struct Counter<'a> {
-    /// A string that encodes to it.
+    /// A string that encodes to it, for the caller.
     pub(super) text: String,
     /// What tells it from other counters, however they are spelled.
     pub(super) identity: (PerfAttr, Option<u32>),
-    pub(super) device: Option<&'a Device>,
+    pub(super) device: Option<Device<'a>>,
 }
 
-/// An event string taken apart: `device/event,terms/modifiers`, `event/terms/modifiers` or `event:modifiers`.
-#[derive(Clone, Copy)]
+/// A formula's event without its device: `device/event,terms/modifiers`, `event/terms/modifiers` or `event:modifiers`.
+#[derive(Clone)]
 struct Written<'t> {
-    event: &'t str,
-    terms: &'t str,
-    modifiers: &'t str,
+    event: Option<Term<'t>>,
+    rest: TermList<'t>,
+    /// The whole string, if it has no slashes.
+    plain: Option<EventSpec<'t>>,
 }
 
 impl<'a> Counter<'a> {
-    fn new(pfm: &'a Pfm, text: String, device: Option<&'a Device>) -> crate::Result<Self> {
-        let encoding = pfm.encode(&text)?;
-        let identity = (*encoding.attr(), encoding.cpu());
-        let by_type = || pfm.devices.iter().find(|device| device.perf_type(&pfm.host) == Some(identity.0.type_));
-        Ok(Self { device: device.or_else(by_type), text, identity })
+    fn new(pmus: &'a PmuSet, text: String, encoding: &Encoding, device: Option<Device<'a>>) -> Result<Self> {
+        let device = device.map_or_else(|| pmus.kernel().device_of_type(encoding.attr().type_), |it| Ok(Some(it)))?;
+        Ok(Self { text, identity: (*encoding.attr(), encoding.cpu()), device })
+    }
+
+    fn named(pmus: &'a PmuSet, spec: &EventSpec, device: Option<Device<'a>>) -> Result<Self> {
+        Self::new(pmus, spec.to_string(), &read::encode_plainly(pmus, spec)?, device)
+    }
+
+    fn of_terms(pmus: &'a PmuSet, device: Device<'a>, terms: Vec<Term>, modifiers: Word) -> Result<Self> {
+        let start = PerfAttr::default();
+        let target = encode::Target::new(Layer::PerfEventExt, Levels::default(), &start);
+        let encoding = read::encode_on_device(pmus, device, &TermList { terms, modifiers }, &target)?;
+        Self::new(pmus, encoding.to_string(), &encoding, Some(device))
     }
 
     /// The factor that sysfs gives for its counts, such as joules for each.
-    pub(super) fn scale(&self, pfm: &Pfm) -> f64 {
-        pfm.event_list(&self.text, Levels::default()).ok().and_then(|list| Some(list.first()?.scale)).unwrap_or(1.0)
+    pub(super) fn scale(&self) -> Result<f64> {
+        expand::scale_of(self.device, &self.identity.0)
     }
 
     /// The counter that must lead its group.
-    pub(super) fn leader(&self, pfm: &'a Pfm) -> Option<Self> {
-        self.text
-            .split(['/', ',', ':'])
-            .find(|word| TOPDOWN_EVENTS.split(' ').any(|topdown| word.eq_ignore_ascii_case(topdown)))?;
-        let device = self.device.filter(|device| device.event(&pfm.host, "slots").is_some())?;
-        Self::new(pfm, format!("{}/slots/", device.name), Some(device)).ok()
+    pub(super) fn leader(&self, pmus: &'a PmuSet) -> Result<Option<Self>> {
+        let is_topdown = |word: &str| TOPDOWN_EVENTS.split(' ').any(|topdown| word.eq_ignore_ascii_case(topdown));
+        let Some(device) = self.device.filter(|_| self.text.split(['/', ',', ':']).any(is_topdown)) else {
+            return Ok(None);
+        };
+        let Some(slots) = device.event(b"slots")? else { return Ok(None) };
+        unless_refused(Self::of_terms(pmus, device, vec![Term::new(slots.name(), None)], Word::default()))
     }
 }
 
@@ -55,46 +73,59 @@ pub(super) fn counters<'a>(target: &Target<'a>, owner: &Definition, name: &str) 
     if name.contains('?') {
         return Err(Cause::event(name, "its `?` stands for one value for each chip or core"));
     }
-    let pfm = target.pfm;
-    let on_own_core = |pmu| Counter::new(pfm, format!("{pmu}::{name}"), None).map(|counter| vec![counter]);
-    let found = match (owner.source, owner.pmu.as_deref().filter(|_| !name.contains("::"))) {
-        (Source::BuiltIn, Some(pmu)) => on_own_core(pmu),
-        (Source::Papi, Some(pmu)) => on_own_core(pmu).or_else(|_| as_perf_would(target, Some(pmu), name)),
-        (_, pmu) => as_perf_would(target, pmu, name),
-    };
-    let found = found.map_err(|error| Cause::event(name, error))?;
-    if found.is_empty() {
-        Err(Cause::event(name, "this host lacks the kind of core that it is for"))
-    } else {
-        Ok(found)
+    let found = EventSpec::parse(name.as_bytes()).and_then(|spec| {
+        let on_own_core = |pmu| Counter::named(target.pmus, &spec.on_pmu(pmu), None).map(|counter| vec![counter]);
+        match (owner.source, owner.pmu.as_deref().filter(|_| spec.pmu.is_none())) {
+            (Source::BuiltIn, Some(pmu)) => on_own_core(pmu),
+            (Source::Papi, Some(pmu)) => {
+                unless_refused(on_own_core(pmu))?.map_or_else(|| as_perf_would(target, Some(pmu), &spec), Ok)
+            }
+            (_, pmu) => as_perf_would(target, pmu, &spec),
+        }
+    });
+    match found {
+        Ok(found) if found.is_empty() => Err(Cause::event(name, "this host lacks the kind of core that it is for")),
+        Ok(found) => Ok(found),
+        Err(error) if error.is_transient() => Err(Cause::host(error)),
+        Err(error) => Err(Cause::event(name, error)),
     }
 }
 
-fn as_perf_would<'a>(target: &Target<'a>, pmu: Option<&str>, name: &str) -> crate::Result<Vec<Counter<'a>>> {
-    let pfm = target.pfm;
-    let slashed = name.split_once('/').and_then(|(head, rest)| Some((head, rest.rsplit_once('/')?)));
-    let written = match slashed {
-        Some((head, (inner, modifiers))) if target.has_boxes(head) => {
-            let (first, others) = inner.split_once(',').unwrap_or((inner, ""));
-            let (event, terms) = if first.contains('=') { ("", inner) } else { (first, others) };
-            return on_each(pfm, pfm.devices_matching(head), Written { event, terms, modifiers });
+/// Whether the host can count the event `name` in the formula of `owner`.
+pub(super) fn has_event(target: &Target, owner: &Definition, name: &str) -> Result<bool, Cause> {
+    match counters(target, owner, name) {
+        Err(cause @ Cause::Host(_)) => Err(cause),
+        found => Ok(found.is_ok()),
+    }
+}
+
+fn as_perf_would<'a>(target: &Target<'a>, pmu: Option<&str>, spec: &EventSpec) -> Result<Vec<Counter<'a>>> {
+    let (pmus, kernel) = (target.pmus, target.pmus.kernel());
+    let (event, written) = match spec.slashed() {
+        Some(Slashed { head, rest: Ok(mut rest) }) => {
+            let boxes = head.as_device().map_or(Ok(Vec::new()), |name| kernel.devices_matching(name))?;
+            if !boxes.is_empty() {
+                let names_event = rest.terms.first().is_some_and(|first| first.value.is_none());
+                let event = names_event.then(|| rest.terms.remove(0));
+                return on_each(pmus, boxes, &Written { event, rest, plain: None });
+            }
+            (head.text(), Written { event: Term::parse(head.text()), rest, plain: None })
         }
-        Some((event, (terms, modifiers))) => Written { event, terms, modifiers },
-        None => {
-            let is_levels = |(_, levels): &(&str, &str)| levels.bytes().all(|level| b"ukhGH".contains(&level));
-            let (event, modifiers) = name.rsplit_once(':').filter(is_levels).unwrap_or((name, ""));
-            Written { event, terms: "", modifiers }
+        _ => {
+            let (event, modifiers) = spec.split_off_levels();
+            let rest = TermList { terms: Vec::new(), modifiers };
+            (event, Written { event: Term::parse(event), rest, plain: Some(*spec) })
         }
     };
-    let plain = || Counter::new(pfm, name.to_owned(), None);
-    let listed = pfm.event_list(written.event, Levels::default())?;
-    let mut devices: Vec<_> = listed.iter().filter_map(|counter| pfm.device_named(counter.device?)).collect();
-    let Some(first) = devices.first().filter(|_| !name.contains("::")) else { return Ok(vec![plain()?]) };
-    if pfm.core_devices().any(|core| core.name == first.name) {
+    let plain = || Counter::named(pmus, spec, None);
+    let listed = expand::event_list(pmus, event.bytes, Levels::default())?;
+    let mut devices: Vec<_> = listed.iter().filter_map(|counter| kernel.device_named(counter.device?)).collect();
+    let Some(first) = devices.first().filter(|_| spec.pmu.is_none()) else { return Ok(vec![plain()?]) };
+    if topology::core_devices(pmus)?.contains(first) {
         let cores = target.cores.iter().filter(|core| pmu.is_none_or(|pmu| core.pmu == pmu));
-        devices = cores.filter_map(|core| pfm.device_named(core.device.as_deref()?)).collect();
+        devices = cores.filter_map(|core| core.device).collect();
     }
-    let found = on_each(pfm, devices.into_iter(), written)?;
+    let found = on_each(pmus, devices, &written)?;
     // The plain name reads better, unless it would stand for further counters in a list.
     Ok(match (&found[..], plain()) {
         ([only], Ok(plain)) if only.identity == plain.identity && listed.len() == 1 => vec![plain],
@@ -103,16 +134,14 @@ fn as_perf_would<'a>(target: &Target<'a>, pmu: Option<&str>, name: &str) -> crat
 }
 
 /// The event on those of the devices that have it.
-fn on_each<'a>(
-    pfm: &'a Pfm,
-    devices: impl Iterator<Item = &'a Device>,
-    written: Written,
-) -> crate::Result<Vec<Counter<'a>>> {
+fn on_each<'a>(pmus: &'a PmuSet, devices: Vec<Device<'a>>, written: &Written) -> Result<Vec<Counter<'a>>> {
     let (mut found, mut failure) = (Vec::new(), None);
+    let variants = for_each_cpu(pmus, written)?;
     for device in devices {
-        for terms in for_each_cpu(pfm, written.terms) {
-            match on_device(pfm, device, Written { terms: &terms, ..written }) {
+        for written in &variants {
+            match on_device(pmus, device, written) {
                 Ok(counter) => found.push(counter),
+                Err(error) if error.is_transient() => return Err(error),
                 Err(error) => _ = failure.get_or_insert(error),
             }
         }
@@ -121,55 +150,75 @@ fn on_each<'a>(
 }
 
 /// `cpu=cpu_atom` stands for each CPU of that device in turn.
-fn for_each_cpu(pfm: &Pfm, terms: &str) -> Vec<String> {
-    let cpus = terms.split(',').find_map(|term| {
-        Some((term, pfm.device_named(term.trim().strip_prefix("cpu=")?)?.cpu_list(&pfm.host, "cpus")?))
-    });
-    match cpus {
-        Some((term, cpus)) => cpus.iter().map(|cpu| terms.replace(term, &format!("cpu={cpu}"))).collect(),
-        None => vec![terms.to_owned()],
+fn for_each_cpu<'t>(pmus: &PmuSet, written: &Written<'t>) -> Result<Vec<Written<'t>>> {
+    for (at, term) in written.rest.terms.iter().enumerate().filter(|(_, term)| term.name == "cpu") {
+        let device = term.text().and_then(|name| pmus.kernel().device_named(name));
+        if let Some(cpus) = device.map_or(Ok(None), |device| device.cpu_list("cpus"))? {
+            let on_cpu = |cpu: u32| {
+                let mut variant = written.clone();
+                variant.rest.terms[at] = Term::new("cpu", Some(cpu.into()));
+                variant
+            };
+            return Ok(cpus.into_iter().map(on_cpu).collect());
+        }
     }
+    Ok(vec![written.clone()])
 }
 
-fn on_device<'a>(pfm: &'a Pfm, device: &'a Device, written: Written) -> crate::Result<Counter<'a>> {
-    let Written { event, terms, modifiers } = written;
-    let spelled = |event: &str, terms: &str| {
-        let comma = if event.is_empty() || terms.is_empty() { "" } else { "," };
-        Counter::new(pfm, format!("{}/{event}{comma}{terms}/{modifiers}", device.name), Some(device))
-    };
+fn on_device<'a>(pmus: &'a PmuSet, device: Device<'a>, written: &Written) -> Result<Counter<'a>> {
+    let TermList { terms, modifiers } = &written.rest;
+    let bare = Counter::of_terms(pmus, device, Vec::from_iter(written.event), *modifiers);
     if terms.is_empty() {
         // libpfm4's umasks and modifiers cannot stand between slashes.
-        return spelled(event, "").or_else(|error| {
-            let owner = pfm.owner(device).filter(|owner| owner.device_name() == Some(&device.name));
-            let levels = if modifiers.is_empty() { String::new() } else { format!(":{modifiers}") };
-            let text = owner.map(|owner| format!("{}::{event}{levels}", owner.name()));
-            text.and_then(|text| Counter::new(pfm, text, Some(device)).ok()).ok_or(error)
-        });
+        return bare.or_else(|error| unless_refused(on_owner(pmus, device, written))?.flatten().ok_or(error));
     }
+    let mut start = Vec::from_iter(written.event);
     // perf's syntax adds a term's bits to the event's, but `EVENT,umask=0x80` in a formula means another umask.
-    if let Some(bare) = Some(event).filter(|event| !event.is_empty()).and_then(|event| spelled(event, "").ok()) {
-        let mut words = bare.identity.0.words();
-        let names = terms.split(',').filter_map(|term| term.split('=').next());
-        for format in names.filter_map(|name| device.format(&pfm.host, name.trim())) {
-            words[format.word] &= !format.bits;
-        }
-        if words != bare.identity.0.words() {
-            let kept =
-                ["config", "config1", "config2", "config3"].into_iter().zip(words).filter(|(_, bits)| *bits != 0);
-            return spelled(&kept.map(|(word, bits)| format!("{word}={bits:#x}")).collect::<Vec<_>>().join(","), terms);
+    if let Some(bare) = unless_refused(bare)?.filter(|_| written.event.is_some()) {
+        let kept = without_fields(bare.identity.0.words(), device, terms)?;
+        if kept != bare.identity.0.words() {
+            let words =
+                ["config", "config1", "config2", "config3"].into_iter().zip(kept).filter(|(_, bits)| *bits != 0);
+            start = words.map(|(word, bits)| Term::new(word, Some(bits))).collect();
         }
     }
-    spelled(event, terms)
+    Counter::of_terms(pmus, device, [&start[..], terms].concat(), *modifiers)
 }
 
-/// The box with this number in each package. Linux numbers AMD's memory controllers on through the packages.
-pub(super) fn nth_boxes<'a>(pfm: &Pfm, boxes: Vec<Counter<'a>>, number: usize) -> Vec<Counter<'a>> {
-    let mut packages = Vec::new();
-    let is_nth = |counter: &Counter| {
-        let package = counter.device.and_then(|device| device.read(&pfm.host, "cpumask"));
-        let earlier = packages.iter().filter(|other| **other == package).count();
-        packages.push(package);
-        earlier == number
+fn without_fields(mut words: Words, device: Device, terms: &[Term]) -> Result<Words> {
+    for (_, format) in device.formats()?.into_iter().filter(|(name, _)| terms.iter().any(|term| term.name == *name)) {
+        words[format.word] &= !format.bits;
+    }
+    Ok(words)
+}
+
+/// The event in libpfm4's spelling, on the PMU of this very device.
+fn on_owner<'a>(pmus: &'a PmuSet, device: Device<'a>, written: &Written) -> Result<Option<Counter<'a>>> {
+    let Some(owner) = pmus.owner(device)?.filter(|owner| owner.device_name() == Some(device.name())) else {
+        return Ok(None);
     };
-    boxes.into_iter().filter(is_nth).collect()
+    let (spec, letters) =
+        match (written.plain, written.event.and_then(|event| EventSpec::parse(event.written()?.as_bytes()).ok())) {
+            (Some(plain), _) => (plain, Word::default()),
+            (None, Some(event)) => (event, written.rest.modifiers),
+            (None, None) => return Ok(None),
+        };
+    if spec.pmu.is_some() {
+        return Ok(None);
+    }
+    let spec = spec.on_pmu(owner.name());
+    if letters.is_empty() {
+        return Counter::named(pmus, &spec, Some(device)).map(Some);
+    }
+    // Written after a colon, some letters would be libpfm4's own modifiers. The full name leaves no doubt.
+    let (start, group) = (PerfAttr::default(), PerfModifiers::default().with(letters)?);
+    let target = encode::Target { group, ..encode::Target::new(Layer::PerfEventExt, Levels::default(), &start) };
+    let encoding = read::encode(pmus, &spec, &target)?;
+    Counter::new(pmus, encoding.to_string(), &encoding, Some(device)).map(Some)
+}
+
+/// The box with this number in each package.
+pub(super) fn nth_boxes(boxes: Vec<Counter<'_>>, number: usize) -> Result<Vec<Counter<'_>>> {
+    let numbers = topology::numbers_in_package(boxes.iter().map(|counter| counter.device))?;
+    Ok(boxes.into_iter().zip(numbers).filter(|(_, own)| *own == number).map(|(counter, _)| counter).collect())
 }

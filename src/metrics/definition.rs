@@ -52,6 +52,9 @@ pub struct Definition {
     pub(super) scope: usize,
 }
 
+/// Definitions that may refer to each other.
+pub(super) type Scope = Vec<Definition>;
+
 /// A short name in a formula, such as Intel's `a`, LIKWID's `PMC0` or PAPI's `N0`.
 #[derive(Clone, Debug)]
 pub(super) struct Alias {

@@ -1,6 +1,6 @@
 //! Why a metric, or a file of metrics, cannot be used.
 
-use libpfm_import::ImportError;
+use crate::error::Fault;
 
 /// A metric or a file that cannot be used, with the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,11 +24,6 @@ impl MetricError {
     pub fn cause(&self) -> &Cause {
         &self.cause
     }
-}
-
-/// Not a `From`, which would make the importer's type a part of our interface.
-pub(super) fn file_error(error: ImportError) -> MetricError {
-    MetricError { subject: error.file.display().to_string(), cause: Cause::File(error.cause) }
 }
 
 /// What is wrong with a metric or a file.
@@ -59,12 +54,19 @@ pub enum Cause {
         /// Why it cannot be counted.
         reason: String,
     },
+    /// The kernel's files cannot be read just now, so a later try may succeed.
+    #[error("{0}")]
+    Host(String),
     /// Another metric that it uses is at fault.
     #[error("uses {0}")]
     Uses(Box<MetricError>),
 }
 
 impl Cause {
+    pub(super) fn host(error: Fault) -> Self {
+        Self::Host(error.to_string())
+    }
+
     pub(super) fn event(event: &str, reason: impl ToString) -> Self {
         Self::Event { event: event.to_owned(), reason: reason.to_string() }
     }

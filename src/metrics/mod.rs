@@ -23,6 +23,8 @@
 //! assert_eq!(ipc.value(&[3000.0, 0.0], 0.25), None);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+// Without the readers, nothing uses the aliases and the other parts of a definition that only files have.
+#![cfg_attr(not(feature = "vendor-files"), allow(dead_code))]
 
 mod constants;
 mod counters;
@@ -33,6 +35,7 @@ mod metric;
 mod papi_table;
 mod parse;
 mod presets;
+#[cfg(feature = "vendor-files")]
 mod read;
 mod resolve;
 mod set;

@@ -2,7 +2,7 @@
 
 use super::metric::Metric;
 use super::set::Metrics;
-use crate::Pfm;
+use crate::pfm::Pfm;
 
 /// The built-in presets of the host's biggest kind of core, as a file for `PAPI_CSV_EVENT_FILE`.
 ///

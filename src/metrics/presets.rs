@@ -1,12 +1,14 @@
 //! Reads `tables/presets.txt`, whose opening lines describe its format.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use libpfm_tables::glob;
 
 use super::constants;
-use super::counters::counters;
+use super::counters::has_event;
 use super::definition::{Definition, Source};
+use super::error::Cause;
 use super::parse::Term;
 use super::target::Target;
 
@@ -21,11 +23,11 @@ struct Quantity {
 }
 
 /// The built-in definitions for each of the host's kinds of core.
-pub(super) fn definitions(target: &Target) -> Vec<Definition> {
+pub(super) fn definitions(target: &Target) -> Result<Vec<Definition>, Cause> {
     let quantities = quantities();
     let mut definitions = Vec::new();
     for core in &target.cores {
-        let mut rows = rows_for(target, &core.pmu);
+        let mut rows = rows_for(target, core.pmu)?;
         drop_incomplete(&mut rows);
         for quantity in &quantities {
             definitions.extend(rows.remove(quantity.name).map(|definition| Definition {
@@ -37,7 +39,7 @@ pub(super) fn definitions(target: &Target) -> Vec<Definition> {
         }
         definitions.extend(rows.into_values());
     }
-    definitions
+    Ok(definitions)
 }
 
 /// Each row, with the keyword and the rest of its section's heading.
@@ -63,7 +65,7 @@ fn quantities() -> Vec<Quantity> {
     declarations.collect()
 }
 
-fn rows_for(target: &Target, pmu: &str) -> BTreeMap<&'static str, Definition> {
+fn rows_for(target: &Target, pmu: &str) -> Result<BTreeMap<&'static str, Definition>, Cause> {
     let mut definitions = BTreeMap::new();
     let applies = |patterns: &str| patterns.split(' ').any(|pattern| glob::matches(pattern, pmu));
     for (keyword, _, row) in rows().filter(|(keyword, patterns, _)| *keyword != "group" && applies(patterns)) {
@@ -71,26 +73,28 @@ fn rows_for(target: &Target, pmu: &str) -> BTreeMap<&'static str, Definition> {
             Some((name, formula)) => {
                 let definition =
                     Definition { pmu: Some(pmu.to_owned()), ..Definition::new(Source::BuiltIn, name, formula) };
-                if keyword == "on" || is_possible(target, &definition) {
+                if keyword == "on" || is_possible(target, &definition)? {
                     definitions.insert(name, definition);
                 }
             }
             None => _ = definitions.remove(row.trim_start_matches('-')),
         }
     }
-    definitions
+    Ok(definitions)
 }
 
 /// Whether the host has the events and the constants that a row names itself, in the branch that it takes there.
-fn is_possible(target: &Target, definition: &Definition) -> bool {
-    let has = |event: &str| counters(target, definition, event).is_ok();
+fn is_possible(target: &Target, definition: &Definition) -> Result<bool, Cause> {
+    let failure = OnceCell::new();
+    let has = |event: &str| has_event(target, definition, event).map_err(|cause| failure.set(cause)).unwrap_or(false);
     let sample = |term: &Term| match term {
         Term::HasEvent(event) => Some(f64::from(u8::from(has(event)))),
         Term::Constant(name) => constants::value(target, name, definition.pmu()),
         Term::Name(name) if !is_quantity(name) && !has(name) => None,
         _ => Some(1.0),
     };
-    definition.formula.as_ref().is_ok_and(|formula| formula.evaluate(&sample).is_some())
+    let has_value = definition.formula.as_ref().is_ok_and(|formula| formula.evaluate(&sample).is_some());
+    failure.into_inner().map_or(Ok(has_value), Err)
 }
 
 fn is_quantity(name: &str) -> bool {

@@ -3,21 +3,33 @@
 use std::collections::BTreeMap;
 
 use super::constants;
-use super::counters::{Counter, counters, nth_boxes};
+use super::counters::{Counter, counters, has_event, nth_boxes};
 use super::definition::{Definition, Source};
 use super::error::{Cause, MetricError};
 use super::expr::Expr;
 use super::metric::{Metric, MetricEvent, Slot};
 use super::parse::{Formula, Term};
 use super::set::Metrics;
-use crate::PerfAttr;
+use crate::attr::PerfAttr;
 
 /// The levels of a formula and of the metrics that it refers to, together. It bounds the stack.
 const MAX_DEPTH: usize = 128;
 
 type Resolved = Result<Expr<Slot>, Cause>;
 
-pub(super) fn resolve<'a>(set: &'a Metrics<'a>, definition: &'a Definition) -> Result<Metric, MetricError> {
+impl Metrics<'_> {
+    /// Resolves the metric of that name: for the biggest kind of core that has it, unless `pmu::` says which.
+    pub fn get(&self, name: &str) -> Result<Metric, MetricError> {
+        self.resolve(self.named(name).first().ok_or_else(|| MetricError::new(name, Cause::NotFound))?)
+    }
+
+    /// Finds the events and constants of one of its definitions.
+    pub fn resolve(&self, definition: &Definition) -> Result<Metric, MetricError> {
+        resolve(self, definition)
+    }
+}
+
+fn resolve<'a>(set: &'a Metrics<'a>, definition: &'a Definition) -> Result<Metric, MetricError> {
     let mut resolver = Resolver {
         set,
         metric: Metric::default(),
@@ -100,9 +112,9 @@ impl<'a> Resolver<'a> {
             // A box that this host lacks counts nothing: LIKWID's groups list as many as the largest part has.
             Term::Box(name, number) => {
                 let boxes = counters(target, owner, event_behind(name, context)?)?;
-                self.sum(nth_boxes(target.pfm, boxes, *number), owner)
+                self.sum(nth_boxes(boxes, *number).map_err(Cause::host)?, owner)?
             }
-            Term::HasEvent(name) => truth(counters(target, owner, name).is_ok()),
+            Term::HasEvent(name) => truth(has_event(target, owner, name)?),
             Term::SourceCount(name) => Expr::Number(counters(target, owner, name)?.len() as f64),
             Term::Constant(name) => {
                 self.constant(name, || constants::value(target, &name.to_ascii_lowercase(), owner.pmu.as_deref()))
@@ -127,7 +139,8 @@ impl<'a> Resolver<'a> {
             return self.reference(other);
         }
         match counters(&self.set.target, owner, name) {
-            Ok(found) => Ok(self.sum(found, owner)),
+            Ok(found) => self.sum(found, owner),
+            Err(cause @ Cause::Host(_)) => Err(cause),
             Err(cause) => self.reference(self.set.within_reach(owner, name).filter(|_| may_refer).ok_or(cause)?),
         }
     }
@@ -164,15 +177,16 @@ impl<'a> Resolver<'a> {
         value.map_or(Expr::Leaf(Slot::Unknown), Expr::Number)
     }
 
-    fn sum(&mut self, counters: Vec<Counter>, owner: &Definition) -> Expr<Slot> {
-        let pfm = self.set.target.pfm;
+    fn sum(&mut self, counters: Vec<Counter<'a>>, owner: &Definition) -> Resolved {
         // perf's formulas take counts as they are; the others expect joules where sysfs has a scale.
         let is_scaled = matches!(owner.source, Source::Intel | Source::Likwid);
-        Expr::sum(counters.into_iter().map(|counter| {
-            let scale = if is_scaled { counter.scale(pfm) } else { 1.0 };
-            let leader = counter.leader(pfm).map(|leader| self.add(leader, None));
-            Expr::Leaf(Slot::Count(self.add(counter, leader))).scaled(scale)
-        }))
+        let mut counts = Vec::new();
+        for counter in counters {
+            let scale = if is_scaled { counter.scale().map_err(Cause::host)? } else { 1.0 };
+            let leader = counter.leader(self.set.target.pmus).map_err(Cause::host)?.map(|it| self.add(it, None));
+            counts.push(Expr::Leaf(Slot::Count(self.add(counter, leader))).scaled(scale));
+        }
+        Ok(Expr::sum(counts))
     }
 
     /// The counter's place among the metric's events.

@@ -1,17 +1,17 @@
 //! The definitions for one host, and the ways to find them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use libpfm_tables::glob;
 
-use super::definition::{Definition, Source};
-use super::error::{Cause, MetricError, file_error};
-use super::metric::Metric;
-use super::read::{Reader, Scope};
+use super::definition::{Definition, Scope, Source};
+use super::error::{Cause, MetricError};
+use super::presets;
+#[cfg(feature = "vendor-files")]
+use super::read::read_files;
 use super::target::Target;
-use super::{presets, resolve};
-use crate::Pfm;
+use crate::pfm::Pfm;
 
 /// The built-in definitions come first.
 const BUILT_IN: usize = 0;
@@ -39,22 +39,23 @@ impl<'a> Metrics<'a> {
     /// Where several define a name, the earliest of `paths` wins, then the event path, and then the built-in table.
     /// What cannot be read is left out and reported in [`Self::problems`].
     pub fn with_files(pfm: &'a Pfm, paths: &[PathBuf]) -> Self {
-        Self::load(pfm, &[paths, &pfm.options.event_path].concat())
+        Self::load(pfm, &[paths, &pfm.pmus.options().event_path].concat())
     }
 
     /// The built-in definitions and those of `paths` alone.
     pub(super) fn load(pfm: &'a Pfm, paths: &[PathBuf]) -> Self {
-        let target = Target::new(pfm);
-        let scopes = vec![presets::definitions(&target)];
-        let mut set = Self { target, constants: BTreeMap::new(), scopes, shown: Vec::new(), problems: Vec::new() };
-        let mut reader = Reader::new(&set.target, paths);
-        for path in paths {
-            set.scopes.extend(reader.read(path));
-        }
-        // A map is read once for each kind of row.
-        let mut seen = BTreeSet::new();
-        let problems = reader.problems.into_iter().filter(|problem| seen.insert(problem.to_string()));
-        set.problems = problems.map(file_error).collect();
+        let built_in = Target::new(&pfm.pmus).map_err(Cause::host).and_then(|it| Ok((presets::definitions(&it)?, it)));
+        let (scopes, problems, target) = match built_in {
+            Ok((built_in, target)) => {
+                let (from_files, problems) = read_files(&target, paths);
+                ([built_in].into_iter().chain(from_files).collect(), problems, target)
+            }
+            Err(cause) => {
+                let without_cores = Target { pmus: &pfm.pmus, cores: Vec::new() };
+                (vec![Scope::new()], vec![MetricError::new("this machine", cause)], without_cores)
+            }
+        };
+        let mut set = Self { target, constants: BTreeMap::new(), scopes, shown: Vec::new(), problems };
         for (number, scope) in set.scopes.iter_mut().enumerate() {
             scope.iter_mut().for_each(|definition| definition.scope = number);
         }
@@ -94,17 +95,7 @@ impl<'a> Metrics<'a> {
         candidates.filter(is_chosen).collect()
     }
 
-    /// Resolves the metric of that name: for the biggest kind of core that has it, unless `pmu::` says which.
-    pub fn get(&self, name: &str) -> Result<Metric, MetricError> {
-        self.resolve(self.named(name).first().ok_or_else(|| MetricError::new(name, Cause::NotFound))?)
-    }
-
-    /// Finds the events and constants of one of its definitions.
-    pub fn resolve(&self, definition: &Definition) -> Result<Metric, MetricError> {
-        resolve::resolve(self, definition)
-    }
-
-    fn named(&self, name: &str) -> Vec<&Definition> {
+    pub(super) fn named(&self, name: &str) -> Vec<&Definition> {
         let (candidates, name) = self.for_prefix(name);
         let mut found: Vec<_> = candidates.filter(|definition| definition.name.eq_ignore_ascii_case(name)).collect();
         if found.iter().any(|definition| definition.name == name) {
@@ -133,6 +124,12 @@ impl<'a> Metrics<'a> {
         let built_in = || self.scopes[BUILT_IN].iter().filter(|other| !is_hidden(other)).find(is_it);
         self.scopes.get(owner.scope)?.iter().rfind(is_it).or_else(built_in)
     }
+}
+
+#[cfg(not(feature = "vendor-files"))]
+fn read_files(_: &Target, paths: &[PathBuf]) -> (Vec<Scope>, Vec<MetricError>) {
+    let cause = Cause::File("this program was built without the feature `vendor-files`".to_owned());
+    (Vec::new(), paths.iter().map(|path| MetricError::new(&path.display().to_string(), cause.clone())).collect())
 }
 
 fn is_hidden(definition: &Definition) -> bool {

@@ -8,7 +8,7 @@ use crate::abi::constants::{PFM_ERR_NOTSUPP, PFM_ERR_TOOSMALL, PFM_SUCCESS, pfm_
 use crate::abi::types::pfm_pmu_encode_arg_t;
 use crate::failure::{Failure, Outcome};
 use crate::fields::RawOs;
-use crate::guard::quick_guard;
+use crate::guard::guard;
 use crate::handed_out::{self, Block};
 use crate::perf_event::{self, pfm_perf_encode_arg_t};
 use crate::session::{self, Session};
@@ -18,7 +18,7 @@ use crate::{argument, libpfm4_sizes};
 /// missing umask passes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pfm_find_event(str: *const c_char) -> c_int {
-    quick_guard(|| {
+    guard(|| {
         let session = session::current()?;
         // SAFETY: the caller's promise.
         let string = unsafe { argument::string(str) }?;
@@ -38,7 +38,7 @@ pub unsafe extern "C" fn pfm_get_os_event_encoding(
     args: *mut c_void,
 ) -> pfm_err_t {
     // SAFETY: the caller's promise. Only the fields that are inputs are read.
-    quick_guard(|| unsafe {
+    guard(|| unsafe {
         let session = session::current()?;
         let string = argument::string(str)?;
         argument::required(args)?;
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn pfm_get_event_encoding(
     count: *mut c_int,
 ) -> pfm_err_t {
     // SAFETY: the caller's promise.
-    quick_guard(|| unsafe {
+    guard(|| unsafe {
         let string = argument::string(str)?;
         if argument::required(codes)?.read().is_null() != (argument::required(count)?.read() == 0) {
             return Err(Failure::invalid("*codes and *count must both be zero, or neither"));

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int, c_uint};
 use std::ptr::{self, NonNull};
 
 use libc::FILE;
-use libpfm::{AttributeKind, Event, Layer, PmuKind, Text};
+use libpfm::{Attribute, AttributeKind, Event, Layer, PmuKind, Text, Texts};
 
 use super::library::error_text;
 use crate::abi::constants::{PFM_ERR_INVAL, PFM_SUCCESS, pfm_err_t};
@@ -15,7 +15,7 @@ use crate::abi::types::{
 };
 use crate::failure::{Failure, Outcome};
 use crate::fields::{RawOs, RawPmu, bit_fields};
-use crate::guard::{guard, quick_guard};
+use crate::guard::guard;
 use crate::libpfm4_sizes::{self, Libpfm4Struct};
 use crate::session::{self, Session};
 use crate::{argument, log};
@@ -25,7 +25,7 @@ use crate::{argument, log};
 /// Fails with `PFM_ERR_NOTSUPP` for an unused id, and with `PFM_ERR_INVAL` from `PFM_PMU_MAX` on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pfm_get_pmu_info(pmu: RawPmu, output: *mut pfm_pmu_info_t) -> pfm_err_t {
-    quick_guard(|| {
+    guard(|| {
         let session = session::current()?;
         if pmu >= pfm_pmu_t::PFM_PMU_MAX as RawPmu {
             return Err(Failure::invalid("a PMU's id must be below PFM_PMU_MAX"));
@@ -33,7 +33,7 @@ pub unsafe extern "C" fn pfm_get_pmu_info(pmu: RawPmu, output: *mut pfm_pmu_info
         // SAFETY: the caller's promise.
         let output = unsafe { libpfm4_sizes::checked(output) }?;
         let pmu = session.pfm.pmu(pmu)?;
-        let [name, desc] = pmu.c_texts().map(Text::as_ptr);
+        let ((name, desc, _), listing) = (pointers(pmu.texts()), pmu.listing());
         let info = pfm_pmu_info_t {
             name,
             desc,
@@ -45,8 +45,8 @@ pub unsafe extern "C" fn pfm_get_pmu_info(pmu: RawPmu, output: *mut pfm_pmu_info
                 PmuKind::OsGeneric => pfm_pmu_type_t::PFM_PMU_TYPE_OS_GENERIC,
                 _ => pfm_pmu_type_t::PFM_PMU_TYPE_UNKNOWN,
             },
-            nevents: pmu.event_count() as c_int,
-            first_event: pmu.events().next().map_or(-1, Event::index),
+            nevents: listing.count as c_int,
+            first_event: listing.first_index.unwrap_or(-1),
             max_encoding: pmu.max_codes() as c_int,
             num_cntrs: pmu.counters() as c_int,
             num_fixed_cntrs: pmu.fixed_counters() as c_int,
@@ -61,17 +61,17 @@ pub unsafe extern "C" fn pfm_get_pmu_info(pmu: RawPmu, output: *mut pfm_pmu_info
 /// Returns the index of the next event of the same PMU, or -1.
 #[unsafe(no_mangle)]
 pub extern "C" fn pfm_get_event_next(idx: c_int) -> c_int {
-    let next = quick_guard(|| Ok(session::current()?.pfm.event(idx)?.next().map_or(-1, Event::index)));
+    let next = guard(|| Ok(session::current()?.pfm.event(idx)?.next().map_or(-1, Event::index)));
     next.max(-1)
 }
 
 /// Describes an event. `os` decides which attributes it has.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pfm_get_event_info(idx: c_int, os: RawOs, output: *mut pfm_event_info_t) -> pfm_err_t {
-    quick_guard(|| {
+    guard(|| {
         // SAFETY: the caller's promise.
         let (event, layer, output) = unsafe { check_arguments(session::current()?, idx, os, output) }?;
-        let (name, desc, equiv) = pointers(event.c_texts());
+        let (name, desc, equiv) = pointers(event.texts());
         let info = pfm_event_info_t {
             name,
             desc,
@@ -103,21 +103,21 @@ pub unsafe extern "C" fn pfm_get_event_attr_info(
     os: RawOs,
     output: *mut pfm_event_attr_info_t,
 ) -> pfm_err_t {
-    quick_guard(|| {
+    guard(|| {
         let session = session::current()?;
         let no_such_attribute = || Failure::invalid("an attribute's number must be from 0 to the event's nattrs - 1");
         let position = usize::try_from(attr_idx).map_err(|_| no_such_attribute())?;
         // SAFETY: the caller's promise.
         let (event, layer, output) = unsafe { check_arguments(session, idx, os, output) }?;
         let attribute = event.attribute(layer, position).ok_or_else(no_such_attribute)?;
-        let (name, desc, equiv) = pointers(attribute.c_texts());
+        let ((name, desc, equiv), kind) = (pointers(attribute.texts()), attribute.kind());
         let info = pfm_event_attr_info_t {
             name,
             desc,
             equiv,
             size: size_of::<pfm_event_attr_info_t>(),
             code: attribute.code(),
-            kind: match attribute.kind() {
+            kind: match kind {
                 AttributeKind::Umask => pfm_attr_t::PFM_ATTR_UMASK,
                 AttributeKind::Boolean => pfm_attr_t::PFM_ATTR_MOD_BOOL,
                 _ => pfm_attr_t::PFM_ATTR_MOD_INTEGER,
@@ -127,13 +127,7 @@ pub unsafe extern "C" fn pfm_get_event_attr_info(
                 true => pfm_attr_ctrl_t::PFM_ATTR_CTRL_PERF_EVENT,
                 false => pfm_attr_ctrl_t::PFM_ATTR_CTRL_PMU,
             },
-            flags: bit_fields([
-                (1, attribute.is_default().into()),
-                (1, attribute.is_precise().into()),
-                (2, speculation(attribute.is_speculative())),
-                (1, attribute.supports_hardware_sampling().into()),
-                (1, attribute.takes_no_modifiers().into()),
-            ]),
+            flags: if kind == AttributeKind::Umask { umask_flags(attribute) } else { 0 },
             default: 0,
         };
         // SAFETY: the caller's promise.
@@ -179,8 +173,19 @@ unsafe fn check_arguments<T: Libpfm4Struct>(
     Ok((event, layer, output))
 }
 
-fn pointers((name, desc, equiv): (Text, Text, Option<Text>)) -> (*const c_char, *const c_char, *const c_char) {
-    (name.as_ptr(), desc.as_ptr(), equiv.map_or(ptr::null(), Text::as_ptr))
+fn pointers(texts: Texts) -> (*const c_char, *const c_char, *const c_char) {
+    (texts.name.as_ptr(), texts.description.as_ptr(), texts.alias_of.map_or(ptr::null(), Text::as_ptr))
+}
+
+#[inline]
+fn umask_flags(umask: Attribute) -> c_uint {
+    bit_fields([
+        (1, umask.is_default().into()),
+        (1, umask.is_precise().into()),
+        (2, speculation(umask.is_speculative())),
+        (1, umask.supports_hardware_sampling().into()),
+        (1, umask.takes_no_modifiers().into()),
+    ])
 }
 
 fn speculation(is_speculative: Option<bool>) -> c_uint {

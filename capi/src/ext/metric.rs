@@ -10,7 +10,7 @@ use crate::abi::constants::{
     PFM_ERR_ATTR_VAL, PFM_ERR_INVAL, PFM_ERR_NOTFOUND, PFM_ERR_NOTSUPP, PFM_SUCCESS, pfm_err_t,
 };
 use crate::failure::{Failure, Outcome};
-use crate::guard::guard;
+use crate::guard::{guard, without_cancellation};
 use crate::memory_watch::{MemoryWatch, room_for_event_path};
 use crate::sized_output::{Growable, SizedOutput, size_by_model};
 use crate::{argument, session};
@@ -66,7 +66,7 @@ pub unsafe extern "C" fn pfm_open_metric(name: *const c_char, metric: *mut *mut 
         let memory = MemoryWatch::start();
         let name = String::from_utf8_lossy(name).into_owned();
         memory.check_room(room_for_event_path(session.reads_event_path))?;
-        let opened = open(&Metrics::new(&session.pfm), &name);
+        let opened = without_cancellation(|| open(&Metrics::new(&session.pfm), &name));
         memory.check()?;
         // SAFETY: the caller's promise.
         unsafe { place.write(Box::into_raw(opened?)) };
@@ -100,7 +100,7 @@ fn refusal(error: &MetricError, metrics: &Metrics) -> Failure {
     }
     let code = match cause {
         Cause::NotFound => PFM_ERR_NOTFOUND,
-        Cause::Event { .. } => PFM_ERR_NOTSUPP,
+        Cause::Event { .. } | Cause::Host(_) => PFM_ERR_NOTSUPP,
         _ => PFM_ERR_INVAL,
     };
     match metrics.problems().first().filter(|_| code == PFM_ERR_NOTFOUND) {

@@ -4,21 +4,7 @@
 //! its own copies on, so nothing that `pfm` does is counted.
 
 mod child;
-#[cfg_attr(
-    not(all(
-        target_os = "linux",
-        any(
-            target_arch = "x86_64",
-            target_arch = "x86",
-            target_arch = "aarch64",
-            target_arch = "riscv64",
-            target_arch = "powerpc64",
-            target_arch = "s390x",
-            target_arch = "loongarch64"
-        )
-    )),
-    path = "no_perf_event.rs"
-)]
+#[cfg_attr(not(perf_event_open_sys), path = "no_perf_event.rs")]
 mod perf_event;
 mod refusal;
 mod session;
@@ -33,7 +19,7 @@ use libpfm::Pfm;
 use crate::{Failure, Result, output};
 pub use child::pass_on;
 pub use perf_event::Descriptor;
-pub use refusal::{PARANOID, reason};
+pub use refusal::reason;
 use session::Session;
 pub use tally::Count;
 

@@ -6,15 +6,14 @@ use libpfm::Host;
 
 use super::Scope;
 
-pub const PARANOID: &str = "/proc/sys/kernel/perf_event_paranoid";
-
 pub(super) fn is_forbidden(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::PermissionDenied
 }
 
 /// For example `perf_event_paranoid is 2`.
 pub(super) fn paranoia() -> String {
-    format!("perf_event_paranoid is {}", Host::live().setting(PARANOID).as_deref().unwrap_or("unknown"))
+    let level = Host::live().perf_event_paranoid().map_or_else(|| "unknown".to_owned(), |level| level.to_string());
+    format!("perf_event_paranoid is {level}")
 }
 
 pub fn reason(error: &io::Error, scope: Scope, is_member: bool) -> String {

@@ -8,7 +8,6 @@ use libpfm::{Pfm, Pmu};
 use serde_json::{Map, Value, json};
 
 use crate::Result;
-use crate::counting::PARANOID;
 use crate::host::HostArg;
 use crate::output::Column::Text;
 use crate::output::{Page, Table};
@@ -82,7 +81,9 @@ impl Report<'_> {
             table.row(["core PMU", &format!("{}: {}{device}", core.name(), core.description())]);
         }
         table.row(["other PMUs", &format!("{}; `pfm pmus` lists them", pfm.pmus().count() - self.cores().count())]);
-        pfm.host().setting(PARANOID).inspect(|level| table.row(["kernel", &format!("perf_event_paranoid is {level}")]));
+        pfm.host()
+            .perf_event_paranoid()
+            .inspect(|level| table.row(["kernel", &format!("perf_event_paranoid is {level}")]));
         self.variables.iter().for_each(|(name, value)| table.row(["variable", &format!("{name}={value}")]));
         if pfm.host().is_live() {
             let library = self.library.as_ref().map(Library::to_string);
@@ -120,7 +121,7 @@ impl Report<'_> {
             "source": detection.source,
             "processors": detection.processors.iter().map(|facts| object(facts)).collect::<Vec<_>>(),
             "core_pmus": self.cores().map(crate::pmus::to_json).collect::<Vec<_>>(),
-            "perf_event_paranoid": problems::paranoia(pfm),
+            "perf_event_paranoid": pfm.host().perf_event_paranoid(),
             "variables": variables,
             "library": self.library.as_ref().map(|library| json!({"path": library.path, "ours": library.is_ours})),
             "trials": self.trials.iter().map(trial).collect::<Vec<_>>(),

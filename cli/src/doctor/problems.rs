@@ -3,9 +3,6 @@
 use libpfm::{Layer, Pfm, PmuKind};
 
 use super::trials::{Reach, Trial};
-use crate::counting::PARANOID;
-
-const WATCHDOG: &str = "/proc/sys/kernel/nmi_watchdog";
 
 pub struct Problem {
     /// A word for programs.
@@ -16,10 +13,6 @@ pub struct Problem {
 
 fn problem(id: &'static str, summary: impl Into<String>, remedy: impl Into<String>) -> Problem {
     Problem { id, summary: summary.into(), remedy: remedy.into() }
-}
-
-pub fn paranoia(pfm: &Pfm) -> Option<i32> {
-    pfm.host().setting(PARANOID)?.parse().ok()
 }
 
 pub fn find(pfm: &Pfm, trials: &[Trial]) -> Vec<Problem> {
@@ -50,7 +43,7 @@ fn no_perf_events(pfm: &Pfm, trials: &[Trial]) -> Option<Problem> {
 
 /// On this machine the trials decide, as root and CAP_PERFMON pass any level.
 fn permission(pfm: &Pfm, trials: &[Trial]) -> Option<Problem> {
-    let level = paranoia(pfm);
+    let level = pfm.host().perf_event_paranoid();
     let forbidden_by_level = match level {
         Some(3..) => Some(Reach::UserCode),
         Some(2) => Some(Reach::Kernel),
@@ -132,7 +125,7 @@ fn no_filter(pfm: &Pfm) -> Option<Problem> {
 }
 
 fn watchdog(pfm: &Pfm) -> Option<Problem> {
-    (pfm.detection().has_core_device && pfm.host().setting(WATCHDOG)? == "1").then(|| {
+    (pfm.detection().has_core_device && pfm.host().has_nmi_watchdog()?).then(|| {
         problem(
             "watchdog",
             "The NMI watchdog may hold one counter: a group that needs them all would never run",

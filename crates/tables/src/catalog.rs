@@ -2,33 +2,66 @@
 
 use std::borrow::Cow;
 use std::ffi::c_char;
+use std::fmt;
+use std::ops::Range;
 
-use zerocopy::little_endian::{U16, U32, U64};
+use zerocopy::little_endian::{U16, U32};
 use zerocopy::{FromBytes, IntoBytes};
 
 use crate::rows::*;
 
 /// A string that is followed by a NUL, so that C can borrow it as it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Text<'a>(&'a str);
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    /// It is cut out only when it is read, so that handing C a description does not touch its page.
+    pool: &'a str,
+    start: u32,
+    len: u32,
+}
 
 impl<'a> Text<'a> {
+    /// The text before the closing NUL.
+    ///
     /// # Panics
     /// Unless `text` ends in a NUL.
     #[inline]
     pub const fn from_terminated(text: &'a str) -> Self {
         assert!(matches!(text.as_bytes().last(), Some(0)));
-        Self(text)
+        Self { pool: text, start: 0, len: (text.len() - 1) as u32 }
     }
 
+    #[inline]
+    fn in_pool(pool: &'a str, span: Span) -> Self {
+        Self { pool, start: span.first.get(), len: span.count.get().into() }
+    }
+
+    #[inline]
+    fn range(self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+
+    /// The text, without its NUL.
     #[inline]
     pub fn as_str(self) -> &'a str {
-        &self.0[..self.0.len() - 1]
+        &self.pool[self.range()]
     }
 
+    /// The same, as bytes.
+    #[inline]
+    pub fn as_bytes(self) -> &'a [u8] {
+        &self.pool.as_bytes()[self.range()]
+    }
+
+    /// A C string, which is valid for as long as what it was borrowed from.
     #[inline]
     pub fn as_ptr(self) -> *const c_char {
-        self.0.as_ptr().cast()
+        self.pool.as_ptr().wrapping_add(self.start as usize).cast()
+    }
+}
+
+impl fmt::Debug for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.as_str().fmt(f)
     }
 }
 
@@ -70,8 +103,6 @@ macro_rules! catalog {
 
 // What initialisation reads comes first, on as few pages as possible.
 catalog! {
-    /// The seed of the perfect hash, and the reciprocals of its numbers of buckets and slots.
-    hash_keys: U64,
     /// In search order.
     pmus: PmuRow,
     rules: RuleRow,
@@ -81,44 +112,34 @@ catalog! {
     ids: IdRow,
     tables: TableRow,
     modifiers: ModifierRow,
-    displacements: DisplacementRow,
-    /// For each slot of the hash, 16 bits of its name's. They stand apart so that a miss reads few pages.
-    checks: U16,
-    /// For each slot, the places of its name.
-    slots: Span,
-    places: PlaceRow,
     defaults: U16,
     details: DetailRow,
+    /// Each table's [`Index`](crate::Index).
+    indexes: u8,
     events: EventRow,
     umasks: UmaskRow,
     glossary: GlossaryRow,
 }
 
-#[inline]
-fn terminated(pool: &str, span: Span) -> Text<'_> {
-    let range = span.range();
-    Text(&pool[range.start..range.end + 1])
-}
-
 impl Catalog {
-    #[inline(always)]
+    #[inline]
     pub fn name(&self, span: Span) -> &str {
         &self.names[span.range()]
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn name_bytes(&self, span: Span) -> &[u8] {
         &self.names.as_bytes()[span.range()]
     }
 
     #[inline]
     pub fn c_name(&self, span: Span) -> Text<'_> {
-        terminated(&self.names, span)
+        Text::in_pool(&self.names, span)
     }
 
     #[inline]
     pub fn text(&self, span: Span) -> Text<'_> {
-        terminated(&self.texts, span)
+        Text::in_pool(&self.texts, span)
     }
 
     #[inline]
@@ -126,7 +147,7 @@ impl Catalog {
         self.tables.get(usize::from(table)).map_or(&[], |table| &self.events[table.events.range()])
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn detail(&self, index: U32) -> &DetailRow {
         &self.details[index.get() as usize]
     }

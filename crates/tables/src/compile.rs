@@ -50,7 +50,7 @@ pub fn compile(source: &Source) -> Result<Catalog, TableError> {
     catalog.conditions = conditions.rows.into();
     catalog.ranges = ranges.rows.into();
     writer.finish(&mut catalog);
-    catalog.build_index()?;
+    catalog.build_indexes();
     Ok(catalog)
 }
 

@@ -97,7 +97,7 @@ impl Catalog {
             origin: Origin::default(),
             name: self.name(row.name).to_owned(),
             code: row.code.get(),
-            flags: row.flags() - EventFlags::SOME_PEBS - EventFlags::SIMPLE,
+            flags: row.flags() - EventFlags::PRECISE,
             umasks: self.umasks[row.umasks.range()].iter().map(umask).collect(),
             modifiers: Some(modifiers),
             detail,

@@ -1,14 +1,30 @@
-//! One perfect hash from a case-folded event name to every table that has it.
+//! Finds an event of a table by its name, in any letter case.
+//!
+//! Each table has a small hash table of its own. A host uses a few tables of the hundreds, so its look-ups stay
+//! within a few kilobytes, and those of other processors are never paged in.
 
-use std::collections::BTreeMap;
+use zerocopy::{FromBytes, IntoBytes};
 
-use crate::Catalog;
 use crate::rows::*;
-use crate::source::{Origin, TableError};
+use crate::{Catalog, EventFlags};
 
 /// The hash of a name, the same in any letter case and on any machine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NameHash(u64);
+
+/// A name with its hash, for several look-ups.
+#[derive(Clone, Copy, Debug)]
+pub struct Name<'t> {
+    pub bytes: &'t [u8],
+    pub hash: NameHash,
+}
+
+impl<'t> Name<'t> {
+    #[inline]
+    pub fn new(bytes: &'t [u8]) -> Self {
+        Self { bytes, hash: NameHash::of(bytes) }
+    }
+}
 
 const LOWER_CASE: u64 = 0x2020_2020_2020_2020;
 const ODD_CONSTANT: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -34,7 +50,7 @@ pub fn tag(name: &[u8]) -> u16 {
 }
 
 /// Compares without regard to case. Most names are written as their table has them, which is quicker to see.
-#[inline(always)]
+#[inline]
 pub fn same_name(known: &[u8], written: &[u8]) -> bool {
     known == written || known.eq_ignore_ascii_case(written)
 }
@@ -43,91 +59,100 @@ impl NameHash {
     #[inline]
     pub fn of(name: &[u8]) -> Self {
         let words = name.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word));
-        Self(mix(words.fold(name.len() as u64, mix), last_word(name)))
+        // The last product's best bits are its highest, which the rotation has moved. One more brings them back.
+        Self(mix(words.fold(name.len() as u64, mix), last_word(name)).wrapping_mul(ODD_CONSTANT))
     }
 
-    /// A number below `limit`, which is a power of two.
+    /// The slot to look in first. The search goes on from there, round the table, until a slot is empty.
     #[inline]
-    pub fn below(self, limit: usize) -> usize {
-        (self.0.wrapping_mul(ODD_CONSTANT) >> (64 - limit.ilog2())) as usize
+    fn first_slot(self) -> usize {
+        (self.0 >> 32) as usize
     }
 
-    /// The three numbers that `phf` places a key by. Its own SipHash would take longer than the rest of a look-up.
     #[inline]
-    fn spread(self, seed: u64) -> [u32; 3] {
-        let first = (self.0 ^ seed).wrapping_mul(ODD_CONSTANT);
-        let second = (first ^ first >> 32).wrapping_mul(ODD_CONSTANT);
-        [(first >> 32) as u32, (second >> 32) as u32, (second >> 8) as u32]
+    fn filter_bit(self) -> u8 {
+        1 << (self.0 >> 61)
+    }
+
+    #[inline]
+    fn check(self) -> u16 {
+        self.0 as u16
     }
 }
 
-fn reciprocal(divisor: usize) -> u64 {
-    (u64::MAX / divisor as u64).wrapping_add(1)
+/// Where one table's hash table lies in [`Catalog::indexes`].
+///
+/// It starts with a filter: a byte for each slot, in which the names that belong there have set a bit each. Most
+/// misses end at that. The slots follow on the same page.
+#[derive(Clone, Copy, Debug)]
+pub struct Index {
+    start: usize,
+    /// One less than the number of slots, which is a power of two.
+    mask: usize,
 }
 
-/// `number % divisor` by two multiplications (Lemire, Kaser and Kurz, 2019).
-#[inline]
-fn remainder(number: u32, divisor: usize, reciprocal: u64) -> usize {
-    ((u128::from(reciprocal.wrapping_mul(number.into())) * divisor as u128) >> 64) as usize
+impl Index {
+    #[inline]
+    pub fn of(table: &TableRow) -> Self {
+        Self { start: table.index.get() as usize, mask: (1 << table.slot_bits) - 1 }
+    }
 }
 
 impl Catalog {
-    /// Where events with this hash stand, in table order. The caller compares the name.
-    #[inline(always)]
-    pub fn places(&self, hash: NameHash) -> &[PlaceRow] {
-        let [seed, per_bucket, per_slot] = self.hash_keys[..] else { return &[] };
-        let [bucket, f1, f2] = hash.spread(seed.get());
-        let displacement = &self.displacements[remainder(bucket, self.displacements.len(), per_bucket.get())];
-        let at = phf_shared::displace(f1, f2, displacement.first.get().into(), displacement.second.get().into());
-        let slot = remainder(at, self.checks.len(), per_slot.get());
-        if self.checks[slot] == hash.0 as u16 { &self.places[self.slots[slot].range()] } else { &[] }
+    /// Whether a table may have a name. It is wrong for about one name in twenty.
+    #[inline]
+    pub fn may_have(&self, Index { start, mask }: Index, hash: NameHash) -> bool {
+        self.indexes[start + (hash.first_slot() & mask)] & hash.filter_bit() != 0
     }
 
     /// The position of the first event of that name in a table.
-    #[inline]
-    pub fn position_in(&self, table: u16, name: &[u8], hash: NameHash) -> Option<usize> {
-        let here = self.places(hash).iter().filter(|place| place.table == table);
-        here.map(|place| usize::from(place.position.get()))
-            .find(|&position| self.name_bytes(self.events_of(table)[position].name).eq_ignore_ascii_case(name))
+    #[inline(always)]
+    pub fn position_in(&self, table: &TableRow, name: Name) -> Option<usize> {
+        let (Index { start, mask }, mut at) = (Index::of(table), name.hash.first_slot());
+        let slots = &self.indexes[start + mask + 1..];
+        loop {
+            let (slot, _) = SlotRow::ref_from_prefix(&slots[(at & mask) * size_of::<SlotRow>()..]).ok()?;
+            let position = usize::from(Some(slot.position.get()).filter(|position| *position != NONE)?);
+            let row = || &self.events[table.events.range().start + position];
+            if slot.check == name.hash.check() && same_name(self.name_bytes(row().name), name.bytes) {
+                return Some(position);
+            }
+            at = (at & mask) + 1;
+        }
     }
 
-    pub(crate) fn build_index(&mut self) -> Result<(), TableError> {
-        let mut by_hash: BTreeMap<NameHash, Vec<PlaceRow>> = BTreeMap::new();
-        for table in 0..self.tables.len() as u16 {
-            for (position, event) in (0..).zip(self.events_of(table)) {
-                if !event.flags().contains(crate::EventFlags::HOLE) {
-                    let place = PlaceRow { table: table.into(), position: u16::into(position) };
-                    by_hash.entry(NameHash::of(self.name_bytes(event.name))).or_default().push(place);
-                }
+    pub(crate) fn build_indexes(&mut self) {
+        let (mut tables, mut indexes) = (self.tables.to_vec(), Vec::new());
+        for at in 0..tables.len() {
+            let events = tables[at].events;
+            // Tables with the same events share their index.
+            (tables[at].index, tables[at].slot_bits) = match tables[..at]
+                .iter()
+                .find(|earlier| earlier.events == events)
+            {
+                Some(twin) => (twin.index, twin.slot_bits),
+                None => ((indexes.len() as u32).into(), self.append_index(&self.events[events.range()], &mut indexes)),
+            };
+        }
+        (self.tables, self.indexes) = (tables.into(), indexes.into());
+    }
+
+    /// Returns the logarithm of its number of slots.
+    fn append_index(&self, events: &[EventRow], indexes: &mut Vec<u8>) -> u8 {
+        const EMPTY: SlotRow = SlotRow { check: U16::ZERO, position: U16::new(NONE) };
+        // At most half full, so that a search soon meets an empty slot.
+        let count = (2 * events.len()).next_power_of_two();
+        let (mut filter, mut slots) = (vec![0; count], vec![EMPTY; count]);
+        for (position, event) in (0..).zip(events).filter(|(_, event)| !event.flags().contains(EventFlags::HOLE)) {
+            let hash = NameHash::of(self.name_bytes(event.name));
+            let mut at = hash.first_slot() % count;
+            filter[at] |= hash.filter_bit();
+            while slots[at] != EMPTY {
+                at = (at + 1) % count;
             }
+            slots[at] = SlotRow { check: hash.check().into(), position: U16::new(position) };
         }
-        if by_hash.is_empty() {
-            return Ok(());
-        }
-        // A displacement is below the number of names.
-        if by_hash.len() > usize::from(u16::MAX) {
-            return Err(Origin::default().error(format_args!("the tables have more than {} event names", u16::MAX)));
-        }
-        let names: Vec<_> = by_hash.into_iter().collect();
-        let state = phf_generator::generate_hash_with_hash_fn(&names, |(hash, _), seed| {
-            // `Hashes` has no constructor.
-            let mut hashes = phf_shared::hash(&0u8, seed);
-            [hashes.g, hashes.f1, hashes.f2] = hash.spread(*seed);
-            hashes
-        });
-        self.hash_keys =
-            [state.key, reciprocal(state.disps.len()), reciprocal(names.len())].map(Into::into).to_vec().into();
-        let displacement = |&(first, second): &(u32, u32)| DisplacementRow {
-            first: (first as u16).into(),
-            second: (second as u16).into(),
-        };
-        self.displacements = state.disps.iter().map(displacement).collect();
-        for (hash, places) in state.map.iter().map(|&at| &names[at]) {
-            let span = Span { first: (self.places.len() as u32).into(), count: (places.len() as u16).into() };
-            self.places.to_mut().extend(places);
-            self.slots.to_mut().push(span);
-            self.checks.to_mut().push((hash.0 as u16).into());
-        }
-        Ok(())
+        indexes.extend(filter.iter().chain(slots.as_bytes()));
+        count.ilog2() as u8
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::budget::Budget;
 use crate::layout;
 use crate::line::{Line, flag_named, number, range};
-use crate::rows::{Field, Label};
+use crate::rows::Field;
 use crate::source::*;
 use crate::vocabulary::*;
 
@@ -200,9 +200,6 @@ fn field(line: &mut Line, key: &str) -> Result<Option<Field>, String> {
 }
 
 fn modifier(key: String, line: &mut Line) -> Result<Modifier, String> {
-    if modifier_name(&key).len() > Label::LONGEST_NAME {
-        return Err(format!("a modifier's name has at most {} characters", Label::LONGEST_NAME));
-    }
     let code = number(line.word("the attribute code")?)?;
     let own_field = field(line, "field")?.unwrap_or_default();
     let (min, max) = line.option("range").map_or(Ok(0..=1), range)?.into_inner();

@@ -7,6 +7,7 @@ use zerocopy::little_endian::U64;
 pub use zerocopy::little_endian::{U16, U32};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
+use crate::layout::Format;
 use crate::vocabulary::*;
 
 macro_rules! rows {
@@ -92,6 +93,11 @@ rows! {
         pub modifiers: Span,
         /// How many of the events a listing shows.
         pub listed: U16,
+        /// The position of the first of them.
+        pub first_listed: U16,
+        /// Where its hash table starts, which has `1 << slot_bits` slots.
+        pub index: U32,
+        pub slot_bits: u8,
     }
 
     pub struct EventRow {
@@ -139,14 +145,9 @@ rows! {
         pub needs_groups: u8,
     }
 
-    /// `:name=`, as a full name shows a modifier.
-    pub struct Label {
-        pub bytes: [u8; 15],
-        pub len: u8,
-    }
-
     pub struct ModifierRow {
-        pub label: Label,
+        /// The name's [`tag`](crate::tag).
+        pub tag: U16,
         pub name: Span,
         pub key: Span,
         pub text: Span,
@@ -165,14 +166,11 @@ rows! {
         pub meaning: Span,
     }
 
-    pub struct PlaceRow {
-        pub table: U16,
+    /// A slot of a table's hash table. An empty one has the position [`NONE`].
+    pub struct SlotRow {
+        /// 16 bits of the name's hash, to reject most names without reading them.
+        pub check: U16,
         pub position: U16,
-    }
-
-    pub struct DisplacementRow {
-        pub first: U16,
-        pub second: U16,
     }
 }
 
@@ -194,29 +192,14 @@ impl Span {
     }
 }
 
-impl Label {
-    pub const LONGEST_NAME: usize = 13;
-
-    /// # Panics
-    /// If the name is longer than [`Self::LONGEST_NAME`].
-    pub const fn new(name: &str) -> Self {
-        let mut bytes = [b'='; 15];
-        bytes[0] = b':';
-        bytes.split_at_mut(1).1.split_at_mut(name.len()).0.copy_from_slice(name.as_bytes());
-        assert!(name.len() <= Self::LONGEST_NAME);
-        Self { bytes, len: name.len() as u8 + 2 }
-    }
-
-    #[inline]
-    pub fn text(&self) -> &[u8] {
-        &self.bytes[..usize::from(self.len & 15)]
-    }
-}
-
 impl Field {
     #[inline]
     fn mask(self) -> u64 {
         ((1 << self.width) - 1) << self.shift
+    }
+
+    pub fn format(self) -> Format {
+        Format { word: self.word.into(), bits: self.mask() }
     }
 
     #[inline]

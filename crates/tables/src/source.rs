@@ -115,7 +115,7 @@ impl Pmu {
             table: None,
             variant: None,
             modifiers: None,
-            layer: LayerModifiers::EXCL | LayerModifiers::CPU | LayerModifiers::PINNED,
+            layer: LayerModifiers::SCHEDULING,
             devices: String::new(),
             without_device: WithoutDevice::Unsupported,
             plm: 0,

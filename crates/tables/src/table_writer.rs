@@ -6,7 +6,6 @@ use crate::check::check_table;
 use crate::describe::{Glossary, Written};
 use crate::pool::{Runs, Strings};
 use crate::rows::*;
-use crate::simple::{is_simple_event, is_simple_umask};
 use crate::source::*;
 use crate::{Catalog, EventFlags, ModifierFlags, UmaskFlags, tag};
 
@@ -53,12 +52,15 @@ impl<'a> TableWriter<'a> {
         let events = table.events.iter().map(|event| self.event(table, event, modifiers, &written));
         let events = events.collect::<Result<Vec<_>, _>>()?;
         let listed = events.iter().filter(|event| event.is_listed()).count() as u16;
+        let first_listed = events.iter().position(|event| event.is_listed()).unwrap_or(0) as u16;
         let row = TableRow {
             name: self.names.add(&table.name),
             variant: variant.map_or_else(Span::default, |variant| self.names.add(variant)),
             events: self.events.add(events),
             modifiers,
             listed: listed.into(),
+            first_listed: first_listed.into(),
+            ..TableRow::default()
         };
         self.tables.push(row);
         u16::try_from(self.tables.len())
@@ -102,7 +104,9 @@ impl<'a> TableWriter<'a> {
         let umasks = event.umasks.iter().map(|umask| self.umask(event, umask, keys, &spellings, written)).collect();
         let mut flags = event.flags;
         let has_pebs_umask = event.umasks.iter().any(|umask| umask.flags.contains(UmaskFlags::PEBS));
-        flags.set(EventFlags::SOME_PEBS, flags.contains(EventFlags::PEBS) || has_pebs_umask);
+        if flags.contains(EventFlags::PEBS) || has_pebs_umask {
+            flags |= EventFlags::PRECISE;
+        }
         let of_target = || written.get(event.detail.alias.as_deref()?);
         let written = written.get(&event.name).or(event.text.as_deref()).or_else(of_target);
         let text = written.map_or_else(|| self.spelled_out(&event.name), str::to_owned);
@@ -111,7 +115,6 @@ impl<'a> TableWriter<'a> {
         let in_perf_layers = rows.fold(0, |bits, (position, row)| bits | u16::from(!is_raw_only(row)) << position);
         let is_default = |(_, umask): &(u16, &Umask)| umask.flags.intersects(UmaskFlags::DEFAULT | UmaskFlags::IMPLIED);
         let defaults = (0..).zip(&event.umasks).filter(is_default).map(|(position, _)| position.into()).collect();
-        flags.set(EventFlags::SIMPLE, is_simple_event(event));
         Ok(EventRow {
             defaults: self.defaults.add(defaults),
             listed_modifiers: [(1 << modifiers.len()) - 1, in_perf_layers].map(Into::into),
@@ -153,15 +156,13 @@ impl<'a> TableWriter<'a> {
             Some(text) => text.to_owned(),
             None => self.glossary.umask(&event.name, &umask.name),
         };
-        let mut flags = umask.flags;
-        flags.set(UmaskFlags::SIMPLE, is_simple_umask(event, umask));
         UmaskRow {
             tag: tag(name.as_bytes()).into(),
             name: self.names.add(&name),
             text: self.texts.add(&text),
             code: umask.code.into(),
             detail: self.detail(&umask.detail, keys),
-            flags: flags.bits().into(),
+            flags: umask.flags.bits().into(),
             dots: dots.into(),
             group: umask.group,
         }
@@ -197,7 +198,7 @@ impl<'a> TableWriter<'a> {
 
     fn modifier(&mut self, modifier: &Modifier) -> ModifierRow {
         ModifierRow {
-            label: Label::new(modifier.name()),
+            tag: tag(modifier.name().as_bytes()).into(),
             name: self.names.add(modifier.name()),
             key: self.names.add(&modifier.key),
             text: self.texts.add(&modifier.text),

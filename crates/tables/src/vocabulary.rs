@@ -98,6 +98,14 @@ keywords! {
     }
 }
 
+impl Encoder {
+    /// Whether it is that of `perf` or `perf_raw`, which every host has.
+    #[inline]
+    pub fn is_generic(self) -> bool {
+        matches!(self, Self::Perf | Self::PerfRaw)
+    }
+}
+
 keywords! {
     /// What the perf layers do when a PMU's device is not in sysfs.
     WithoutDevice {
@@ -175,14 +183,12 @@ bitflags! {
         const HOLE = 1 << 10;
         /// The row gives the whole configuration: its fields are locked, and a default keeps its properties.
         const EXACT = 1 << 11;
-        /// Set by the compiler: the event or one of its umasks is precise.
-        const SOME_PEBS = 1 << 12;
+        /// It takes the modifier `precise`. The compiler adds this where the event or one of its umasks has `pebs`.
+        const PRECISE = 1 << 12;
         /// An earlier event has the same name, as in libpfm4: only its index reaches this one.
         const REPEATED = 1 << 13;
         /// Set by the compiler: all of its umasks belong to other variants, yet one is needed.
         const LOST_UMASKS = 1 << 14;
-        /// Set by the compiler: it has at most one group of umasks, and no rule or register of its own.
-        const SIMPLE = 1 << 15;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -200,8 +206,6 @@ bitflags! {
         const THRESHOLD = 1 << 9;
         const NO_MODIFIERS = 1 << 10;
         const REPEATED = 1 << 11;
-        /// Set by the compiler: named alone, it adds its code and does nothing else.
-        const SIMPLE = 1 << 12;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -232,4 +236,9 @@ bitflags! {
         const PINNED = 1 << 10;
         const HW_SMPL = 1 << 11;
     }
+}
+
+impl LayerModifiers {
+    /// What every PMU offers.
+    pub const SCHEDULING: Self = Self::EXCL.union(Self::CPU).union(Self::PINNED);
 }

@@ -7,7 +7,7 @@ use libpfm_import::Record;
 use libpfm_tables::parse_number;
 use serde_json::Value;
 
-use super::{Reader, event, groups, one_line, unknown_latency};
+use super::reader::{Reader, event, groups, one_line, unknown_latency};
 use crate::metrics::counters::TOPDOWN_EVENTS;
 use crate::metrics::definition::{Alias, Definition, Source};
 use crate::metrics::error::Cause;

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use libpfm_import::{entries, has_extension, read_likwid_list, read_text};
 
-use super::{Reader, likwid_counter, lines};
+use super::likwid_counter;
+use super::reader::{Reader, lines};
 use crate::metrics::definition::{Alias, Definition, Source};
 use crate::metrics::parse::{Term, parse};
 
@@ -39,7 +40,7 @@ impl Reader<'_> {
     }
 
     fn likwid_names(&self) -> Option<(&'static str, &'static str)> {
-        let pmu = &self.target.cores.first()?.pmu;
+        let pmu = self.target.cores.first()?.pmu;
         PROCESSORS.split(", ").find_map(|row| row.strip_prefix(pmu)?.strip_prefix(' ')?.split_once(' '))
     }
 

@@ -1,14 +1,18 @@
 //! Turns a LIKWID counter and its event, such as `MBOX3C0 CAS_COUNT_RD`, into an event in perf's syntax.
 
 use libpfm_import::LikwidEvent;
+use libpfm_tables::layout::intel_uncore::FIXED_COUNTER;
 use libpfm_tables::parse_number;
 
-use super::event;
+use super::reader::event;
+use crate::kernel::Device;
 use crate::metrics::counters::TOPDOWN_EVENTS;
 use crate::metrics::error::Cause;
 use crate::metrics::expr::{Expr, Op};
 use crate::metrics::parse::{Formula, Term};
 use crate::metrics::target::Target;
+use crate::read;
+use crate::syntax::EventSpec;
 
 /// Each kind of counter in a box, and the devices that Linux may have for it.
 const BOXES: &str = "CPMC amd_l3, DFC amd_df, UMC amd_umc, MBOX uncore_imc, HBM uncore_hbm, M2M uncore_m2m, \
@@ -16,8 +20,6 @@ const BOXES: &str = "CPMC amd_l3, DFC amd_df, UMC amd_umc, MBOX uncore_imc, HBM 
     BBOX uncore_ha, UBOX uncore_ubox, WBOX uncore_pcu";
 /// The PMUs on which a CHA's `MATCH0` is the upper part of the umask. On earlier ones it is a filter register.
 const WIDE_UMASKS: &str = "icx spr emr gnr srf";
-/// The event code with which Linux selects a box's fixed counter.
-const FIXED_COUNTER: u64 = 0xff;
 /// In an event's name, before its umask.
 const MOST_WORDS: usize = 8;
 
@@ -44,9 +46,9 @@ pub(super) fn meaning(
         return Ok(special);
     }
     let place = if register.starts_with("PMC") {
-        Place { device: core.device.as_deref().unwrap_or("cpu"), number: None, is_core: true, has_wide_umask: false }
+        Place { device: core.device.map_or("cpu", Device::name), number: None, is_core: true, has_wide_umask: false }
     } else {
-        box_of(target, &core.pmu, register).map_err(|reason| failed(&reason))?
+        box_of(target, core.pmu, register).map_err(|reason| failed(&reason))?
     };
     let fits = |event: &&LikwidEvent| event.counters.iter().any(|kind| fits_counter(register, kind));
     let Some(found) = list.unwrap_or_default().iter().filter(|event| event.name == bare_name).find(fits) else {
@@ -68,7 +70,8 @@ pub(super) fn meaning(
 fn known_to_library(target: &Target, name: &str) -> Option<Formula> {
     let dotted = name.match_indices('_').map(|(at, _)| format!("{}.{}", &name[..at], &name[at + 1..]));
     let mut spellings = [name.to_owned()].into_iter().chain(dotted.take(MOST_WORDS));
-    spellings.find(|spelling| target.pfm.encode(spelling).is_ok()).map(|spelling| event(&spelling))
+    let encode = |text: &str| read::encode_plainly(target.pmus, &EventSpec::parse(text.as_bytes())?);
+    spellings.find(|spelling| encode(spelling).is_ok()).map(|spelling| event(&spelling))
 }
 
 fn in_perf_syntax<'a>(
@@ -118,7 +121,9 @@ fn in_perf_syntax<'a>(
 fn box_of(target: &Target, pmu: &str, register: &str) -> Result<Place<'static>, String> {
     let row = BOXES.split(", ").filter_map(|row| row.split_once(' ')).find(|(kind, _)| register.starts_with(kind));
     let (kind, devices) = row.ok_or("only LIKWID's direct access to the registers reaches that counter")?;
-    let device = devices.split(' ').find(|device| target.has_boxes(device));
+    let device = devices
+        .split(' ')
+        .find(|device| target.pmus.kernel().devices_matching(device).is_ok_and(|all| !all.is_empty()));
     let device = device.ok_or_else(|| format!("this host has no device {}", devices.replace(' ', " or ")))?;
     let number = register[kind.len()..].split_once(['C', 'F']).and_then(|(number, _)| number.parse().ok());
     let has_wide_umask = device == "uncore_cha" && WIDE_UMASKS.split(' ').any(|wide| wide == pmu);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use libpfm_import::{Record, standard_records};
 
-use super::{Reader, groups, one_line, unknown_latency};
+use super::reader::{Reader, groups, one_line, unknown_latency};
 use crate::metrics::definition::{Alias, Definition, Source};
 use crate::metrics::error::Cause;
 use crate::metrics::expr::Expr;

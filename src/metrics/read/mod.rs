@@ -5,39 +5,36 @@ mod likwid;
 mod likwid_counter;
 mod linux;
 mod papi;
+mod reader;
 
-use std::fmt::Display;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use libpfm_import::{ImportError, LikwidEvent, Map, MapRow, entries, has_extension, json_files, read_text};
+use libpfm_import::{ImportError, Map, MapRow, entries, has_extension, json_files, read_text};
 
-use super::definition::Definition;
-use super::error::Cause;
-use super::expr::Expr;
-use super::parse::{Formula, Term};
+use super::definition::Scope;
+use super::error::{Cause, MetricError};
 use super::target::Target;
+use crate::catalog::map_id;
+use reader::{Reader, lines};
 
 /// Where Linux keeps the metrics of every architecture, seen from an architecture's folder.
 const COMMON_METRICS: &str = "../common/common/metrics.json";
 const PAPI_TABLE: &str = "src/papi_events.csv";
 
-/// Definitions that may refer to each other.
-pub(super) type Scope = Vec<Definition>;
-
-pub(super) struct Reader<'a> {
-    target: &'a Target<'a>,
-    /// Every file and folder that the user named: a LIKWID group may be in one, and its events in another.
-    named: &'a [PathBuf],
-    likwid_list: Option<Vec<LikwidEvent>>,
-    pub(super) problems: Vec<ImportError>,
+/// The definitions in these files and folders, and what could not be read.
+pub(super) fn read_files(target: &Target, paths: &[PathBuf]) -> (Vec<Scope>, Vec<MetricError>) {
+    let mut reader = Reader { target, named: paths, likwid_list: None, problems: Vec::new() };
+    let scopes = paths.iter().flat_map(|path| reader.read(path)).collect();
+    // A map is read once for each kind of row.
+    let mut seen = BTreeSet::new();
+    let problems = reader.problems.into_iter().filter(|problem| seen.insert(problem.to_string()));
+    let converted = |ImportError { file, cause }| MetricError::new(&file.display().to_string(), Cause::File(cause));
+    (scopes, problems.map(converted).collect())
 }
 
-impl<'a> Reader<'a> {
-    pub(super) fn new(target: &'a Target<'a>, named: &'a [PathBuf]) -> Self {
-        Self { target, named, likwid_list: None, problems: Vec::new() }
-    }
-
-    pub(super) fn read(&mut self, path: &Path) -> Vec<Scope> {
+impl Reader<'_> {
+    fn read(&mut self, path: &Path) -> Vec<Scope> {
         if path.is_dir() {
             return self.folder(path);
         }
@@ -62,7 +59,7 @@ impl<'a> Reader<'a> {
             None
         } else if text.trim_start().starts_with('{') {
             let pmu = self.target.cores.first().filter(|_| self.target.cores.len() > 1);
-            Some(self.intel(file, pmu.map(|core| core.pmu.as_str()), None))
+            Some(self.intel(file, pmu.map(|core| core.pmu), None))
         } else if lines(text).any(|(_, line)| likwid::is_group_line(line)) {
             Some(self.likwid_group(file, text))
         } else {
@@ -92,16 +89,17 @@ impl<'a> Reader<'a> {
 
     /// What the folder's `mapfile.csv` gives for this host's processors, if it has one.
     fn mapped(&mut self, folder: &Path) -> Option<Vec<Scope>> {
-        let target = self.target;
-        let architecture = target.processors.first()?.architecture;
+        let (target, machine) = (self.target, self.target.pmus.machine());
+        let processors: Vec<_> =
+            machine.processors.iter().filter_map(|it| Some((map_id(machine.arch, it)?, it.cpu))).collect();
+        let ((architecture, _), _) = *processors.first()?;
         let file = Map::locate(folder, architecture)?;
         let folders = Map::read(&file, architecture, &mut self.problems);
         let files = Map::read_kinds(&file, architecture, &["metrics"], &mut self.problems);
         let latencies = Map::read_kinds(&file, architecture, &["retire latency"], &mut self.problems);
         let path = |row: &MapRow| row.root.join(&row.path);
         let mut scopes = Vec::new();
-        for processor in &target.processors {
-            let id = &processor.id;
+        for ((_, id), cpu) in &processors {
             let latencies = latencies.rows_for(id).next().map(path);
             for row in files.rows_for(id) {
                 let pmu = (target.cores.len() > 1).then(|| target.pmu_of_device(&format!("cpu_{}", row.unit)));
@@ -111,8 +109,8 @@ impl<'a> Reader<'a> {
                 let lists = self.or_report(json_files(&path(row))).unwrap_or_default();
                 let mut scope = self.linux(&lists);
                 // On Arm, each kind of core has a folder of its own.
-                if let Some(pmu) = target.pmu_of_processor(processor) {
-                    scope.iter_mut().for_each(|definition| definition.pmu = Some(pmu.to_owned()));
+                if let Some(core) = target.cores.iter().find(|core| core.cpu == *cpu && processors.len() > 1) {
+                    scope.iter_mut().for_each(|definition| definition.pmu = Some(core.pmu.to_owned()));
                 }
                 scopes.push(scope);
             }
@@ -121,39 +119,8 @@ impl<'a> Reader<'a> {
         scopes.extend(common.exists().then(|| self.linux(&[common])));
         Some(scopes)
     }
-
-    fn report(&mut self, file: &Path, cause: impl Display) {
-        self.problems.push(ImportError::new(file, cause));
-    }
-
-    fn or_report<T>(&mut self, result: Result<T, ImportError>) -> Option<T> {
-        result.map_err(|error| self.problems.push(error)).ok()
-    }
 }
 
 fn is_json_list(text: &str) -> bool {
     text.trim_start().starts_with('[')
-}
-
-/// The lines that are not blank, trimmed and numbered, whichever system ended them.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let all = text.lines().flat_map(|line| line.split('\r'));
-    (1..).zip(all.map(str::trim)).filter(|(_, line)| !line.is_empty())
-}
-
-fn one_line(text: Option<&str>) -> String {
-    let words = text.unwrap_or("").split(|character: char| character.is_whitespace() || character.is_control());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
-fn groups(list: Option<&str>) -> Vec<String> {
-    list.unwrap_or("").split([';', ',']).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
-}
-
-fn event(name: &str) -> Formula {
-    Expr::Leaf(Term::Name(name.to_owned()))
-}
-
-fn unknown_latency(event: &str) -> Cause {
-    Cause::event(event, "it is a retirement latency, which only sampling measures, and the files give no mean")
 }

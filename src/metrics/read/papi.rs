@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Reader, event, lines};
+use super::reader::{Reader, event, lines};
 use crate::metrics::definition::{Alias, Definition, Source};
 use crate::metrics::error::Cause;
 use crate::metrics::expr::{Expr, Op};
@@ -11,7 +11,7 @@ use crate::metrics::parse::{Formula, MAX_NESTING, Term, leading_number, parse};
 impl Reader<'_> {
     pub(super) fn papi(&mut self, file: &Path, text: &str) -> Vec<Definition> {
         let target = self.target;
-        let all = || target.cores.iter().map(|core| core.pmu.as_str());
+        let all = || target.cores.iter().map(|core| core.pmu);
         let mut pmus: Vec<_> = all().collect();
         let (mut after_cpu_row, mut in_other_component) = (false, false);
         let mut definitions: Vec<Definition> = Vec::new();

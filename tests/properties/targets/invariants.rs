@@ -1,9 +1,6 @@
 //! What holds for every string on every host, however odd either is.
 
-use std::cell::RefCell;
-use std::fmt::Debug;
-
-use libpfm::{Encoding, Error, Layer, Levels, PerfAttr, Pfm, PmuKind};
+use libpfm::{Error, Layer, Levels, PerfAttr, Pfm, PmuKind};
 
 pub const LAYERS: [Layer; 3] = [Layer::Raw, Layer::PerfEvent, Layer::PerfEventExt];
 
@@ -21,12 +18,10 @@ pub fn check_string(pfm: &Pfm, text: &[u8], levels: Levels) -> bool {
         assert!(umasks.iter().all(|umask| event.attribute(Layer::Raw, *umask).is_some()), "{shown}");
     }
     for layer in LAYERS {
-        let (start, lent) = (PerfAttr::default(), RefCell::new(None));
-        let returned = pfm.encode_perf(text, layer, levels, &start).map(|encoding| summary(&encoding, layer));
-        let outcome =
-            pfm.encode_to(text, layer, levels, &start, |encoding| _ = lent.replace(Some(summary(encoding, layer))));
-        assert_eq!(outcome.map(|()| lent.take().unwrap()), returned, "{shown} in {layer:?}");
-        returned.inspect_err(|error| check_span(text, error)).ok();
+        match pfm.encode_perf(text, layer, levels, &PerfAttr::default()) {
+            Ok(encoding) => assert!(!encoding.to_string().is_empty(), "{shown} in {layer:?}"),
+            Err(error) => check_span(text, &error),
+        }
     }
     let encoding = pfm.encode(text);
     match &encoding {
@@ -43,13 +38,6 @@ pub fn check_string(pfm: &Pfm, text: &[u8], levels: Levels) -> bool {
 /// Decoding and explaining search the tables, at the cost of hundreds of encodings. One string in eight gets them.
 fn gets_slow_checks(text: &[u8]) -> bool {
     text.iter().fold(0, |sum: u8, byte| sum.wrapping_add(*byte)) % 8 == 0
-}
-
-/// All that an encoding for this layer promises.
-fn summary(encoding: &Encoding, layer: Layer) -> impl Debug + PartialEq + use<> {
-    let codes = (layer == Layer::Raw).then(|| encoding.codes().to_vec());
-    let perf = (layer != Layer::Raw).then(|| (*encoding.attr(), encoding.cpu(), encoding.required_attr_size()));
-    (encoding.event().index(), codes, perf, encoding.to_string())
 }
 
 fn check_span(text: &[u8], error: &Error) {

@@ -1,0 +1,13 @@
+//! For build scripts: sets `cfg(perf_event_open_sys)` on the targets that this crate has bindings for.
+
+/// Cargo does not tell a build script which dependencies its target has, so this reads the manifest's condition.
+pub fn declare() {
+    let is_listed = |key: &str| {
+        let value = std::env::var(format!("CARGO_CFG_{}", key.to_uppercase())).unwrap_or_default();
+        include_str!("../Cargo.toml").contains(&format!("{key} = \"{value}\""))
+    };
+    println!("cargo::rustc-check-cfg=cfg(perf_event_open_sys)");
+    if is_listed("target_os") && is_listed("target_arch") {
+        println!("cargo::rustc-cfg=perf_event_open_sys");
+    }
+}

@@ -1,0 +1,84 @@
+//! The result of encoding a string.
+
+use super::registers::Registers;
+use crate::attr::{Layer, PerfAttr};
+use crate::pmu::Event;
+use crate::resolve::Configuration;
+
+/// An event string, encoded for one layer. It prints as the event's full name, with every default spelled out.
+#[derive(Clone, Debug)]
+pub struct Encoding<'a> {
+    pub(super) event: Event<'a>,
+    pub(super) layer: Layer,
+    pub(super) registers: Registers,
+    pub(super) attr: PerfAttr,
+    pub(super) cpu: Option<u32>,
+    /// Whether the string said anything beside the event's configuration.
+    pub(super) has_settings: bool,
+    /// The string itself, where it was in perf's syntax and has no other name.
+    pub(super) written: Option<Box<str>>,
+}
+
+impl<'a> Encoding<'a> {
+    #[inline]
+    pub(crate) fn blank(event: Event<'a>, layer: Layer, start: &PerfAttr) -> Self {
+        Self {
+            event,
+            layer,
+            registers: Registers::new(event),
+            attr: *start,
+            cpu: None,
+            has_settings: false,
+            written: None,
+        }
+    }
+
+    /// The event that the string named.
+    #[inline]
+    pub fn event(&self) -> Event<'a> {
+        self.event
+    }
+
+    /// The values of the PMU's registers, from an encoding for [`Layer::Raw`].
+    #[inline]
+    pub fn codes(&self) -> &[u64] {
+        &self.registers.codes[..self.registers.count]
+    }
+
+    /// What to pass to `perf_event_open`, from an encoding for a perf_event layer.
+    #[inline]
+    pub fn attr(&self) -> &PerfAttr {
+        &self.attr
+    }
+
+    /// The CPU that `cpu=` named.
+    #[inline]
+    pub fn cpu(&self) -> Option<u32> {
+        self.cpu
+    }
+
+    /// The size in bytes that a `perf_event_attr` must have to hold it, if the first 64 are not enough.
+    ///
+    /// It is 0 for libpfm4's events. libpfm4 drops their further words in silence, and its callers expect no error.
+    #[inline]
+    pub fn required_attr_size(&self) -> usize {
+        const WITH_CONFIG2: usize = 72;
+        const WITH_CONFIG3: usize = 136;
+        let is_ours = self.written.is_some() || !self.event.pmu.is_libpfm4s();
+        match self.registers.count {
+            3 if is_ours => WITH_CONFIG2,
+            4 if is_ours => WITH_CONFIG3,
+            _ => 0,
+        }
+    }
+
+    pub(crate) fn configuration(&self) -> Configuration<'a> {
+        let Self { event, attr, has_settings, .. } = *self;
+        Configuration { event, perf_type: attr.type_, words: attr.words(), has_settings }
+    }
+
+    /// The same event on another box or kind of core.
+    pub(crate) fn retargeted(&self, type_: u32, config: u64) -> Self {
+        Self { attr: PerfAttr { type_, config, ..self.attr }, ..self.clone() }
+    }
+}

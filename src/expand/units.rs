@@ -1,0 +1,93 @@
+//! Puts one event on every box or kind of core that it applies to.
+
+use libpfm_tables::Encoder;
+
+use crate::attr::{PerfAttr, TYPE_CACHE, TYPE_HARDWARE, TYPE_RAW, TYPE_SOFTWARE, TYPE_TRACEPOINT};
+use crate::encode::{Encoding, Target};
+use crate::error::{Result, unless_refused};
+use crate::kernel::Device;
+use crate::pmu::PmuSet;
+use crate::syntax::{EventSpec, Slashed};
+use crate::{read, topology};
+
+/// An encoding, and the device that it is for.
+pub(super) struct Placed<'a> {
+    pub encoding: Encoding<'a>,
+    pub device: Option<Device<'a>>,
+}
+
+pub(super) fn on_every_unit<'a>(pmus: &'a PmuSet, spec: &EventSpec, target: &Target) -> Result<Vec<Placed<'a>>> {
+    let first = read::encode(pmus, spec, target)?;
+    let on_devices = on_matching_devices(pmus, spec, target)?;
+    if !on_devices.is_empty() {
+        return Ok(on_devices);
+    }
+    let pmu = first.event().pmu();
+    if pmu.is_generic() {
+        return on_each_kind_of_core(pmus, first);
+    }
+    let mut placed = vec![Placed { encoding: first, device: pmu.device()? }];
+    // `pmu::event` and `type:config` say where they count.
+    if spec.pmu.is_some() || spec.name().first().is_some_and(|byte| byte.is_ascii_digit()) {
+        return Ok(placed);
+    }
+    for peer in topology::peers(pmu)? {
+        if let Some(device) = peer.device()?
+            && let Some(encoding) = unless_refused(read::encode(pmus, &spec.on_pmu(peer.name()), target))?
+        {
+            add_if_new(&mut placed, encoding, device);
+        }
+    }
+    // A box for which no id was left has no PMU to ask.
+    for device in topology::boxes_of(pmu) {
+        if let Some(perf_type) = device.perf_type()? {
+            let encoding = placed[0].encoding.retargeted(perf_type, placed[0].encoding.attr().config);
+            add_if_new(&mut placed, encoding, device);
+        }
+    }
+    Ok(placed)
+}
+
+fn add_if_new<'a>(placed: &mut Vec<Placed<'a>>, encoding: Encoding<'a>, device: Device<'a>) {
+    if placed.iter().all(|earlier| earlier.encoding.attr().type_ != encoding.attr().type_) {
+        placed.push(Placed { encoding, device: Some(device) });
+    }
+}
+
+/// For `device/terms/`, on each device that has the terms. Gives none for a string of another form.
+fn on_matching_devices<'a>(pmus: &'a PmuSet, spec: &EventSpec, target: &Target) -> Result<Vec<Placed<'a>>> {
+    let Some(Slashed { head, rest: Ok(terms) }) = spec.slashed() else { return Ok(Vec::new()) };
+    let mut placed = Vec::new();
+    for device in head.as_device().map_or(Ok(Vec::new()), |name| pmus.kernel().devices_matching(name))? {
+        if let Some(encoding) = unless_refused(read::encode_on_device(pmus, device, &terms, target))? {
+            let is_kernels_own = matches!(encoding.attr().type_, TYPE_SOFTWARE | TYPE_TRACEPOINT);
+            placed.push(Placed { encoding, device: Some(device).filter(|_| !is_kernels_own) });
+        }
+    }
+    Ok(placed)
+}
+
+/// For an event of `perf` or `perf_raw`.
+fn on_each_kind_of_core<'a>(pmus: &'a PmuSet, first: Encoding<'a>) -> Result<Vec<Placed<'a>>> {
+    let PerfAttr { type_, config, .. } = *first.attr();
+    let is_generic = matches!(type_, TYPE_HARDWARE | TYPE_CACHE) && config >> 32 == 0;
+    let mut cores = Vec::new();
+    if is_generic || type_ == TYPE_RAW {
+        for device in topology::core_devices(pmus)? {
+            cores.extend(device.perf_type()?.map(|own_type| (device, own_type)));
+        }
+    }
+    if cores.len() < 2 {
+        return Ok(vec![Placed { encoding: first, device: None }]);
+    }
+    // The top-down events are those of the big cores.
+    if type_ == TYPE_RAW && first.event().pmu().encoder() == Encoder::Perf {
+        cores.truncate(1);
+    }
+    let on_core = |(device, own_type): (Device<'a>, u32)| {
+        // The upper half of a generic event's config says which kind of core is meant.
+        let (type_, config) = if is_generic { (type_, config | u64::from(own_type) << 32) } else { (own_type, config) };
+        Placed { encoding: first.retargeted(type_, config), device: Some(device) }
+    };
+    Ok(cores.into_iter().map(on_core).collect())
+}

@@ -1,0 +1,172 @@
+//! The events that the kernel names and no table does: those of a device's `events/` folder, and tracepoints.
+//!
+//! They follow a PMU's tables. Their names and their number cost little. Rows with descriptions take the table
+//! compiler, so they are built only when one of the events is asked for.
+
+use libpfm_tables::rows::EventRow;
+use libpfm_tables::source::{self, Detail, Rule, Table, Umask};
+use libpfm_tables::{Catalog, Encoder, PmuType, Source, UmaskFlags, compile};
+use once_cell::race::OnceBox;
+
+use crate::attr::{TYPE_RAW, TYPE_TRACEPOINT};
+use crate::error::{Fault, Result};
+use crate::kernel::{Device, Kernel, is_nameable};
+
+/// Names and descriptions, in one string so that they need no relocation.
+const TOP_DOWN: &str = "\
+slots Issue slots that the core had, the whole of which the top-down events are shares
+topdown-retiring Issue slots that went to operations which retired
+topdown-bad-spec Issue slots that were lost to wrong speculation
+topdown-fe-bound Issue slots for which the front end had no operation ready
+topdown-be-bound Issue slots that the back end could not accept";
+
+#[derive(Debug)]
+pub(super) enum KernelEvents {
+    /// Those of a device that no table serves.
+    OfDevice(SysfsEvents),
+    /// Those of the PMU `perf`: the top-down events, and then an event for each subsystem of tracepoints.
+    OfPerf { top_down: OnceBox<SysfsEvents>, subsystems: OnceBox<Vec<OnceBox<Catalog>>> },
+}
+
+#[derive(Debug, Default)]
+pub(super) struct SysfsEvents {
+    events: Vec<source::Event>,
+    rows: OnceBox<Catalog>,
+}
+
+impl KernelEvents {
+    pub fn of_perf() -> Self {
+        Self::OfPerf { top_down: OnceBox::new(), subsystems: OnceBox::new() }
+    }
+
+    /// The events that stand before the subsystems.
+    pub fn in_sysfs(&self, kernel: &Kernel) -> Result<&SysfsEvents> {
+        match self {
+            Self::OfDevice(events) => Ok(events),
+            Self::OfPerf { top_down, .. } => top_down.get_or_try_init(|| SysfsEvents::top_down(kernel).map(Box::new)),
+        }
+    }
+
+    /// How many events a listing shows.
+    pub fn count(&self, kernel: &Kernel) -> Result<usize> {
+        let subsystems = match self {
+            Self::OfDevice(_) => 0,
+            Self::OfPerf { .. } => kernel.tracefs()?.count_usable(kernel.host())?,
+        };
+        Ok(self.in_sysfs(kernel)?.len() + subsystems)
+    }
+
+    /// The position after the last event. A subsystem without tracepoints leaves a gap before that.
+    pub fn end(&self, kernel: &Kernel) -> Result<usize> {
+        let subsystems = if let Self::OfPerf { .. } = self { kernel.tracefs()?.subsystems().len() } else { 0 };
+        Ok(self.in_sysfs(kernel)?.len() + subsystems)
+    }
+
+    /// The row of the event at this position, and the catalogue that holds it.
+    pub fn row(&self, kernel: &Kernel, builtin: &Catalog, position: usize) -> Result<Option<(&Catalog, &EventRow)>> {
+        let in_sysfs = self.in_sysfs(kernel)?;
+        let (Self::OfPerf { subsystems, .. }, Some(at)) = (self, position.checked_sub(in_sysfs.len())) else {
+            return Ok(in_sysfs.row(builtin, position));
+        };
+        let tracefs = kernel.tracefs()?;
+        let Some(subsystem) = tracefs.subsystems().get(at) else { return Ok(None) };
+        let catalogs =
+            subsystems.get_or_init(|| Box::new(tracefs.subsystems().iter().map(|_| OnceBox::new()).collect()));
+        let catalog = catalogs[at].get_or_try_init(|| {
+            let event = subsystem_event(&subsystem.name, tracefs.tracepoints(kernel.host(), subsystem)?);
+            Ok::<_, Fault>(Box::new(compile_events(Vec::from_iter(event), Vec::new())))
+        })?;
+        Ok(catalog.events_of(0).first().map(|row| (catalog, row)))
+    }
+}
+
+impl SysfsEvents {
+    /// All of a device's events that need no parameter and can be named.
+    pub fn of(device: Device) -> Result<Self> {
+        let mut events: Vec<source::Event> = Vec::new();
+        let mut seen = rustc_hash::FxHashSet::default();
+        for event in device.events()?.filter(|event| is_nameable(event.name())) {
+            if let Some([code, extra @ ..]) = event.words()?
+                && seen.insert(event.name().to_ascii_lowercase())
+            {
+                let detail = Detail { extra, ..Detail::default() };
+                events.push(source::Event { name: event.name().to_owned(), code, detail, ..Default::default() });
+            }
+        }
+        Ok(Self { events, rows: OnceBox::new() })
+    }
+
+    fn top_down(kernel: &Kernel) -> Result<Self> {
+        let mut events = Vec::new();
+        let Some(device) = kernel.device_named("cpu").or_else(|| kernel.device_named("cpu_core")) else {
+            return Ok(Self::default());
+        };
+        for (name, text) in TOP_DOWN.lines().filter_map(|line| line.split_once(' ')) {
+            let Some(event) = device.event(name.as_bytes())? else { continue };
+            let Some([code, ..]) = event.words()? else { continue };
+            let (name, text) = (name.to_owned(), Some(text.to_owned()));
+            let detail = Detail { number: TYPE_RAW, ..Detail::default() };
+            events.push(source::Event { name, code, detail, text, ..Default::default() });
+        }
+        Ok(Self { events, rows: OnceBox::new() })
+    }
+
+    pub fn len(&self) -> usize {
+        self.events.len()
+    }
+
+    /// The most words of `perf_event_attr` that one of them fills.
+    pub fn most_words(&self) -> Option<usize> {
+        let words =
+            |event: &source::Event| event.detail.extra.iter().rposition(|word| *word != 0).map_or(1, |at| at + 2);
+        self.events.iter().map(words).max()
+    }
+
+    pub fn position_of(&self, name: &[u8]) -> Option<usize> {
+        self.events.iter().position(|event| event.name.as_bytes().eq_ignore_ascii_case(name))
+    }
+
+    pub fn row(&self, builtin: &Catalog, position: usize) -> Option<(&Catalog, &EventRow)> {
+        self.events.get(position)?;
+        let catalog = self.rows.get_or_init(|| {
+            let is_described = self.events.iter().all(|event| event.text.is_some());
+            let glossary = if is_described { Vec::new() } else { builtin.glossary_for_source() };
+            Box::new(compile_events(self.events.clone(), glossary))
+        });
+        Some((catalog, catalog.events_of(0).get(position)?))
+    }
+}
+
+/// Whether the PMU `perf` may have a top-down event of this name. It spares other names a look at sysfs.
+#[inline]
+pub(super) fn is_top_down_name(name: &[u8]) -> bool {
+    name.eq_ignore_ascii_case(b"slots")
+        || name.first_chunk::<8>().is_some_and(|start| start.eq_ignore_ascii_case(b"topdown-"))
+}
+
+/// As in libpfm4, a subsystem is an event and its tracepoints are the umasks.
+fn subsystem_event(subsystem: &str, tracepoints: &[(String, u64)]) -> Option<source::Event> {
+    let umask = |(name, id): &(String, u64)| Umask {
+        name: name.clone(),
+        code: *id,
+        flags: UmaskFlags::ALONE,
+        text: Some(format!("Times that the kernel passed the tracepoint {subsystem}:{name}")),
+        ..Umask::default()
+    };
+    (!tracepoints.is_empty()).then(|| source::Event {
+        name: subsystem.to_owned(),
+        umasks: tracepoints.iter().map(umask).collect(),
+        detail: Detail { number: TYPE_TRACEPOINT, ..Detail::default() },
+        text: Some(format!("The kernel's tracepoints of the subsystem {subsystem}")),
+        ..Default::default()
+    })
+}
+
+/// A catalogue that has these events as its table 0. It is empty if they are more than a table can hold.
+fn compile_events(events: Vec<source::Event>, glossary: Vec<(String, String)>) -> Catalog {
+    const NAME: &str = "kernel";
+    let mut pmu = source::Pmu::new(NAME, "", PmuType::OsGeneric, Encoder::Plain);
+    (pmu.table, pmu.rules) = (Some(NAME.to_owned()), vec![Rule::default()]);
+    let table = Table { name: NAME.to_owned(), events, ..Table::default() };
+    compile(&Source { pmus: vec![pmu], tables: vec![table], glossary, ..Source::default() }).unwrap_or_default()
+}

@@ -1,0 +1,79 @@
+//! Finds events by name.
+
+use libpfm_tables::Name;
+
+use super::event::Event;
+use super::handle::Pmu;
+use super::kernel_events::is_top_down_name;
+use super::set::PmuSet;
+use crate::error::Result;
+
+/// Which of a PMU's tables to look in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Vocabulary {
+    /// What libpfm4 has in this PMU. For a PMU of ours, everything.
+    Own,
+    Vendor,
+}
+
+impl<'a> Pmu<'a> {
+    /// The event of that name in one of its tables.
+    #[inline(always)]
+    fn event_in(self, table: u16, name: Name) -> Option<Event<'a>> {
+        let catalog = &*self.instance.catalog;
+        let table_row = &catalog.tables[usize::from(table)];
+        let in_table = catalog.position_in(table_row, name)?;
+        let mut segments = self.instance.segments.iter().filter(|segment| segment.table == table);
+        let position = segments.find_map(|segment| segment.position_of(in_table))?;
+        Some(Event { pmu: self, catalog, row: &catalog.events[table_row.events.range().start + in_table], position })
+    }
+
+    #[inline(always)]
+    pub(crate) fn event_named(self, name: Name, vocabulary: Vocabulary) -> Option<Event<'a>> {
+        for segment in &self.instance.segments {
+            let is_wanted =
+                if vocabulary == Vocabulary::Own { self.instance.is_own(segment) } else { segment.is_vendors };
+            if is_wanted && let Some(event) = self.event_in(segment.table, name) {
+                return Some(event);
+            }
+        }
+        self.device_event(self.device_events().filter(|_| vocabulary == Vocabulary::Own)?.position_of(name.bytes)?)
+    }
+
+    /// Of the PMU `perf`: `slots` or a `topdown-*` event, if the kernel has it.
+    #[inline]
+    pub(crate) fn top_down_event(self, name: &[u8]) -> Result<Option<Event<'a>>> {
+        let Some(events) = self.instance.kernel_events.as_ref().filter(|_| is_top_down_name(name)) else {
+            return Ok(None);
+        };
+        let position = events.in_sysfs(self.set.kernel())?.position_of(name);
+        position.map_or(Ok(None), |position| self.event_beyond_tables(self.instance.end() + position))
+    }
+
+    /// Of the PMU `perf`: the subsystem of tracepoints with this name.
+    #[inline]
+    pub(crate) fn subsystem(self, name: Name) -> Result<Option<Event<'a>>> {
+        let position = self.set.kernel().tracefs()?.position_of(name);
+        position.map_or(Ok(None), |position| self.subsystem_at(position))
+    }
+}
+
+impl PmuSet {
+    /// Each vendor's event of that name, with the rank of its PMU. Of identical boxes, only the first is seen.
+    #[inline]
+    pub(crate) fn vendors_events_named(&self, name: Name) -> impl Iterator<Item = (usize, Event<'_>)> {
+        let tables = self.vendors_tables().iter().filter(move |searched| searched.may_have(name));
+        tables.filter_map(move |it| Some((it.rank, self.handle(&self.present()[it.rank]).event_in(it.table, name)?)))
+    }
+
+    /// The first event of that name in search order.
+    #[inline(always)]
+    pub(crate) fn first_event_named(&self, name: Name) -> Option<Event<'_>> {
+        for searched in self.own_tables().iter().filter(|searched| searched.may_have(name)) {
+            if let Some(event) = self.handle(&self.present()[searched.rank]).event_in(searched.table, name) {
+                return Some(event);
+            }
+        }
+        None
+    }
+}

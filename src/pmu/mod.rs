@@ -1,0 +1,23 @@
+//! Which PMUs a host has, and the handles by which callers see them, their events and the events' attributes.
+
+mod absent;
+mod attribute;
+mod detect;
+mod event;
+mod handle;
+mod ids;
+mod instance;
+mod kernel_events;
+mod listing;
+mod lookup;
+mod one_core;
+mod owners;
+mod set;
+mod tableless;
+
+pub use attribute::{Attribute, AttributeKind};
+pub use event::Event;
+pub use handle::{Pmu, PmuKind, Texts};
+pub use listing::Listing;
+pub(crate) use lookup::Vocabulary;
+pub(crate) use set::PmuSet;

@@ -1,0 +1,62 @@
+//! Makes a PMU of each device that has events and no table.
+
+use libpfm_tables::rows::{NONE, PmuRow};
+use libpfm_tables::{Encoder, LayerModifiers, PmuType};
+
+use super::detect::Detector;
+use super::ids::FIRST_OWN_ID;
+use super::instance::Instance;
+use super::kernel_events::{KernelEvents, SysfsEvents};
+use crate::attr::Levels;
+use crate::error::Result;
+use crate::kernel::{Device, is_nameable};
+
+/// The PMUs of these devices, as far as ids are left below `lowest_taken_id`.
+pub(super) fn pmus_of<'a>(
+    devices: impl Iterator<Item = Device<'a>>,
+    detector: Detector,
+    lowest_taken_id: u16,
+) -> Result<Vec<Instance>> {
+    let mut instances = Vec::new();
+    for device in devices.filter(|device| is_nameable(device.name())) {
+        instances.extend(pmu_of(device, detector)?);
+    }
+    instances.truncate(usize::from(lowest_taken_id - FIRST_OWN_ID));
+    for (id, instance) in (lowest_taken_id - instances.len() as u16..).zip(&mut instances) {
+        instance.id = id;
+    }
+    Ok(instances)
+}
+
+fn pmu_of(device: Device, detector: Detector) -> Result<Option<Instance>> {
+    let events = SysfsEvents::of(device)?;
+    let Some(most_words) = events.most_words() else { return Ok(None) };
+    if device.perf_type()?.is_none() {
+        return Ok(None);
+    }
+    let mut layer = LayerModifiers::SCHEDULING | LayerModifiers::PERIOD | LayerModifiers::FREQ;
+    let (mut pmu_type, mut levels) = (PmuType::Uncore, Levels::empty());
+    if device.is_core()? {
+        // The user has disabled its PMU, which must not come back under the device's name.
+        if !detector.options.disabled_pmus.is_empty() {
+            return Ok(None);
+        }
+        pmu_type = PmuType::OsGeneric;
+        levels.set(Levels::default(), detector.machine.can_filter);
+        layer |= LayerModifiers::U | LayerModifiers::K | LayerModifiers::MG | LayerModifiers::MH;
+    }
+    let row = PmuRow {
+        table: NONE.into(),
+        layer: layer.bits().into(),
+        pmu_type: pmu_type as u8,
+        encoder: Encoder::Plain as u8,
+        plm: levels.bits(),
+        max_codes: most_words as u8,
+        ..PmuRow::default()
+    };
+    let mut instance = Instance::new(&detector.catalogs.builtin, row, 0);
+    instance.rename(device.name().to_owned(), ["The events that Linux lists for ", device.name()].concat());
+    instance.named_device = Some(device.position());
+    instance.kernel_events = Some(Box::new(KernelEvents::OfDevice(events)));
+    Ok(Some(instance))
+}

@@ -1,0 +1,122 @@
+//! The one way from a string to its encoding: tries each reading in turn, until one gives a selection that encodes.
+
+use crate::attr::{Layer, Levels, PerfAttr};
+use crate::encode::{self, Encoding, Target};
+use crate::error::{Cause, Fault, Result};
+use crate::kernel::Device;
+use crate::pmu::{Event, PmuSet};
+use crate::resolve::{
+    self, Candidates, Configuration, Encode, Failures, NamedCandidate, Reading, Request, Selection, as_libpfm4,
+};
+use crate::syntax::{EventSpec, TermList};
+
+/// What `accept` makes of the first selection that it does not refuse.
+#[inline(always)]
+pub(crate) fn read<'a, T>(
+    pmus: &'a PmuSet,
+    spec: &EventSpec,
+    layer: Layer,
+    mut accept: impl FnMut(Selection<'_, 'a>) -> Result<T>,
+) -> Result<T> {
+    let request = Request::new(pmus, spec, layer, &pmus);
+    let fault = match as_libpfm4(&request) {
+        Ok(candidate) => match candidate.select(layer, &mut accept) {
+            Err(fault) => fault,
+            accepted => return accepted,
+        },
+        Err(fault) => fault,
+    };
+    read_further(&request, fault, &mut accept)
+}
+
+#[inline(never)]
+fn read_further<'a, T>(
+    request: &Request<'_, '_, 'a>,
+    libpfm4s: Fault,
+    accept: &mut dyn FnMut(Selection<'_, 'a>) -> Result<T>,
+) -> Result<T> {
+    let (mut failures, mut candidates) = (Failures::after(libpfm4s)?, Candidates::new());
+    for &reading in Reading::after(&failures, request) {
+        if let Err(fault) = reading.offer(request, &failures, &mut candidates) {
+            failures.note(reading, fault)?;
+        }
+        if candidates.is_empty() {
+            continue;
+        }
+        for candidate in candidates.drain(..) {
+            match candidate.select(request.layer, &mut *accept) {
+                Err(fault) => failures.note(reading, fault)?,
+                accepted => return accepted,
+            }
+        }
+    }
+    Err(failures.choose())
+}
+
+/// The event that a string names. Its attributes must be the event's, but need not be complete or go together.
+pub(crate) fn find<'a>(pmus: &'a PmuSet, spec: &EventSpec) -> Result<Event<'a>> {
+    read(pmus, spec, Layer::Raw, |selection| Ok(selection.event()))
+}
+
+pub(crate) fn encode<'a>(pmus: &'a PmuSet, spec: &EventSpec, target: &Target) -> Result<Encoding<'a>> {
+    encode_as(pmus, spec, target)
+}
+
+/// As [`encode`], with the caller's type of error. Converting the result afterwards would move the encoding again.
+#[inline]
+pub(crate) fn encode_as<'a, E: From<Fault>>(
+    pmus: &'a PmuSet,
+    spec: &EventSpec,
+    target: &Target,
+) -> Result<Encoding<'a>, E> {
+    // An encoding is large, so it is made in one place, whichever reading succeeds.
+    let mut place = None;
+    read(
+        pmus,
+        spec,
+        target.layer,
+        #[inline(always)]
+        |selection| {
+            let encoding = place.get_or_insert_with(|| Encoding::blank(selection.event(), target.layer, target.start));
+            encode::fill(encoding, selection, target).inspect_err(|_| place = None)
+        },
+    )?;
+    Ok(place.expect("a selection was accepted"))
+}
+
+/// Encodes for `perf_event_open`, counting user code and the kernel unless the string says otherwise.
+pub(crate) fn encode_plainly<'a>(pmus: &'a PmuSet, spec: &EventSpec) -> Result<Encoding<'a>> {
+    require_perf_events(pmus)?;
+    encode(pmus, spec, &Target::new(Layer::PerfEventExt, Levels::default(), &PerfAttr::default()))
+}
+
+#[inline]
+pub(crate) fn require_perf_events(pmus: &PmuSet) -> Result<()> {
+    if pmus.kernel().has_perf_events() { Ok(()) } else { Err(Cause::NoPerfEvents.into()) }
+}
+
+/// Encodes terms and modifiers on a device that the caller chose.
+pub(crate) fn encode_on_device<'a>(
+    pmus: &'a PmuSet,
+    device: Device<'a>,
+    terms: &TermList,
+    target: &Target,
+) -> Result<Encoding<'a>> {
+    encode::encode(Selection::Literal(&resolve::on_device(pmus, device, terms, target.layer, &pmus)?), target)
+}
+
+pub(crate) fn encode_candidate<'a>(candidate: &NamedCandidate<'_, 'a>, target: &Target) -> Result<Encoding<'a>> {
+    candidate.select(target.layer, |selection| encode::encode(selection, target))
+}
+
+impl<'a> Encode<'a> for &'a PmuSet {
+    fn encode_spec(&self, spec: &EventSpec) -> Result<Configuration<'a>> {
+        encode_plainly(self, spec).map(|encoding| encoding.configuration())
+    }
+
+    fn encode_candidate(&self, candidate: &NamedCandidate<'_, 'a>) -> Result<Configuration<'a>> {
+        let start = PerfAttr::default();
+        let target = Target::new(Layer::PerfEvent, Levels::default(), &start);
+        encode_candidate(candidate, &target).map(|encoding| encoding.configuration())
+    }
+}

@@ -1,0 +1,56 @@
+//! How a host's PMUs belong together: its kinds of core, its families of boxes, and its packages.
+
+use libpfm_tables::PmuFlags;
+
+use crate::error::Result;
+use crate::kernel::Device;
+use crate::pmu::{Pmu, PmuKind, PmuSet};
+
+/// Each core PMU that has a device of its own, with that device, in search order.
+fn cores_with_devices(pmus: &PmuSet) -> Result<Vec<(Pmu<'_>, Device<'_>)>> {
+    let mut cores = Vec::new();
+    for pmu in pmus.with_tables().filter(|pmu| pmu.is_core()) {
+        // IBM Z's sampler is no kind of core.
+        if let Some(device) = pmu.device()?.filter(|device| !device.name().starts_with("cpum_sf"))
+            && pmus.owner(device)?.is_some_and(|owner| owner.id() == pmu.id())
+        {
+            cores.push((pmu, device));
+        }
+    }
+    Ok(cores)
+}
+
+/// One device for each kind of core, in search order.
+pub(crate) fn core_devices(pmus: &PmuSet) -> Result<Vec<Device<'_>>> {
+    Ok(cores_with_devices(pmus)?.into_iter().map(|(_, device)| device).collect())
+}
+
+/// One PMU for each kind of core, the biggest first. The first is there even if the kernel has no device for it.
+pub(crate) fn kinds_of_core(pmus: &PmuSet) -> Result<Vec<Pmu<'_>>> {
+    let cores = || pmus.with_tables().filter(|pmu| pmu.is_core() && !pmu.flags().contains(PmuFlags::DEPRECATED));
+    let models = cores().find(|pmu| pmu.kind() == PmuKind::Core && pmu.name() != "ix86arch");
+    let Some(first) = models.or_else(|| cores().next()) else { return Ok(Vec::new()) };
+    let others = cores_with_devices(pmus)?.into_iter().map(|(pmu, _)| pmu).filter(|pmu| pmu.id() != first.id());
+    Ok([first].into_iter().chain(others).collect())
+}
+
+/// The PMUs that may count the same events as this one, which is among them: every core, or the boxes of its family.
+pub(crate) fn peers(pmu: Pmu<'_>) -> Result<Vec<Pmu<'_>>> {
+    let family = |pmu: Pmu| pmu.name().replace(|c: char| c.is_ascii_digit(), "");
+    let own_family = family(pmu);
+    let is_peer = |other: &Pmu| if pmu.is_core() { other.is_core() } else { family(*other) == own_family };
+    Ok(pmu.set().with_tables().chain(pmu.set().without_tables()?).filter(is_peer).collect())
+}
+
+/// The devices of a PMU's family of boxes, also those for which no id was left.
+pub(crate) fn boxes_of(pmu: Pmu<'_>) -> impl Iterator<Item = Device<'_>> {
+    pmu.set().kernel().devices().filter(move |device| pmu.has_sibling(*device))
+}
+
+/// The number of each box within its package. Linux numbers AMD's memory controllers on through the packages.
+pub(crate) fn numbers_in_package<'a>(boxes: impl Iterator<Item = Option<Device<'a>>>) -> Result<Vec<usize>> {
+    let packages = boxes.map(|device| device.map_or(Ok(None), |device| device.read("cpumask")));
+    let packages = packages.collect::<Result<Vec<_>>>()?;
+    let earlier_in_package = |at: usize| packages[..at].iter().filter(|other| **other == packages[at]).count();
+    Ok((0..packages.len()).map(earlier_in_package).collect())
+}
