@@ -1,6 +1,7 @@
 //! What the tests of the built library share. `README.md` beside this crate lists their variables.
 
 mod answer;
+mod corrected;
 mod probe;
 mod program;
 mod recording;

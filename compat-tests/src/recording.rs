@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::{env, thread};
 
-use crate::{Probe, agrees, root};
+use crate::{Probe, agrees, corrected, root};
 
 const DIFFERENCES_SHOWN: usize = 5;
 
@@ -34,7 +34,7 @@ pub fn replay(set: &str) -> usize {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
             scope.spawn(|| {
                 while let Some(host) = next() {
-                    replay_host(&folder, &host, &tally);
+                    replay_host(&folder, set, &host, &tally);
                 }
             });
         }
@@ -46,17 +46,33 @@ pub fn replay(set: &str) -> usize {
     asked
 }
 
-fn replay_host(folder: &Path, host: &str, tally: &Mutex<Tally>) {
+fn replay_host(folder: &Path, set: &str, host: &str, tally: &Mutex<Tally>) {
     let mut text = Vec::new();
     let file = File::open(folder.join(format!("{host}.tsv.xz"))).unwrap();
     lzma_rs::xz_decompress(&mut BufReader::new(file), &mut text).unwrap();
     let text = String::from_utf8(text).unwrap();
-    let (questions, recorded): (Vec<_>, Vec<_>) = text.lines().map(|line| line.split_once('\t').unwrap()).unzip();
+    let (questions, mut recorded): (Vec<_>, Vec<_>) = text.lines().map(|line| line.split_once('\t').unwrap()).unzip();
+
+    let recording = format!("{set}/{host}");
+    let corrected = corrected::answers_for(&recording);
+    for (question, answer) in &corrected {
+        let places: Vec<_> = (0..questions.len()).filter(|&n| questions[n] == question).collect();
+        let was_wrong = places.first().is_some_and(|&n| !agrees(question, recorded[n], answer));
+        assert!(was_wrong, "{recording}: the correction of `{question}` replaces no other answer");
+        places.into_iter().for_each(|n| recorded[n] = answer);
+    }
 
     let answers = Probe::on(host).ask_all(&questions);
-    let wrong: Vec<_> = (0..questions.len()).filter(|&n| !agrees(questions[n], recorded[n], &answers[n])).collect();
+    let is_right = |n: usize| match corrected.contains_key(questions[n]) {
+        true => answers[n] == recorded[n],
+        false => agrees(questions[n], recorded[n], &answers[n]),
+    };
+    let wrong: Vec<_> = (0..questions.len()).filter(|&n| !is_right(n)).collect();
 
     let mut tally = tally.lock().unwrap();
+    if let Some(kind) = env::var("PFM_TEST_CORRECT").ok().filter(|_| !wrong.is_empty()) {
+        corrected::append(&kind, &recording, &wrong.iter().map(|&n| (questions[n], answers[n].as_str())).collect());
+    }
     tally.asked += questions.len();
     tally.different += wrong.len();
     if !wrong.is_empty() {
