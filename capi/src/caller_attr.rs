@@ -51,8 +51,8 @@ impl Bits {
         (flags >> self.shift()) as u8 & ((1 << self.width) - 1)
     }
 
-    fn set(self, flags: &mut u64, value: u8) {
-        *flags = *flags & !(((1 << self.width) - 1) << self.shift()) | u64::from(value) << self.shift();
+    fn place(self, value: u8) -> u64 {
+        u64::from(value & ((1 << self.width) - 1)) << self.shift()
     }
 }
 
@@ -138,11 +138,11 @@ impl CallerAttr {
     /// The structure is writable.
     #[inline]
     pub unsafe fn set(self, mut attr: PerfAttr) {
-        let mut flags = self.read(FLAGS);
-        PRECISE_IP.set(&mut flags, attr.precise_ip);
+        let (mut ours, mut values) = (PRECISE_IP.place(u8::MAX), PRECISE_IP.place(attr.precise_ip));
         for (bits, flag) in flags_of(&mut attr) {
-            bits.set(&mut flags, u8::from(*flag));
+            (ours, values) = (ours | bits.place(1), values | bits.place(u8::from(*flag)));
         }
+        let flags = self.read(FLAGS) & !ours | values;
         // SAFETY: as required above.
         unsafe {
             self.write(TYPE, attr.type_);

@@ -23,7 +23,7 @@ pub(super) fn encode(named: &Named, levels: Levels, registers: &mut Registers, a
         true => x86::UMASK_CODE.place(registers.umask_code),
         false => x86::UMASK.place(registers.umask_code),
     };
-    let selector = amd::EVENT.place(registers.select.unwrap_or(event.code())) | umask;
+    let selector = amd::EVENT.place(registers.select.map_or(event.code(), u64::from)) | umask;
     let mut modifiers = registers.codes[0] & !x86::SELECTOR.bits;
     if !registers.names_levels(event) {
         modifiers |= level_bits(levels) | if levels.contains(Levels::HYPERVISOR) { amd::HOST_ONLY.bits } else { 0 };

@@ -52,9 +52,9 @@ impl Encoding<'_> {
                 write(event.catalog.name_bytes(umask.name));
             }
         }
-        if let Some(umask) = self.registers.raw_umask {
+        if self.registers.has_raw_umask {
             // libpfm4 prints 32 bits of it.
-            write(format!(":{:#x}", umask as u32).as_bytes());
+            write(format!(":{:#x}", self.registers.umask_code as u32).as_bytes());
         }
     }
 
@@ -85,8 +85,8 @@ impl Encoding<'_> {
                 && registers.written >> position & 1 == 0
         };
         match row.shown.width {
-            0 if flags.contains(ModifierFlags::LATENCY) => Some(registers.latency),
-            0 => flags.contains(ModifierFlags::THRESHOLD).then_some(registers.threshold),
+            0 if flags.contains(ModifierFlags::LATENCY) => Some(registers.latency.into()),
+            0 => flags.contains(ModifierFlags::THRESHOLD).then_some(registers.threshold.into()),
             _ if flags.contains(ModifierFlags::ON_DEMAND) && registers.required >> position & 1 == 0 => None,
             _ if is_unused_filter() => None,
             _ => Some(row.shown.read(&registers.codes) ^ u64::from(flags.contains(ModifierFlags::INVERTED))),

@@ -8,7 +8,7 @@ use crate::attr::{Levels, PerfAttr};
 use crate::error::{Cause, Result};
 use crate::resolve::Named;
 
-const DEFAULT_LATENCY: u64 = 3;
+const DEFAULT_LATENCY: u32 = 3;
 
 #[inline]
 pub(super) fn level_bits(levels: Levels) -> u64 {
@@ -64,16 +64,16 @@ fn second_register(named: &Named, registers: &mut Registers) -> Result<Option<u6
     let mut second =
         event.flags().intersects(EventFlags::OFFCORE | EventFlags::FRONTEND).then_some(registers.umask_code);
     if event.flags().contains(EventFlags::FRONTEND) && registers.named_flags.contains(UmaskFlags::THRESHOLD) {
-        let own = intel::BUBBLE_LENGTH.read(registers.umask_code);
+        let own = intel::BUBBLE_LENGTH.read(registers.umask_code) as u32;
         if own != 0 && registers.threshold != 0 && registers.threshold != own {
             return Err(Cause::Locked.into());
         }
         registers.threshold = if own != 0 { own } else { registers.threshold.max(1) };
-        second = Some(registers.umask_code | intel::BUBBLE_LENGTH.place(registers.threshold));
+        second = Some(registers.umask_code | intel::BUBBLE_LENGTH.place(registers.threshold.into()));
     }
     if registers.named_flags.contains(UmaskFlags::LATENCY) {
         registers.latency = if registers.latency == 0 { DEFAULT_LATENCY } else { registers.latency };
-        return Ok(Some(registers.latency));
+        return Ok(Some(registers.latency.into()));
     }
     if registers.latency != 0 {
         return Err(Cause::ModifierNeedsUmask.into());

@@ -19,7 +19,7 @@ pub(super) fn encode(named: &Named, registers: &mut Registers, attr: &mut PerfAt
         return Err(Cause::UmaskNeedsAnother.into());
     }
     registers.fill_groups(event)?;
-    if !event.umask_rows().is_empty() && registers.umasks.is_empty() && registers.raw_umask.is_none() {
+    if !event.umask_rows().is_empty() && registers.umasks.is_empty() && !registers.has_raw_umask {
         return Err(Fault::from(Cause::MissingUmask).with_kind(ErrorKind::Attribute));
     }
     let written_with = |flag| {

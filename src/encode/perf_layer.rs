@@ -32,8 +32,8 @@ pub(super) fn apply(settings: &Settings, filterable: Levels, default: Levels, en
     let attr = &mut encoding.attr;
     match (settings.period, settings.frequency) {
         (None, None) => {}
-        (Some(period), None) if !attr.freq => attr.sample_period = period,
-        (None, Some(frequency)) if attr.sample_period == 0 => (attr.sample_period, attr.freq) = (frequency, true),
+        (Some(period), None) if !attr.freq => attr.sample_period = period.get(),
+        (None, Some(frequency)) if attr.sample_period == 0 => (attr.sample_period, attr.freq) = (frequency.get(), true),
         _ => return Err(Cause::PeriodAndFrequency.into()),
     }
     match settings.precise {

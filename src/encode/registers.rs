@@ -18,7 +18,8 @@ pub(super) struct Registers {
     pub count: usize,
     /// The named umasks and then the defaults, by position.
     pub umasks: SmallVec<[u16; 8]>,
-    pub raw_umask: Option<u64>,
+    /// Whether a number took the place of the umasks.
+    pub has_raw_umask: bool,
     /// The OR of the umasks' codes, or the raw umask.
     pub umask_code: u64,
     /// The OR of the umasks' further registers.
@@ -27,7 +28,7 @@ pub(super) struct Registers {
     pub named_flags: UmaskFlags,
     pub named_groups: u8,
     /// The event number that a umask puts in the place of its event's.
-    pub select: Option<u64>,
+    pub select: Option<u16>,
     /// The groups in which a named umask needs another.
     pub needed_groups: u8,
     /// Bit n of these is the event's nth modifier.
@@ -35,8 +36,8 @@ pub(super) struct Registers {
     pub required: u16,
     pub written: u16,
     /// The values of Intel's `ldlat` and `fe_thres`.
-    pub latency: u64,
-    pub threshold: u64,
+    pub latency: u32,
+    pub threshold: u32,
 }
 
 impl Registers {
@@ -46,7 +47,7 @@ impl Registers {
             codes: [event.code(), 0, 0, 0],
             count: 1,
             umasks: SmallVec::new(),
-            raw_umask: None,
+            has_raw_umask: false,
             umask_code: 0,
             extra: [0; 2],
             named_flags: UmaskFlags::empty(),
@@ -77,7 +78,7 @@ impl Registers {
     #[inline]
     pub fn take_attributes(&mut self, named: &Named) -> Result<()> {
         let event = named.event;
-        let mut alone_groups = 0;
+        let (mut alone_groups, mut raw_umask) = (0, None);
         for attribute in &named.attributes {
             match attribute.id {
                 AttributeId::Umask(position) => {
@@ -101,7 +102,7 @@ impl Registers {
                     if 64 - attribute.value.leading_zeros() > bits.into() || !takes_raw_umask(event) {
                         return Err(Cause::BadRawUmask.at(attribute.span));
                     }
-                    self.raw_umask = Some(attribute.value);
+                    raw_umask = Some(attribute.value);
                 }
                 AttributeId::Modifier(position) => {
                     self.write_modifier(&event.modifier_rows()[usize::from(position)], position, attribute)?
@@ -109,7 +110,7 @@ impl Registers {
                 AttributeId::Layer(_) => {}
             }
         }
-        self.umask_code = self.raw_umask.unwrap_or(self.umask_code);
+        (self.umask_code, self.has_raw_umask) = (raw_umask.unwrap_or(self.umask_code), raw_umask.is_some());
         if named.layer == Layer::Raw && !named.perf_modifiers.is_empty() {
             self.write_perf_levels(named)?;
         }
@@ -126,7 +127,7 @@ impl Registers {
             let detail = event.catalog.detail(umask.detail);
             self.extra = [self.extra[0] | detail.extra[0].get(), self.extra[1] | detail.extra[1].get()];
             if with_properties {
-                self.select = detail.select().or(self.select);
+                self.select = detail.select().map(|select| select as u16).or(self.select);
                 self.locked |= detail.locks.get();
                 self.required |= detail.requires.get();
                 self.needed_groups |= detail.needs_groups;
@@ -147,9 +148,9 @@ impl Registers {
         row.field.write(&mut self.codes, attribute.value ^ u64::from(row.flags().contains(ModifierFlags::INVERTED)));
         row.sets.write(&mut self.codes, 1);
         if row.flags().contains(ModifierFlags::LATENCY) {
-            self.latency = attribute.value;
+            self.latency = attribute.value as u32;
         } else if row.flags().contains(ModifierFlags::THRESHOLD) {
-            self.threshold = attribute.value;
+            self.threshold = attribute.value as u32;
         }
         Ok(())
     }
@@ -175,11 +176,7 @@ impl Registers {
     /// Gives each group in which nothing is named its defaults, lowest group first.
     #[inline]
     pub fn fill_groups(&mut self, event: Event) -> Result<()> {
-        if event.row.groups & !self.named_groups == 0 || self.raw_umask.is_some() {
-            Ok(())
-        } else {
-            self.add_defaults(event)
-        }
+        if event.row.groups & !self.named_groups == 0 || self.has_raw_umask { Ok(()) } else { self.add_defaults(event) }
     }
 
     fn add_defaults(&mut self, event: Event) -> Result<()> {
@@ -265,7 +262,7 @@ impl Registers {
     /// The event's code with the selector that a umask put in its place.
     #[inline]
     pub fn selected(&self) -> u64 {
-        self.select.map_or(self.codes[0], |select| self.codes[0] & !x86::SELECTOR.bits | select)
+        self.select.map_or(self.codes[0], |select| self.codes[0] & !x86::SELECTOR.bits | u64::from(select))
     }
 }
 

@@ -75,9 +75,10 @@ impl<'s, 'a> AttributeReader<'s, 'a> {
         }
     }
 
-    /// Reads the end of a string, in which each attribute follows a `:` or a `.`.
+    /// Reads the end of a string, in which each attribute follows a `:` or a `.`. The last is known to have at least
+    /// `last_length` bytes, so a lone umask needs no second search for its end.
     #[inline(always)]
-    pub fn read(&mut self, mut rest: Word, grammar: Grammar) -> Result<()> {
+    pub fn read(&mut self, mut rest: Word, last_length: usize, grammar: Grammar) -> Result<()> {
         let event = self.selection.event;
         while let (Some(delimiter), Some(after)) = (rest.first(), rest.after_delimiter()) {
             let word;
@@ -88,7 +89,7 @@ impl<'s, 'a> AttributeReader<'s, 'a> {
                 self.add_umask(position, Origin::written(word))?;
                 continue;
             }
-            (word, rest) = after.split_name();
+            (word, rest) = if after.len() <= last_length { after.split_at(after.len()) } else { after.split_name() };
             // `A.E` may be another core's name, and must not be taken for this one's `A` with a modifier.
             let is_vendors_umask = delimiter == b'.' && self.count == 0 && event.flags().contains(EventFlags::EXACT);
             if is_vendors_umask && event.row.named_umasks != 0 && event.umask_named(word.bytes).is_none() {

@@ -28,6 +28,8 @@ pub(crate) struct NamedCandidate<'t, 'a> {
     pub name: Word<'t>,
     /// The rest of the string.
     pub attributes: Word<'t>,
+    /// So many bytes at their end hold no delimiter.
+    pub last_word_length: usize,
     pub grammar: Grammar,
 }
 
@@ -60,7 +62,7 @@ impl<'t, 'a> NamedCandidate<'t, 'a> {
     #[inline]
     pub(super) fn new(event: Event<'a>, body: Word<'t>, name_length: usize, grammar: Grammar) -> Self {
         let (name, attributes) = body.split_at(name_length);
-        Self { event, raw_code: 0, umask: None, name, attributes, grammar }
+        Self { event, raw_code: 0, umask: None, name, attributes, last_word_length: 0, grammar }
     }
 
     #[inline(always)]
@@ -93,6 +95,6 @@ impl<'t, 'a> NamedCandidate<'t, 'a> {
         if let Some(position) = self.umask {
             reader.add_known_umask(position.into(), self.name.span())?;
         }
-        reader.read(self.attributes, self.grammar)
+        reader.read(self.attributes, self.last_word_length, self.grammar)
     }
 }

@@ -20,7 +20,12 @@ pub(super) fn candidate<'t, 'a>(request: &Request<'_, 't, 'a>, grammar: Grammar)
         return Err(Cause::UnknownPmu.at(name.span()));
     }
     let (event, raw_code) = find(request)?.ok_or_else(|| Cause::UnknownEvent.at(spec.name().span()))?;
-    Ok(NamedCandidate { raw_code, ..NamedCandidate::new(event, spec.body, spec.name().len(), grammar) })
+    let last_word_length = spec.last_word_length;
+    Ok(NamedCandidate {
+        raw_code,
+        last_word_length,
+        ..NamedCandidate::new(event, spec.body, spec.name().len(), grammar)
+    })
 }
 
 #[inline(never)]

@@ -1,5 +1,7 @@
 //! What a string says about the fields of `perf_event_attr` beside the event's configuration.
 
+use std::num::NonZero;
+
 use crate::attr::{LayerModifier, Levels};
 use crate::error::{Cause, Result, Span};
 use crate::syntax::PerfModifiers;
@@ -15,8 +17,8 @@ pub(crate) struct Settings {
     levels_off: u8,
     pub guest: Option<bool>,
     pub host: Option<bool>,
-    pub period: Option<u64>,
-    pub frequency: Option<u64>,
+    pub period: Option<NonZero<u64>>,
+    pub frequency: Option<NonZero<u64>>,
     pub precise: Option<u8>,
     pub most_precise: bool,
     pub exclusive: bool,
@@ -45,8 +47,8 @@ impl Settings {
             LayerModifier::Period | LayerModifier::Frequency if !is_on => {
                 return Err(Cause::PeriodAndFrequency.at(span));
             }
-            LayerModifier::Period => self.period = Some(value),
-            LayerModifier::Frequency => self.frequency = Some(value),
+            LayerModifier::Period => self.period = NonZero::new(value),
+            LayerModifier::Frequency => self.frequency = NonZero::new(value),
             LayerModifier::Precise if value > Self::MOST_PRECISE.into() => return Err(Cause::OutOfRange.at(span)),
             LayerModifier::Precise | LayerModifier::HardwareSampling => self.precise = Some(value as u8),
             LayerModifier::Exclusive => self.exclusive = is_on,

@@ -8,7 +8,7 @@ const LETTERS: &[u8] = b"ukhGHDIePSWb";
 /// These steer perf, and change nothing in the attr of a counting event.
 const FOR_PERF_ITSELF: &[u8] = b"SWb";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PerfModifiers {
     /// Bit n is the nth of [`LETTERS`].
     letters: u16,
@@ -31,7 +31,7 @@ impl PerfModifiers {
 
     #[inline]
     pub fn is_empty(self) -> bool {
-        self == Self::default()
+        self.letters | u16::from(self.precise) == 0
     }
 
     pub fn has(self, letter: u8) -> bool {

@@ -22,6 +22,8 @@ pub(crate) struct EventSpec<'t> {
     pub body: Word<'t>,
     name_length: usize,
     dotted_length: usize,
+    /// The length of what follows the last delimiter.
+    pub last_word_length: usize,
     pub has_slash: bool,
     /// Whether there is a comma or white space, which in libpfm4 part events.
     pub has_separator: bool,
@@ -43,12 +45,13 @@ impl<'t> EventSpec<'t> {
 
     #[inline(always)]
     fn of(text: Word<'t>) -> Self {
-        let (mut has_slash, mut has_separator) = (false, false);
+        let (mut has_slash, mut has_separator, mut last_word_length) = (false, false, 0);
         let (mut body_start, mut name_end, mut dotted_end) = (0, usize::MAX, usize::MAX);
         let mut at = DELIMITERS.find(text.bytes);
         while let Some(delimiter) = text.bytes.get(at) {
             match delimiter {
-                b':' if body_start == 0 && at > 0 && text.bytes[at - 1] == b':' => {
+                b':' if body_start == 0 && text.bytes.get(at + 1) == Some(&b':') => {
+                    at += 1;
                     (body_start, name_end, dotted_end) = (at + 1, usize::MAX, usize::MAX);
                 }
                 b':' => (name_end, dotted_end) = (name_end.min(at), dotted_end.min(at)),
@@ -56,11 +59,21 @@ impl<'t> EventSpec<'t> {
                 b'/' => has_slash = true,
                 _ => has_separator = true,
             }
-            at += 1 + DELIMITERS.find(&text.bytes[at + 1..]);
+            last_word_length = DELIMITERS.find(&text.bytes[at + 1..]);
+            at += 1 + last_word_length;
         }
         let [name_length, dotted_length] = [name_end, dotted_end].map(|end| end.min(text.len()) - body_start);
         let pmu = body_start.checked_sub("::".len()).map(|end| text.split_at(end).0);
-        Self { text, pmu, body: text.split_at(body_start).1, name_length, dotted_length, has_slash, has_separator }
+        Self {
+            text,
+            pmu,
+            body: text.split_at(body_start).1,
+            name_length,
+            dotted_length,
+            last_word_length,
+            has_slash,
+            has_separator,
+        }
     }
 
     /// The same event, as if `pmu::` stood before it. It must name no PMU of its own.

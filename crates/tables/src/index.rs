@@ -37,9 +37,10 @@ fn mix(hash: u64, word: u64) -> u64 {
 /// The last eight bytes, or all of them. Overlapping the words before is cheaper than a loop over the tail.
 #[inline]
 fn last_word(name: &[u8]) -> u64 {
-    match name.last_chunk() {
-        Some(word) => u64::from_le_bytes(*word),
-        None => name.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    match (name.last_chunk(), name.first_chunk().zip(name.last_chunk())) {
+        (Some(word), _) => u64::from_le_bytes(*word),
+        (_, Some((first, last))) => u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last)),
+        _ => name.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
     }
 }
 
@@ -52,7 +53,12 @@ pub fn tag(name: &[u8]) -> u16 {
 /// Compares without regard to case. Most names are written as their table has them, which is quicker to see.
 #[inline]
 pub fn same_name(known: &[u8], written: &[u8]) -> bool {
-    known == written || known.eq_ignore_ascii_case(written)
+    known == written || same_in_any_case(known, written)
+}
+
+#[cold]
+fn same_in_any_case(known: &[u8], written: &[u8]) -> bool {
+    known.eq_ignore_ascii_case(written)
 }
 
 impl NameHash {
