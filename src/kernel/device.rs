@@ -100,6 +100,11 @@ impl<'a> Device<'a> {
 
     /// The number of this box, if its name fits a pattern such as `uncore_cha_#`. Linux leaves the number off a lone box.
     pub fn box_number(self, pattern: &str) -> Option<u16> {
+        // Each device is held against each pattern, and most differ within a few bytes.
+        let same = pattern.bytes().zip(self.name().bytes()).take_while(|(a, b)| a == b).count();
+        if !matches!(pattern.as_bytes()[same..], [b'#', ..] | [b'_', b'#']) {
+            return None;
+        }
         let (before, after) = pattern.split_once('#')?;
         if after.is_empty() && before.strip_suffix('_') == Some(self.name()) {
             return Some(0);

@@ -3,6 +3,8 @@
 //! They follow a PMU's tables. Their names and their number cost little. Rows with descriptions take the table
 //! compiler, so they are built only when one of the events is asked for.
 
+use std::sync::Arc;
+
 use libpfm_tables::rows::EventRow;
 use libpfm_tables::source::{self, Detail, Rule, Table, Umask};
 use libpfm_tables::{Catalog, Encoder, PmuType, Source, UmaskFlags, compile};
@@ -23,7 +25,7 @@ topdown-be-bound Issue slots that the back end could not accept";
 #[derive(Debug)]
 pub(super) enum KernelEvents {
     /// Those of a device that no table serves.
-    OfDevice(SysfsEvents),
+    OfDevice(Arc<SysfsEvents>),
     /// Those of the PMU `perf`: the top-down events, and then an event for each subsystem of tracepoints.
     OfPerf { top_down: OnceBox<SysfsEvents>, subsystems: OnceBox<Vec<OnceBox<Catalog>>> },
 }

@@ -1,5 +1,7 @@
 //! Makes a PMU of each device that has events and no table.
 
+use std::sync::Arc;
+
 use libpfm_tables::rows::{NONE, PmuRow};
 use libpfm_tables::{Encoder, LayerModifiers, PmuType};
 
@@ -18,8 +20,13 @@ pub(super) fn pmus_of<'a>(
     lowest_taken_id: u16,
 ) -> Result<Vec<Instance>> {
     let mut instances = Vec::new();
+    let mut previous: Option<(Device, Arc<SysfsEvents>)> = None;
     for device in devices.filter(|device| is_nameable(device.name())) {
-        instances.extend(pmu_of(device, detector)?);
+        // Intel's boxes of one kind have the same events, so the files of the first are enough.
+        let twin = previous.filter(|(other, _)| other.stem() == device.stem() && device.name().starts_with("uncore_"));
+        let events = twin.map_or_else(|| SysfsEvents::of(device).map(Arc::new), |(_, events)| Ok(events))?;
+        instances.extend(pmu_of(device, &events, detector)?);
+        previous = Some((device, events));
     }
     instances.truncate(usize::from(lowest_taken_id - FIRST_OWN_ID));
     for (id, instance) in (lowest_taken_id - instances.len() as u16..).zip(&mut instances) {
@@ -28,8 +35,7 @@ pub(super) fn pmus_of<'a>(
     Ok(instances)
 }
 
-fn pmu_of(device: Device, detector: Detector) -> Result<Option<Instance>> {
-    let events = SysfsEvents::of(device)?;
+fn pmu_of(device: Device, events: &Arc<SysfsEvents>, detector: Detector) -> Result<Option<Instance>> {
     let Some(most_words) = events.most_words() else { return Ok(None) };
     if device.perf_type()?.is_none() {
         return Ok(None);
@@ -57,6 +63,6 @@ fn pmu_of(device: Device, detector: Detector) -> Result<Option<Instance>> {
     let mut instance = Instance::new(&detector.catalogs.builtin, row, 0);
     instance.rename(device.name().to_owned(), ["The events that Linux lists for ", device.name()].concat());
     instance.named_device = Some(device.position());
-    instance.kernel_events = Some(Box::new(KernelEvents::OfDevice(events)));
+    instance.kernel_events = Some(Box::new(KernelEvents::OfDevice(events.clone())));
     Ok(Some(instance))
 }
