@@ -2,6 +2,7 @@
 
 use super::registers::Registers;
 use crate::attr::{Layer, PerfAttr};
+use crate::kernel::SysfsName;
 use crate::pmu::Event;
 use crate::resolve::Configuration;
 
@@ -17,6 +18,8 @@ pub struct Encoding<'a> {
     pub(super) has_settings: bool,
     /// The string itself, where it was in perf's syntax and has no other name.
     pub(super) written: Option<Box<str>>,
+    /// The event in sysfs that the string named, where no row of a PMU stands for it.
+    pub(crate) sysfs_name: Option<SysfsName<'a>>,
 }
 
 impl<'a> Encoding<'a> {
@@ -30,6 +33,7 @@ impl<'a> Encoding<'a> {
             cpu: None,
             has_settings: false,
             written: None,
+            sysfs_name: None,
         }
     }
 
@@ -73,8 +77,8 @@ impl<'a> Encoding<'a> {
     }
 
     pub(crate) fn configuration(&self) -> Configuration<'a> {
-        let Self { event, attr, has_settings, .. } = *self;
-        Configuration { event, perf_type: attr.type_, words: attr.words(), has_settings }
+        let Self { event, sysfs_name, attr, has_settings, .. } = *self;
+        Configuration { event, sysfs_name, perf_type: attr.type_, words: attr.words(), has_settings }
     }
 
     /// The same event on another box or kind of core.

@@ -51,7 +51,7 @@ pub(crate) fn encode<'a>(selection: Selection<'_, 'a>, target: &Target) -> Resul
 
 /// Fills in a blank encoding of the selection's event.
 #[inline]
-pub(crate) fn fill(encoding: &mut Encoding, selection: Selection, target: &Target) -> Result<()> {
+pub(crate) fn fill<'a>(encoding: &mut Encoding<'a>, selection: Selection<'_, 'a>, target: &Target) -> Result<()> {
     match selection {
         Selection::Named(named) => encode_named(named, target, encoding),
         Selection::Literal(literal) => encode_literal(literal, target, encoding),
@@ -83,7 +83,8 @@ fn encode_named(named: &Named, target: &Target, encoding: &mut Encoding) -> Resu
     perf_layer::apply(&settings, event.pmu.filterable_levels(), levels, encoding)
 }
 
-fn encode_literal(literal: &Literal, target: &Target, encoding: &mut Encoding) -> Result<()> {
+fn encode_literal<'a>(literal: &Literal<'a>, target: &Target, encoding: &mut Encoding<'a>) -> Result<()> {
+    encoding.sysfs_name = literal.sysfs_name;
     let Encoding { registers, attr, written, .. } = encoding;
     registers.set_codes(literal.words);
     attr.set_words(literal.words);

@@ -1,10 +1,13 @@
 //! One counter of a list, with what sysfs says about its CPUs and its unit.
 
 use super::units::Placed;
-use crate::attr::{PerfAttr, TYPE_SOFTWARE};
+use crate::attr::TYPE_SOFTWARE;
 use crate::encode::Encoding;
 use crate::error::Result;
-use crate::kernel::Device;
+use crate::kernel::{Device, DeviceEvent};
+
+/// The unit that Linux gives to energy.
+pub(crate) const JOULES: &str = "Joules";
 
 /// One event of a list on one box or kind of core: what one call of `perf_event_open` opens on each CPU.
 #[derive(Clone, Debug)]
@@ -27,7 +30,7 @@ pub struct Counter<'a> {
     pub is_system_wide: bool,
     /// What a count, multiplied by `scale`, is measured in.
     pub unit: Option<String>,
-    /// 1 unless sysfs says otherwise.
+    /// 1 unless sysfs has a scale for the name that was written. Another spelling of the same bits counts events.
     pub scale: f64,
 }
 
@@ -44,7 +47,8 @@ impl<'a> Counter<'a> {
         };
         let attr = encoding.attr();
         let is_clock = attr.type_ == TYPE_SOFTWARE && attr.config <= 1;
-        let unit = if is_clock { Some("ns") } else { property(device, attr, "unit")? };
+        let (scale, unit) = scale_of(&encoding, device)?;
+        let unit = if is_clock { Some("ns") } else { unit };
         Ok(Self {
             name: name.to_owned(),
             position,
@@ -53,29 +57,44 @@ impl<'a> Counter<'a> {
             cpus,
             is_system_wide,
             unit: unit.map(str::to_owned),
-            scale: scale_of(device, attr)?,
+            scale,
             encoding,
         })
     }
 }
 
-/// The factor that sysfs gives for an event's counts, such as joules for each.
-pub(crate) fn scale_of(device: Option<Device>, attr: &PerfAttr) -> Result<f64> {
-    let scale = property(device, attr, "scale")?.and_then(|scale| scale.parse().ok());
-    Ok(scale.filter(|scale: &f64| scale.is_finite() && *scale > 0.0).unwrap_or(1.0))
+/// The factor for an event's counts on `device`, and the unit that it turns them into.
+pub(crate) fn scale_of<'a>(encoding: &Encoding, device: Option<Device<'a>>) -> Result<(f64, Option<&'a str>)> {
+    let Some(event) = device.map_or(Ok(None), |device| named_in_sysfs(encoding, device))? else {
+        return Ok((1.0, None));
+    };
+    Ok(match event.property("scale")?.map_or(Ok(1.0), str::parse::<f64>) {
+        Ok(scale) if scale.is_finite() && scale > 0.0 => (scale, event.property("unit")?),
+        // Without its factor, the count is not in that unit.
+        _ => (1.0, None),
+    })
 }
 
-/// Whatever name it was given, an event has the unit and scale of the one in sysfs with the same configuration.
-fn property<'a>(device: Option<Device<'a>>, attr: &PerfAttr, suffix: &str) -> Result<Option<&'a str>> {
-    let Some(device) = device else { return Ok(None) };
-    if device.perf_type()? == Some(attr.type_) {
-        for event in device.events()? {
-            if let Some(property) = event.property(suffix)?
-                && event.words()? == Some(attr.words())
-            {
-                return Ok(Some(property));
+/// The device's event that the string named. Equal bits are not enough: `topdown-total-slots` is twice
+/// `CPU_CLK_UNHALTED.THREAD_ANY`, and `cas_count_read` is `UNC_M_CAS_COUNT.RD` in mebibytes.
+fn named_in_sysfs<'a>(encoding: &Encoding, device: Device<'a>) -> Result<Option<DeviceEvent<'a>>> {
+    if let Some(name) = encoding.sysfs_name {
+        return device.event_named(name);
+    }
+    let (event, attr) = (encoding.event(), encoding.attr());
+    if device.perf_type()? != Some(attr.type_) {
+        return Ok(None);
+    }
+    // A device without a table lists sysfs's own names.
+    let mut listed = device.event(event.name().as_bytes())?;
+    // A table's name for energy, such as `RAPL_ENERGY_PKG`, stands for Linux's: its raw count means nothing.
+    if listed.is_none() && event.code() == attr.config {
+        for other in device.events()? {
+            if other.property("unit")? == Some(JOULES) && other.words()? == Some(attr.words()) {
+                listed = Some(other);
             }
         }
     }
-    Ok(None)
+    let words = listed.map_or(Ok(None), DeviceEvent::words)?;
+    Ok(listed.filter(|_| words == Some(attr.words())))
 }

@@ -12,7 +12,7 @@ use crate::read;
 use crate::resolve::tracepoints_matching;
 use crate::syntax::{EventSpec, Word, split_list};
 pub use counter::Counter;
-pub(crate) use counter::scale_of;
+pub(crate) use counter::{JOULES, scale_of};
 use units::Placed;
 
 /// Patterns multiply: `*:*` alone may be thousands of counters.

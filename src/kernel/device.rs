@@ -44,6 +44,10 @@ pub(crate) struct DeviceEvent<'a> {
     file: &'a File,
 }
 
+/// The name of a [`DeviceEvent`], which holds on every box of a family. It is one word, to keep an encoding small.
+#[derive(Clone, Copy)]
+pub(crate) struct SysfsName<'a>(&'a File);
+
 impl<'a> Device<'a> {
     #[inline]
     pub(super) fn new(host: &'a Host, files: &'a DeviceFiles) -> Self {
@@ -142,6 +146,11 @@ impl<'a> Device<'a> {
         Ok(self.events()?.find(|event| event.name().as_bytes().eq_ignore_ascii_case(name)))
     }
 
+    /// Its event of a name that was found on this box or on another.
+    pub fn event_named(self, name: SysfsName) -> Result<Option<DeviceEvent<'a>>> {
+        self.event(name.0.name.as_bytes())
+    }
+
     /// Whether all that was read from this device is still so in `fresh`.
     pub(super) fn is_unchanged(self, fresh: Device) -> Result<bool> {
         let known_type = self.files.perf_type.load(Ordering::Relaxed);
@@ -164,9 +173,19 @@ impl fmt::Debug for Device<'_> {
     }
 }
 
+impl fmt::Debug for SysfsName<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0.name)
+    }
+}
+
 impl<'a> DeviceEvent<'a> {
     pub fn name(self) -> &'a str {
         &self.file.name
+    }
+
+    pub fn sysfs_name(self) -> SysfsName<'a> {
+        SysfsName(self.file)
     }
 
     /// Its configuration, unless its file is garbled or leaves a parameter open.

@@ -12,8 +12,8 @@ use once_cell::race::OnceBox;
 
 use crate::error::Result;
 use crate::host::{DEVICES, Entries, Host, PARANOID};
-pub(crate) use device::Device;
 use device::DeviceFiles;
+pub(crate) use device::{Device, DeviceEvent, SysfsName};
 pub(crate) use tracefs::{Tracefs, is_nameable};
 
 #[derive(Debug)]

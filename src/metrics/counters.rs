@@ -1,6 +1,7 @@
 //! Finds the counters behind an event's name in a formula: one for each box or kind of core.
 
 use libpfm_tables::layout::Words;
+use libpfm_tables::layout::intel_uncore::FIXED_COUNTER;
 
 use super::definition::{Definition, Source};
 use super::error::Cause;
@@ -24,6 +25,8 @@ pub(super) struct Counter<'a> {
     /// What tells it from other counters, however they are spelled.
     pub(super) identity: (PerfAttr, Option<u32>),
     pub(super) device: Option<Device<'a>>,
+    /// The joules in one count, if it counts energy.
+    pub(super) joules: Option<f64>,
 }
 
 /// A formula's event without its device: `device/event,terms/modifiers`, `event/terms/modifiers` or `event:modifiers`.
@@ -38,7 +41,9 @@ struct Written<'t> {
 impl<'a> Counter<'a> {
     fn new(pmus: &'a PmuSet, text: String, encoding: &Encoding, device: Option<Device<'a>>) -> Result<Self> {
         let device = device.map_or_else(|| pmus.kernel().device_of_type(encoding.attr().type_), |it| Ok(Some(it)))?;
-        Ok(Self { text, identity: (*encoding.attr(), encoding.cpu()), device })
+        let (scale, unit) = expand::scale_of(encoding, device)?;
+        let joules = (unit == Some(expand::JOULES)).then_some(scale);
+        Ok(Self { text, identity: (*encoding.attr(), encoding.cpu()), device, joules })
     }
 
     fn named(pmus: &'a PmuSet, spec: &EventSpec, device: Option<Device<'a>>) -> Result<Self> {
@@ -52,9 +57,11 @@ impl<'a> Counter<'a> {
         Self::new(pmus, encoding.to_string(), &encoding, Some(device))
     }
 
-    /// The factor that sysfs gives for its counts, such as joules for each.
-    pub(super) fn scale(&self) -> Result<f64> {
-        expand::scale_of(self.device, &self.identity.0)
+    /// What turns its count into joules if it counts energy, and else 1.
+    pub(super) fn energy_scale(&self) -> Result<f64, Cause> {
+        let is_energy = self.device.is_some_and(|device| matches!(device.name(), "power" | "power_core"));
+        let scale = self.joules.or((!is_energy).then_some(1.0));
+        scale.ok_or_else(|| Cause::event(&self.text, "sysfs does not tell its scale in joules"))
     }
 
     /// The counter that must lead its group.
@@ -70,6 +77,14 @@ impl<'a> Counter<'a> {
 
 /// The counters whose sum is the event `name` in the formula of `owner`.
 pub(super) fn counters<'a>(target: &Target<'a>, owner: &Definition, name: &str) -> Result<Vec<Counter<'a>>, Cause> {
+    let found = those_that_encode(target, owner, name)?;
+    match missing_box(target.pmus, name, &found).map_err(Cause::host)? {
+        Some(device) => Err(Cause::event(name, format!("{} is present and cannot count it", device.name()))),
+        None => Ok(found),
+    }
+}
+
+fn those_that_encode<'a>(target: &Target<'a>, owner: &Definition, name: &str) -> Result<Vec<Counter<'a>>, Cause> {
     if name.contains('?') {
         return Err(Cause::event(name, "its `?` stands for one value for each chip or core"));
     }
@@ -91,9 +106,35 @@ pub(super) fn counters<'a>(target: &Target<'a>, owner: &Definition, name: &str) 
     }
 }
 
+/// A box that `name` stands for and that has no counter in `found`. A sum without it would pass for the whole.
+fn missing_box<'a>(pmus: &'a PmuSet, name: &str, found: &[Counter<'a>]) -> Result<Option<Device<'a>>> {
+    let spec = EventSpec::parse(name.as_bytes())?;
+    let Some(first) = found.first().and_then(|counter| counter.device) else { return Ok(None) };
+    // Kinds of core differ in their events, and `pmu::` names one box.
+    if spec.pmu.is_some() || first.is_core()? {
+        return Ok(None);
+    }
+    // A desktop's uncore has one clock, which Linux puts in the first C-box.
+    if first.name() == "uncore_cbox_0" && found[0].identity.0.config == FIXED_COUNTER {
+        return Ok(None);
+    }
+    let head = spec.slashed().and_then(|slashed| slashed.head.as_device());
+    let named = head.map_or(Ok(Vec::new()), |name| pmus.kernel().devices_matching(name))?;
+    let family = |device: Device| device.name().replace(|character: char| character.is_ascii_digit(), "");
+    // `uncore_imc` also stands for a box whose type cannot be read, which no pattern matches.
+    let is_stem = head.is_some_and(|head| first.stem().strip_suffix('_').is_some_and(|stem| stem.ends_with(head)));
+    let is_meant = |device: Device| {
+        (is_stem && device.stem() == first.stem())
+            || ((named.is_empty() || named.contains(&device)) && family(device) == family(first))
+    };
+    let is_found = |device: Device| found.iter().any(|counter| counter.device == Some(device));
+    Ok(pmus.kernel().devices().find(|&device| is_meant(device) && !is_found(device)))
+}
+
 /// Whether the host can count the event `name` in the formula of `owner`.
 pub(super) fn has_event(target: &Target, owner: &Definition, name: &str) -> Result<bool, Cause> {
-    match counters(target, owner, name) {
+    // One box is enough, so that a broken box is an error and does not choose a formula's other branch.
+    match those_that_encode(target, owner, name) {
         Err(cause @ Cause::Host(_)) => Err(cause),
         found => Ok(found.is_ok()),
     }

@@ -48,6 +48,8 @@ pub struct Definition {
     pub(super) aliases: Vec<Alias>,
     /// Turns the formula's value into `unit`. Metrics that refer to this one get it unscaled, as in perf.
     pub(super) scale: f64,
+    /// Whether its events of energy are in joules. All other counts are raw, whatever scale sysfs has for them.
+    pub(super) takes_joules: bool,
     /// The set of definitions that its references are looked up in.
     pub(super) scope: usize,
 }
@@ -79,6 +81,7 @@ impl Definition {
             formula: parse(formula),
             aliases: Vec::new(),
             scale: 1.0,
+            takes_joules: matches!(source, Source::Intel | Source::Likwid),
             scope: 0,
         }
     }

@@ -109,7 +109,7 @@ impl<'a> Resolver<'a> {
         let truth = |holds: bool| Expr::Number(f64::from(u8::from(holds)));
         Ok(match term {
             Term::Name(name) => self.name(name, context)?,
-            // A box that this host lacks counts nothing: LIKWID's groups list as many as the largest part has.
+            // A box that this host lacks counts nothing, so that a formula may list as many as the largest part has.
             Term::Box(name, number) => {
                 let boxes = counters(target, owner, event_behind(name, context)?)?;
                 self.sum(nth_boxes(boxes, *number).map_err(Cause::host)?, owner)?
@@ -178,11 +178,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn sum(&mut self, counters: Vec<Counter<'a>>, owner: &Definition) -> Resolved {
-        // perf's formulas take counts as they are; the others expect joules where sysfs has a scale.
-        let is_scaled = matches!(owner.source, Source::Intel | Source::Likwid);
         let mut counts = Vec::new();
         for counter in counters {
-            let scale = if is_scaled { counter.scale().map_err(Cause::host)? } else { 1.0 };
+            let scale = if owner.takes_joules { counter.energy_scale()? } else { 1.0 };
             let leader = counter.leader(self.set.target.pmus).map_err(Cause::host)?.map(|it| self.add(it, None));
             counts.push(Expr::Leaf(Slot::Count(self.add(counter, leader))).scaled(scale));
         }

@@ -7,13 +7,14 @@ use super::selection::Literal;
 use super::settings::Settings;
 use crate::attr::{Layer, LayerModifier, Levels, TYPE_BREAKPOINT, TYPE_CACHE, TYPE_RAW};
 use crate::error::{Cause, Result};
-use crate::kernel::Device;
+use crate::kernel::{Device, SysfsName};
 use crate::pmu::{Event, Pmu, PmuSet};
 use crate::syntax::{PerfModifiers, Word, modifier_value};
 
 /// A [`Literal`] that terms and modifiers may still change.
 pub(super) struct Draft<'a> {
     pub event: Event<'a>,
+    pub sysfs_name: Option<SysfsName<'a>>,
     pub perf_type: u32,
     pub words: Words,
     pub bp_type: Option<u32>,
@@ -31,7 +32,8 @@ pub(super) fn is_kernels_own(perf_type: u32) -> bool {
 impl<'a> Draft<'a> {
     pub fn new(pmu: Pmu<'a>, perf_type: u32, words: Words) -> Self {
         let (event, filterable) = (pmu.nameless_event(), pmu.filterable_levels());
-        Self { event, perf_type, words, bp_type: None, settings: Settings::default(), filterable, device: None }
+        let settings = Settings::default();
+        Self { event, sysfs_name: None, perf_type, words, bp_type: None, settings, filterable, device: None }
     }
 
     /// One of the kernel's generic events.
@@ -59,8 +61,8 @@ impl<'a> Draft<'a> {
     pub fn finish(mut self, modifiers: Word, layer: Layer, full_name: String) -> Result<Literal<'a>> {
         self.read_modifiers(modifiers, layer)?;
         self.filter_if_asked();
-        let Self { event, perf_type, words, bp_type, settings, filterable, .. } = self;
-        Ok(Literal { event, perf_type, words, bp_type, settings, filterable, full_name })
+        let Self { event, sysfs_name, perf_type, words, bp_type, settings, filterable, .. } = self;
+        Ok(Literal { event, sysfs_name, perf_type, words, bp_type, settings, filterable, full_name })
     }
 
     /// Takes perf's letters, and after a colon also the layer's modifiers, such as `period=1000`.

@@ -6,6 +6,7 @@ use libpfm_tables::layout::Words;
 use super::candidate::NamedCandidate;
 use crate::attr::Layer;
 use crate::error::Result;
+use crate::kernel::SysfsName;
 use crate::pmu::{Event, Pmu, PmuSet};
 use crate::syntax::EventSpec;
 
@@ -52,6 +53,7 @@ pub(crate) trait Encode<'a> {
 /// What terms can add to.
 pub(crate) struct Configuration<'a> {
     pub event: Event<'a>,
+    pub sysfs_name: Option<SysfsName<'a>>,
     pub perf_type: u32,
     pub words: Words,
     /// Whether the string also said something that the words do not hold, such as a privilege level.

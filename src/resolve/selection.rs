@@ -6,6 +6,7 @@ use libpfm_tables::layout::Words;
 use super::settings::Settings;
 use crate::attr::{Layer, LayerModifier, Levels};
 use crate::error::Span;
+use crate::kernel::SysfsName;
 use crate::pmu::Event;
 use crate::syntax::PerfModifiers;
 
@@ -50,6 +51,8 @@ pub(crate) struct AttributeValue {
 pub(crate) struct Literal<'a> {
     /// The event of that name, or else the nameless one of the PMU that counts it.
     pub event: Event<'a>,
+    /// The event in sysfs that the string named. Only that name has the scale and unit beside it.
+    pub sysfs_name: Option<SysfsName<'a>>,
     pub perf_type: u32,
     pub words: Words,
     pub bp_type: Option<u32>,

@@ -39,7 +39,8 @@ fn literal<'a>(request: &Request<'_, '_, 'a>) -> Result<Literal<'a>> {
             None if found.perf_type == TYPE_RAW => core_devices(pmus)?.first().copied(),
             own => own,
         };
-        Draft { event: found.event, device, ..Draft::new(found.event.pmu, found.perf_type, found.words) }
+        let (event, sysfs_name) = (found.event, found.sysfs_name);
+        Draft { event, sysfs_name, device, ..Draft::new(event.pmu, found.perf_type, found.words) }
     };
     let rest = rest?;
     terms::apply(&mut draft, &rest.terms, device.is_none(), encoder)?;

@@ -8,7 +8,7 @@ use super::literal::Draft;
 use super::request::Request;
 use super::selection::Literal;
 use crate::error::{Cause, Result};
-use crate::kernel::Device;
+use crate::kernel::{Device, DeviceEvent};
 use crate::pmu::{Pmu, Vocabulary};
 
 #[inline]
@@ -55,7 +55,8 @@ fn offer_on<'t, 'a>(
 fn literal<'a>(request: &Request<'_, '_, 'a>, device: Device<'a>) -> Result<Literal<'a>> {
     let Request { pmus, spec, layer, .. } = *request;
     let (name, modifiers) = spec.body.split_at(spec.dotted_name().len());
-    let words = device.event(name.bytes)?.map_or(Ok(None), |event| event.words())?;
+    let event = device.event(name.bytes)?;
+    let words = event.map_or(Ok(None), |event| event.words())?;
     let draft = Draft::on_device(pmus, device, words.ok_or_else(|| Cause::UnknownEvent.at(name.span()))?)?;
-    draft.finish(modifiers, layer, spec.to_string())
+    Draft { sysfs_name: event.map(DeviceEvent::sysfs_name), ..draft }.finish(modifiers, layer, spec.to_string())
 }

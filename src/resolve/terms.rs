@@ -86,6 +86,7 @@ impl<'a> TermReader<'_, 'a> {
         let words = if let Some(event) = device.event(name)? {
             let listed = owner.and_then(|owner| owner.event_named(Name::new(name), Vocabulary::Own));
             self.draft.event = listed.unwrap_or(self.draft.event);
+            self.draft.sysfs_name = Some(event.sysfs_name());
             event.words_beside(self.terms)?
         } else if let Some(found) = owner.map_or(Ok(None), |owner| self.in_tables(owner, Word::new(name)))? {
             self.draft.event = found.event;

@@ -60,16 +60,50 @@ fn an_uncore_event_is_on_every_box_with_its_unit() {
             device["events/cas_count_read.unit"] = json!("MiB");
         }
     });
-    for list in ["UNC_M_CAS_COUNT.RD", "uncore_imc/cas_count_read/", "imc_*/event=4,umask=3/", "cas_count_read"] {
+    let (lines, mebibytes) = ((None, 1.0), (Some("MiB"), 64.0 / 1048576.0));
+    for (list, (unit, scale)) in [
+        ("UNC_M_CAS_COUNT.RD", lines),
+        ("imc_*/event=4,umask=3/", lines),
+        ("uncore_imc/cas_count_read/", mebibytes),
+        ("uncore_imc/event=cas_count_read/", mebibytes),
+        ("cas_count_read", mebibytes),
+        ("cas_count_read/name=reads/", mebibytes),
+    ] {
         let counters = pfm.event_list(list, Levels::default()).unwrap();
         let devices: Vec<_> = counters.iter().map(|counter| counter.device.unwrap().to_owned()).collect();
         assert_eq!(devices, (0..6).map(|number| format!("uncore_imc_{number}")).collect::<Vec<_>>(), "{list}");
         let last = &counters[5];
-        assert_eq!(
-            (last.unit.as_deref(), last.scale, last.is_system_wide),
-            (Some("MiB"), 64.0 / 1048576.0, true),
-            "{list}"
-        );
+        assert_eq!((last.unit.as_deref(), last.scale, last.is_system_wide), (unit, scale, true), "{list}");
+    }
+}
+
+#[test]
+fn a_scale_belongs_to_its_name_in_sysfs() {
+    let pfm = changed_host("intel-skx", |snapshot| {
+        snapshot["devices"]["meter"] = json!({
+            "type": "200", "cpumask": "0", "events/ticks": "config=2",
+            "events/heat": "config=2", "events/heat.scale": "0.5", "events/heat.unit": "Joules",
+            "events/flow": "config=3", "events/flow.scale": "much", "events/flow.unit": "MiB",
+        });
+    });
+    let (events, joules) = ((None, 1.0), (Some("Joules"), 0.5f64.powi(32)));
+    for (list, expected) in [
+        ("topdown-total-slots", (None, 2.0)),
+        ("cpu/topdown-total-slots/u", (None, 2.0)),
+        ("CPU_CLK_UNHALTED.THREAD_ANY", events),
+        ("cpu/event=0x3c,any=1/", events),
+        ("power/energy-pkg/", joules),
+        ("rapl::RAPL_ENERGY_PKG", joules),
+        ("RAPL_ENERGY_DRAM", joules),
+        ("power/event=2/", events),
+        ("meter::heat", (Some("Joules"), 0.5)),
+        ("HEAT", (Some("Joules"), 0.5)),
+        ("meter::ticks", events),
+        ("meter/config=2/", events),
+        ("meter/flow/", events),
+    ] {
+        let counter = &pfm.event_list(list, Levels::default()).unwrap()[0];
+        assert_eq!((counter.unit.as_deref(), counter.scale), expected, "{list}");
     }
 }
 

@@ -149,6 +149,23 @@ fn time_on_other_cpus_is_not_taken_for_multiplexing() {
 }
 
 #[test]
+fn only_the_name_in_sysfs_is_scaled() {
+    if counting_is_refused() {
+        return;
+    }
+    let cpus = fs::read_to_string("/sys/devices/system/cpu/online").unwrap();
+    let host = edited_host("intel-skl", "scaled", |host| {
+        // Page faults stand in for cycles, of which `topdown-total-slots` is a multiple.
+        let core = json!({"type": "1", "cpus": cpus, "events/slots": "config=2", "events/slots.scale": "2", "events/ticks": "config=2"});
+        host["devices"]["meter"] = core;
+    });
+    let arguments = ["stat", "--json", "-e", "meter::slots,meter::ticks", "true"];
+    let counts = Outcome::of(command(PFM).env("LIBPFM_HOST", host).args(arguments)).succeeds().json()["events"].take();
+    let factor = |count: &Value| count["value"].as_f64().unwrap() / count["raw"].as_f64().unwrap();
+    assert_eq!([factor(&counts[0]), factor(&counts[1])], [2.0, 1.0]);
+}
+
+#[test]
 fn a_box_is_counted_on_its_cpus_in_its_unit() {
     let cpus = fs::read_to_string("/sys/devices/system/cpu/online").unwrap();
     let host = edited_host("intel-skl", "box", |host| {

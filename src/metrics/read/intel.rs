@@ -7,7 +7,7 @@ use libpfm_import::Record;
 use libpfm_tables::parse_number;
 use serde_json::Value;
 
-use super::reader::{Reader, event, groups, one_line, unknown_latency};
+use super::reader::{MEMORY_STEP, PACKAGE_STEP, Reader, energy_in_steps, event, groups, one_line, unknown_latency};
 use crate::metrics::counters::TOPDOWN_EVENTS;
 use crate::metrics::definition::{Alias, Definition, Source};
 use crate::metrics::error::Cause;
@@ -107,11 +107,10 @@ fn counted(written: &str, latencies: &Value) -> Result<Formula, Cause> {
     }
     match name {
         "TSC" => return Ok(event("msr/tsc/")),
-        // Linux gives joules, and the formulas expect the registers' units of 61 and 15.6 microjoules.
         "FREERUN_PKG_ENERGY_STATUS" | "UNC_PKG_ENERGY_STATUS" => {
-            return Ok(event("power/energy-pkg/").scaled(1e6 / 61.0));
+            return Ok(energy_in_steps("power/energy-pkg/", PACKAGE_STEP));
         }
-        "FREERUN_DRAM_ENERGY_STATUS" => return Ok(event("power/energy-ram/").scaled(1e6 / 15.6)),
+        "FREERUN_DRAM_ENERGY_STATUS" => return Ok(energy_in_steps("power/energy-ram/", MEMORY_STEP)),
         _ => {}
     }
     let (mut terms, mut level, mut one_box) = (Vec::new(), "", false);

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use libpfm_import::{Record, standard_records};
 
-use super::reader::{Reader, groups, one_line, unknown_latency};
+use super::reader::{MEMORY_STEP, PACKAGE_STEP, Reader, energy_in_steps, groups, one_line, unknown_latency};
 use crate::metrics::definition::{Alias, Definition, Source};
 use crate::metrics::error::Cause;
-use crate::metrics::expr::Expr;
-use crate::metrics::parse::{Term, leading_number};
+use crate::metrics::expr::{Expr, Op};
+use crate::metrics::parse::{Formula, Term, leading_number};
 
 /// How far above a file its architecture's folder may be: `arm64/arm/neoverse-n1/metrics.json`.
 const FOLDERS_TO_ARCHITECTURE: usize = 3;
@@ -62,6 +62,7 @@ impl Reader<'_> {
                 _ => definition.formula = Err(Cause::Syntax(format!("ScaleUnit `{text}` is not a number and a unit"))),
             }
         }
+        bind_energy(&mut definition);
         definition
     }
 }
@@ -78,6 +79,47 @@ fn set_parents(definitions: &mut [Definition]) {
         .collect();
     for definition in definitions {
         definition.parent = definition.groups.iter().find_map(|group| names.get(&group.to_lowercase())).cloned();
+    }
+}
+
+/// Formulas that came from Intel multiply energy by the microjoules in a step of its register. Linux counts in far
+/// smaller steps, so raw counts would make them some 260,000 times too high. They get the steps that they assume.
+fn bind_energy(definition: &mut Definition) {
+    let Ok(formula) = &definition.formula else { return };
+    let step = |steps: &[f64]| steps.iter().copied().find(|step| has_factor(formula, *step));
+    // Where the formula has the memory's step alone, the package's register has that one too.
+    let (Some(package), Some(memory)) = (step(&[PACKAGE_STEP, MEMORY_STEP]), step(&[MEMORY_STEP, PACKAGE_STEP])) else {
+        return;
+    };
+    formula.visit(&mut |term| {
+        let Term::Name(name) = term else { return };
+        if name.starts_with("power/energy-") && definition.aliases.iter().all(|alias| alias.name != *name) {
+            let step = if name.starts_with("power/energy-ram") { memory } else { package };
+            let (text, meaning) = (format!("{name} in steps of {step} microjoules"), Ok(energy_in_steps(name, step)));
+            definition.aliases.push(Alias { name: name.clone(), text, meaning });
+            definition.takes_joules = true;
+        }
+    });
+}
+
+/// Whether the formula multiplies energy by this very number.
+fn has_factor(formula: &Formula, factor: f64) -> bool {
+    let is_energy = |part: &Formula| {
+        let mut found = false;
+        part.visit(&mut |term| found |= matches!(term, Term::Name(name) if name.starts_with("power/energy-")));
+        found
+    };
+    match formula {
+        Expr::Chain(first, rest) => {
+            let parts = || [&**first].into_iter().chain(rest.iter().map(|(_, operand)| operand));
+            let is_factor = |part: &Formula| *part == Expr::Number(factor);
+            let multiplies = parts()
+                .zip(rest)
+                .any(|(left, (op, right))| *op == Op::Multiply && (is_factor(left) || is_factor(right)));
+            (multiplies && parts().any(is_energy)) || parts().any(|part| has_factor(part, factor))
+        }
+        Expr::If(parts) => parts.iter().any(|part| has_factor(part, factor)),
+        Expr::Number(_) | Expr::NoValue | Expr::Leaf(_) => false,
     }
 }
 

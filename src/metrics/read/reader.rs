@@ -10,6 +10,10 @@ use crate::metrics::expr::Expr;
 use crate::metrics::parse::{Formula, Term};
 use crate::metrics::target::Target;
 
+/// The microjoules that Intel's formulas assume in one step of the package's energy register, and of the memory's.
+pub(super) const PACKAGE_STEP: f64 = 61.0;
+pub(super) const MEMORY_STEP: f64 = 15.6;
+
 pub(super) struct Reader<'a> {
     pub target: &'a Target<'a>,
     /// Every file and folder that the user named: a LIKWID group may be in one, and its events in another.
@@ -45,6 +49,11 @@ pub(super) fn groups(list: Option<&str>) -> Vec<String> {
 
 pub(super) fn event(name: &str) -> Formula {
     Expr::Leaf(Term::Name(name.to_owned()))
+}
+
+/// An event of energy, in steps of this many microjoules. Its definition must take joules.
+pub(super) fn energy_in_steps(name: &str, microjoules: f64) -> Formula {
+    event(name).scaled(1e6 / microjoules)
 }
 
 pub(super) fn unknown_latency(event: &str) -> Cause {
