@@ -4,20 +4,17 @@ use libpfm_import::LikwidEvent;
 use libpfm_tables::layout::intel_uncore::FIXED_COUNTER;
 use libpfm_tables::parse_number;
 
+use super::likwid_box;
 use super::reader::event;
 use crate::kernel::Device;
 use crate::metrics::counters::TOPDOWN_EVENTS;
 use crate::metrics::error::Cause;
 use crate::metrics::expr::{Expr, Op};
-use crate::metrics::parse::{Formula, Term};
+use crate::metrics::parse::Formula;
 use crate::metrics::target::Target;
 use crate::read;
 use crate::syntax::EventSpec;
 
-/// Each kind of counter in a box, and the devices that Linux may have for it.
-const BOXES: &str = "CPMC amd_l3, DFC amd_df, UMC amd_umc, MBOX uncore_imc, HBM uncore_hbm, M2M uncore_m2m, \
-    CBOX uncore_cha uncore_cbox, UPI uncore_upi, QBOX uncore_upi uncore_qpi, SBOX uncore_sbox uncore_upi uncore_qpi, \
-    BBOX uncore_ha, UBOX uncore_ubox, WBOX uncore_pcu";
 /// The PMUs on which a CHA's `MATCH0` is the upper part of the umask. On earlier ones it is a filter register.
 const WIDE_UMASKS: &str = "icx spr emr gnr srf";
 /// In an event's name, before its umask.
@@ -25,8 +22,9 @@ const MOST_WORDS: usize = 8;
 
 struct Place<'a> {
     /// Without the number of a box.
-    device: &'a str,
-    number: Option<usize>,
+    family: &'a str,
+    /// The devices whose counts add up to the counter's. There are none for a box that this host lacks.
+    devices: Vec<&'a str>,
     is_core: bool,
     has_wide_umask: bool,
 }
@@ -46,9 +44,12 @@ pub(super) fn meaning(
         return Ok(special);
     }
     let place = if register.starts_with("PMC") {
-        Place { device: core.device.map_or("cpu", Device::name), number: None, is_core: true, has_wide_umask: false }
+        let family = core.device.map_or("cpu", Device::name);
+        Place { family, devices: vec![family], is_core: true, has_wide_umask: false }
     } else {
-        box_of(target, core.pmu, register).map_err(|reason| failed(&reason))?
+        let (family, devices) = likwid_box::devices_of(target, core.pmu, register).map_err(|why| failed(&why))?;
+        let has_wide_umask = family == "uncore_cha" && WIDE_UMASKS.split(' ').any(|wide| wide == core.pmu);
+        Place { family, devices, is_core: false, has_wide_umask }
     };
     let fits = |event: &&LikwidEvent| event.counters.iter().any(|kind| fits_counter(register, kind));
     let Some(found) = list.unwrap_or_default().iter().filter(|event| event.name == bare_name).find(fits) else {
@@ -59,11 +60,9 @@ pub(super) fn meaning(
         });
     };
     let options = found.options.iter().map(String::as_str).chain(counter_parts).chain(name_parts);
-    let translated = in_perf_syntax(found, options, &place, register.ends_with("FIX")).map_err(|why| failed(&why))?;
-    Ok(match place.number {
-        Some(number) => Expr::Leaf(Term::Box(translated, number)),
-        None => event(&translated),
-    })
+    let terms = in_perf_syntax(found, options, &place, register.ends_with("FIX")).map_err(|why| failed(&why))?;
+    // A box that this host lacks counts nothing: LIKWID's groups list as many as the largest part has.
+    Ok(Expr::sum(place.devices.iter().map(|device| event(&format!("{device}{terms}")))))
 }
 
 /// The library's own event of that name, in which LIKWID writes `_` for the dot before a umask.
@@ -74,6 +73,7 @@ fn known_to_library(target: &Target, name: &str) -> Option<Formula> {
     spellings.find(|spelling| encode(spelling).is_ok()).map(|spelling| event(&spelling))
 }
 
+/// What follows the device's name.
 fn in_perf_syntax<'a>(
     event: &LikwidEvent,
     options: impl Iterator<Item = &'a str>,
@@ -81,7 +81,7 @@ fn in_perf_syntax<'a>(
     is_fixed: bool,
 ) -> Result<String, String> {
     if is_fixed {
-        return Ok(format!("{}/event={FIXED_COUNTER:#x}/", place.device));
+        return Ok(format!("/event={FIXED_COUNTER:#x}/"));
     }
     // The codes of a desktop's memory controller are LIKWID's own, and stand for free-running counters.
     let is_free_running = event.counters.iter().any(|kind| kind.starts_with("MBOX0C"));
@@ -98,9 +98,9 @@ fn in_perf_syntax<'a>(
             "EDGE" | "EDGEDETECT" => "edge",
             "INVERT" => "inv",
             "ANYTHREAD" => "any",
-            "MASK0" if place.device == "amd_umc" => "rdwrmask",
+            "MASK0" if place.family == "amd_umc" => "rdwrmask",
             "STATE" if !place.has_wide_umask => "filter_state",
-            "OPCODE" if place.device == "uncore_cbox" => "filter_opc",
+            "OPCODE" if place.family == "uncore_cbox" => "filter_opc",
             "MATCH0" if place.has_wide_umask => {
                 umask |= value << 8;
                 continue;
@@ -114,20 +114,7 @@ fn in_perf_syntax<'a>(
         terms += &format!(",{field}={value:#x}");
     }
     let umask = if umask == 0 { String::new() } else { format!(",umask={umask:#x}") };
-    Ok(format!("{}/event={:#x}{umask}{terms}/{levels}", place.device, event.code))
-}
-
-/// The device of a counter such as `MBOX3C0`, `MBOX3FIX` or, where there is one box, `CPMC0`.
-fn box_of(target: &Target, pmu: &str, register: &str) -> Result<Place<'static>, String> {
-    let row = BOXES.split(", ").filter_map(|row| row.split_once(' ')).find(|(kind, _)| register.starts_with(kind));
-    let (kind, devices) = row.ok_or("only LIKWID's direct access to the registers reaches that counter")?;
-    let device = devices
-        .split(' ')
-        .find(|device| target.pmus.kernel().devices_matching(device).is_ok_and(|all| !all.is_empty()));
-    let device = device.ok_or_else(|| format!("this host has no device {}", devices.replace(' ', " or ")))?;
-    let number = register[kind.len()..].split_once(['C', 'F']).and_then(|(number, _)| number.parse().ok());
-    let has_wide_umask = device == "uncore_cha" && WIDE_UMASKS.split(' ').any(|wide| wide == pmu);
-    Ok(Place { device, number, is_core: false, has_wide_umask })
+    Ok(format!("/event={:#x}{umask}{terms}/{levels}", event.code))
 }
 
 /// Whether `kind`, which is `MBOX`, `MBOX0C1` or `MBOXFIX` for example, includes `register`.

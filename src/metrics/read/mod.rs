@@ -2,6 +2,7 @@
 
 mod intel;
 mod likwid;
+mod likwid_box;
 mod likwid_counter;
 mod linux;
 mod papi;
