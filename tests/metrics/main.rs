@@ -2,6 +2,7 @@
 //!
 //! Expected configurations are the vendors' event codes, and expected values were worked out on paper.
 
+mod agreement;
 mod formulas;
 mod intel;
 mod likwid;
