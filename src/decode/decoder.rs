@@ -32,7 +32,12 @@ impl<'a> Decoder<'a> {
         }
         let reaching = |target: &PerfAttr| {
             let is_exact = |text: &String| self.encode(text).is_ok_and(|encoding| encoding.attr() == target);
-            with_settings(text, spelling, event, target, &attr).into_iter().find(is_exact)
+            let from =
+                |plain: &PerfAttr| with_settings(text, spelling, event, target, plain).into_iter().find(is_exact);
+            // Precise sampling on AMD drops these two, unless the string asks for them.
+            let as_sampled = PerfAttr { exclude_guest: false, exclude_hv: false, ..attr };
+            let starts = [Some(attr), (target.precise_ip != 0).then_some(as_sampled)];
+            starts.iter().flatten().filter_map(from).min_by_key(String::len)
         };
         let complete = if self.has_settings { reaching(&target) } else { Some(text.to_owned()) };
         let complete = complete.or_else(|| {

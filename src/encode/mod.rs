@@ -6,6 +6,7 @@ mod arm;
 mod encoding;
 mod fields;
 mod full_name;
+mod ibs;
 mod intel;
 mod intel_uncore;
 mod mips;

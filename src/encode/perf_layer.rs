@@ -54,6 +54,9 @@ pub(super) fn apply(settings: &Settings, filterable: Levels, default: Levels, en
     let host = settings.host.unwrap_or(!guest);
     attr.exclude_guest = !guest && filterable.contains(Levels::USER);
     attr.exclude_host = !host && filterable.contains(Levels::KERNEL);
+    if attr.precise_ip != 0 {
+        super::ibs::drop_default_exclusions(settings, encoding);
+    }
     Ok(())
 }
 
