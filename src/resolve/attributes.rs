@@ -200,8 +200,16 @@ impl<'s, 'a> AttributeReader<'s, 'a> {
     }
 }
 
+/// Whether the event's name followed by `rest` is one of the vendor's names.
+pub(super) fn spells_exactly(event: Event, rest: &[u8]) -> bool {
+    match rest {
+        [] => event.stands_alone(),
+        [_, written @ ..] => event.named_umask_rows().iter().any(|umask| spells_umask(event, umask, written)),
+    }
+}
+
 /// Whether `written` is a umask's name as its vendor spells it, with dots where the table has underscores.
-pub(super) fn spells_umask(event: Event, umask: &UmaskRow, written: &[u8]) -> bool {
+fn spells_umask(event: Event, umask: &UmaskRow, written: &[u8]) -> bool {
     let is_same = |(own, written): (&u8, &u8)| {
         own.eq_ignore_ascii_case(written) || (umask.dots != 0 && (*own, *written) == (b'_', b'.'))
     };

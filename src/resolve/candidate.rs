@@ -3,8 +3,8 @@
 use arrayvec::ArrayVec;
 use libpfm_tables::Name;
 
-use super::attributes::{AttributeReader, Grammar};
-use super::selection::{Literal, Named, Selection};
+use super::attributes::{AttributeReader, Grammar, spells_exactly};
+use super::selection::{AttributeId, AttributeValue, Literal, Named, Selection};
 use crate::attr::Layer;
 use crate::error::{Cause, Fault, Result};
 use crate::pmu::{Event, Vocabulary};
@@ -93,6 +93,28 @@ impl<'t, 'a> NamedCandidate<'t, 'a> {
         if let Some(position) = self.umask {
             reader.add_known_umask(position.into(), self.name.span())?;
         }
-        reader.read(self.attributes, self.grammar)
+        reader.read(self.attributes, self.grammar)?;
+        let is_modifier = |attribute: &AttributeValue| !matches!(attribute.id, AttributeId::Umask(_));
+        if self.attributes.first() == Some(b'.') && named.attributes.iter().any(is_modifier) {
+            return self.yield_to_vendors_name(named);
+        }
+        Ok(())
+    }
+
+    /// Fails if the last part of a vendor's exact name, as in `UNC_CHA_LLC_LOOKUP.I`, was taken for a modifier. The
+    /// reading as a vendor's name then gets its turn.
+    #[inline(never)]
+    fn yield_to_vendors_name(&self, named: &Named) -> Result<()> {
+        let dotted = self.attributes.split_before_colon().0;
+        let last = dotted.split_at(dotted.bytes.iter().rposition(|&byte| byte == b'.').map_or(0, |dot| dot + 1)).1;
+        // A umask's alias may bring modifiers too, which then have the umask's place in the string.
+        let is_modifier = named.attributes.iter().any(|attribute| attribute.span == last.span())
+            && named.event.umask_named(last.bytes).is_none();
+        let vendors = || self.event.pmu.event_named(Name::new(self.name.bytes), Vocabulary::Vendor);
+        if is_modifier && !self.event.is_vendors() && vendors().is_some_and(|event| spells_exactly(event, dotted.bytes))
+        {
+            return Err(Cause::UnknownAttribute.at(last.span()));
+        }
+        Ok(())
     }
 }

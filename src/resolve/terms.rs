@@ -3,11 +3,10 @@
 use libpfm_tables::Name;
 use libpfm_tables::layout::{Format, Words};
 
-use super::attributes::Grammar;
+use super::attributes::{Grammar, spells_exactly};
 use super::candidate::NamedCandidate;
 use super::literal::Draft;
 use super::request::{Configuration, Encode};
-use super::vendor::spells_exactly;
 use crate::attr::{LayerModifier, TYPE_SOFTWARE};
 use crate::error::{Cause, Result, unless_refused};
 use crate::kernel::Device;

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use libpfm_tables::Encoder;
 use libpfm_tables::layout::{intel_uncore, x86};
 
-use super::attributes::{Grammar, spells_umask};
+use super::attributes::{Grammar, spells_exactly};
 use super::candidate::{Candidates, NamedCandidate};
 use super::libpfm4;
 use super::request::Request;
@@ -58,14 +58,6 @@ fn offer_each_start<'t, 'a>(
     let candidate = |(_, length, event)| NamedCandidate::new(event, spec.body, length, Grammar::Wide).into();
     candidates.extend(found.into_iter().map(candidate));
     Ok(())
-}
-
-/// Whether the event's name followed by `rest` is one of the vendor's names.
-pub(super) fn spells_exactly(event: Event, rest: &[u8]) -> bool {
-    match rest {
-        [] => event.stands_alone(),
-        [_, written @ ..] => event.named_umask_rows().iter().any(|umask| spells_umask(event, umask, written)),
-    }
 }
 
 /// Whether a vendor's exact name may be encoded although libpfm4 has that event and refuses the string.
