@@ -9,6 +9,8 @@ use crate::error::{Cause, Result};
 use crate::resolve::Named;
 
 const DEFAULT_LATENCY: u64 = 3;
+/// The event that reads the second offcore register, on Atoms and Knights.
+const SECOND_OFFCORE: u64 = 0x2b7;
 
 #[inline]
 pub(super) fn level_bits(levels: Levels) -> u64 {
@@ -44,6 +46,10 @@ pub(super) fn encode(named: &Named, levels: Levels, registers: &mut Registers, a
     attr.config = control & !(x86::RUNNING | level_bits(filterable));
     if let Some(second) = second {
         (registers.codes[1], registers.count, attr.config1) = (second, 2, second);
+        // Linux checks the value against the register that the code names, before it would try the other.
+        if registers.named_flags.contains(UmaskFlags::SECOND_OFFCORE) {
+            attr.config = attr.config & !x86::SELECTOR.bits | SECOND_OFFCORE;
+        }
     }
     Ok(())
 }

@@ -386,3 +386,13 @@ fn a_short_file_cannot_take_endless_time_or_memory() {
         assert_eq!(core(&pfm).name(), "intel_generic");
     }
 }
+
+#[test]
+fn a_match_rows_variant_outlasts_loaded_events() {
+    let events = json!([{"EventName": "NEW.EVENT", "EventCode": "0x12", "UMask": "0x3"}]);
+    let folder = linux("row-variant", "x86", "GenuineIntel-6-2F", events);
+    let pfm = load_cleanly(x86(INTEL, 6, 0x2f, 0), &["cpu"], &[&folder]);
+    assert_eq!(pmu_and_config(&pfm, "NEW.EVENT"), Ok(("wsm_dp", 0x312)));
+    assert_eq!(pmu_and_config(&pfm, "MEM_UNCORE_RETIRED:REMOTE_DRAM"), Ok(("wsm_dp", 0x200f)));
+    assert_eq!(pmu_and_config(&pfm, "MEM_UNCORE_RETIRED:REMOTE_HITM"), Ok(("wsm_dp", 0x40f)));
+}

@@ -12,6 +12,13 @@ type Layout = &'static [(&'static str, Format)];
 
 const SANDY_BRIDGE_SERVER: u16 = 0x2d;
 const SKYLAKE_SERVER: u16 = 0x55;
+const KNIGHTS: [u16; 2] = [0x57, 0x85];
+
+/// The two offcore events of Knights Landing and Mill, each with the bits that Linux accepts in its register.
+const KNIGHTS_OFFCORE: [(u64, u64); 2] = [(0x1b7, 0x79_9ffb_b6e7), (0x2b7, 0x39_9ffb_ffe7)];
+
+/// The pseudo-codes of Skymont's top-down counters, each with the event that Linux puts on the same counter.
+const TOP_DOWN_COUNTERS: [(u64, u64); 3] = [(0x500, 0x73), (0x600, 0x19c), (0x700, 0x2c2)];
 
 const CONDITIONS: Layout = &[("EdgeDetect", x86::EDGE), ("Invert", x86::INVERT), ("CounterMask", x86::COUNTER_MASK)];
 
@@ -74,7 +81,22 @@ pub fn x86(record: &Record, name: &str, unit: &Unit, model: &X86Model) -> Result
         let value = parse_number(value.trim()).ok_or_else(|| format!("`{value}` is not a number"))?;
         place(term, value, format, &mut words)?;
     }
-    Ok((words[0], words[1]))
+    let config = if model.is_intel() && unit.is_core() { as_linux_takes(words[0], words[1], model) } else { words[0] };
+    Ok((config, words[1]))
+}
+
+/// Another code for the same core event, where Linux would refuse Intel's or count something else.
+fn as_linux_takes(config: u64, config1: u64, model: &X86Model) -> u64 {
+    // Later families need a kernel that knows their pseudo-codes anyway.
+    if model.family != 6 {
+        return config;
+    }
+    // Linux checks the value against the register that the code names, before it would try the other.
+    if KNIGHTS.contains(&model.model) && config == KNIGHTS_OFFCORE[0].0 {
+        return KNIGHTS_OFFCORE.iter().find(|(_, accepted)| config1 & !accepted == 0).map_or(config, |(code, _)| *code);
+    }
+    // Kernels before May 2026 program these pseudo-codes as event 0.
+    TOP_DOWN_COUNTERS.iter().find(|(pseudo_code, _)| *pseudo_code == config).map_or(config, |(_, code)| *code)
 }
 
 /// Fixed counters as perf spells them, which every kernel accepts.

@@ -69,6 +69,31 @@ fn intel_core_fields_land_on_their_bits() {
 }
 
 #[test]
+fn a_code_that_linux_refuses_or_miscounts_is_replaced() {
+    let offcore = |name, value| json!({"EventName": name, "EventCode": "0xB7", "UMask": "0x1", "MSRValue": value});
+    let events = json!([
+        offcore("O.BOTH", "0x10001"),
+        offcore("O.NEITHER", "0x10110"),
+        offcore("O.SECOND", "0x10100"),
+        {"EventName": "T.ALL", "UMask": "0x6"},
+    ]);
+    for (model, second, top_down) in
+        [("6-57", "0x2b7", "0x19c"), ("6-BD", "0x1b7", "0x19c"), ("18-1", "0x1b7", "0x600")]
+    {
+        let folder = Folder::new("replaced-codes");
+        folder.linux_x86(&format!("GenuineIntel-{model}"), "acmelake", events.clone()).import(&["linux"]).unwrap();
+        let expected = [
+            "names intel/acmelake-core",
+            "O.BOTH 0x1b7 config1=0x10001",
+            "O.NEITHER 0x1b7 config1=0x10110",
+            &format!("O.SECOND {second} config1=0x10100"),
+            &format!("T.ALL {top_down}"),
+        ];
+        assert_eq!(folder.lines("tables/intel/names/acmelake.pfm"), expected);
+    }
+}
+
+#[test]
 fn the_generation_decides_where_uncore_fields_go() {
     let ports = json!([{"EventName": "E", "Unit": "IIO", "EventCode": "0x83", "PortMask": "0x1", "FCMask": "0x7"}]);
     let opcode = json!([{"EventName": "E", "Unit": "CBOX", "EventCode": "0x35", "Filter": "filter_opc=0x182"}]);

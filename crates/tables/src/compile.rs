@@ -73,8 +73,8 @@ fn by_name<T>(items: &[T], identify: impl Fn(&T) -> (&String, &Origin)) -> Resul
     Ok(map)
 }
 
-/// A table, its variant, and for an extension the name list and the PMU.
-type TableKey<'a> = (Option<&'a str>, Option<&'a str>, Option<(&'a str, &'a str)>);
+/// A table, its PMU's and its row's variant, and for an extension the name list and the PMU.
+type TableKey<'a> = (Option<&'a str>, [Option<&'a str>; 2], Option<(&'a str, &'a str)>);
 
 struct Compiler<'a> {
     tables: FxHashMap<&'a str, &'a Table>,
@@ -148,12 +148,14 @@ impl<'a> Compiler<'a> {
     }
 
     fn add_tables(&mut self, at: usize, pmu: &'a Pmu) -> Result<(), TableError> {
-        self.catalog.pmus.to_mut()[at].table = self.table(pmu, pmu.table.as_deref(), None, &pmu.origin)?.into();
+        self.catalog.pmus.to_mut()[at].table = self.table(pmu, pmu.table.as_deref(), None, None, &pmu.origin)?.into();
         for (at, rule) in self.catalog.pmus[at].rules.range().zip(&pmu.rules) {
             let base = rule.table.as_deref().or(pmu.table.as_deref());
-            self.catalog.rules.to_mut()[at].table = self.table(pmu, base, None, &rule.origin)?.into();
+            let refinement = rule.variant.as_deref().filter(|_| rule.variant != pmu.variant);
+            self.catalog.rules.to_mut()[at].table = self.table(pmu, base, refinement, None, &rule.origin)?.into();
             if let Some(names) = &rule.names {
-                self.catalog.rules.to_mut()[at].extension = self.table(pmu, base, Some(names), &rule.origin)?.into();
+                self.catalog.rules.to_mut()[at].extension =
+                    self.table(pmu, base, refinement, Some(names), &rule.origin)?.into();
             }
         }
         Ok(())
@@ -164,13 +166,15 @@ impl<'a> Compiler<'a> {
         &mut self,
         pmu: &'a Pmu,
         base: Option<&'a str>,
+        refinement: Option<&'a str>,
         names: Option<&'a str>,
         origin: &Origin,
     ) -> Result<u16, TableError> {
         if base.is_none() && names.is_none() {
             return Ok(NONE);
         }
-        let key = (base, pmu.variant.as_deref(), names.map(|names| (names, pmu.name.as_str())));
+        let variant = pmu.variant.as_deref();
+        let key = (base, [variant, refinement], names.map(|names| (names, pmu.name.as_str())));
         if let Some(&table) = self.compiled.get(&key) {
             return Ok(table);
         }
@@ -178,7 +182,7 @@ impl<'a> Compiler<'a> {
             Some(name) => {
                 let written =
                     self.tables.get(name).ok_or_else(|| origin.error(format_args!("no table is named `{name}`")))?;
-                variant_of(written, pmu.variant.as_deref())
+                variant_of(written, variant, refinement)
             }
             None => Table::default(),
         };
@@ -187,7 +191,7 @@ impl<'a> Compiler<'a> {
             table = extension(pmu, &table, list, &rows);
             self.unlist_events_of_parts(pmu, &mut table);
         }
-        let compiled = self.writer.add(&table, pmu.variant.as_deref())?;
+        let compiled = self.writer.add(&table, refinement.or(variant))?;
         self.compiled.insert(key, compiled);
         Ok(compiled)
     }
@@ -226,15 +230,22 @@ impl<'a> Compiler<'a> {
 }
 
 /// The table as one PMU sees it. An event of another variant leaves a hole, and a umask vanishes.
-fn variant_of(table: &Table, variant: Option<&str>) -> Table {
-    let applies =
-        |detail: &Detail| detail.only.is_empty() || detail.only.iter().any(|only| Some(only.as_str()) == variant);
+/// The `refinement` is a `match` row's variant: its umasks replace those of the same name.
+fn variant_of(table: &Table, variant: Option<&str>, refinement: Option<&str>) -> Table {
+    let has = |variants: &[String], wanted| variants.iter().any(|other| Some(other.as_str()) == wanted);
+    let is_among = |variants: &[String]| has(variants, variant) || has(variants, refinement);
+    let applies = |detail: &Detail| detail.only.is_empty() || is_among(&detail.only);
     let mut table = table.clone();
     for event in &mut table.events {
         let had_umasks = !event.umasks.is_empty();
-        event.umasks.retain(|umask| applies(&umask.detail));
+        let is_refined = |umask: &Umask| has(&umask.detail.only, refinement);
+        let replaced = Vec::from_iter(event.umasks.iter().filter(|it| is_refined(it)).map(|it| it.name.clone()));
+        event.umasks.retain(|umask| is_refined(umask) || (applies(&umask.detail) && !replaced.contains(&umask.name)));
         if had_umasks && event.umasks.is_empty() {
             event.flags |= EventFlags::LOST_UMASKS;
+        }
+        if is_among(&std::mem::take(&mut event.detail.unaliased)) {
+            event.detail.alias = None;
         }
         event.flags.set(EventFlags::HOLE, !applies(&event.detail));
     }

@@ -12,7 +12,6 @@ impl Catalog {
     /// A PMU with its rules, which name tables and lists of this catalogue.
     pub fn pmu_source(&self, row: &PmuRow) -> Pmu {
         let rules = self.rules_of(row);
-        let table = rules.iter().find_map(|rule| self.tables.get(usize::from(rule.table.get())));
         let extension = rules.iter().find_map(|rule| self.tables.get(usize::from(rule.extension.get())));
         Pmu {
             ids: self.box_ids[row.ids.range()].iter().map(|id| id.get()).collect(),
@@ -21,7 +20,7 @@ impl Catalog {
             arches: row.arches.get(),
             flags: row.flags(),
             table: self.table_name(row.table.get()).map(str::to_owned),
-            variant: table.filter(|table| !table.variant.is_empty()).map(|table| self.name(table.variant).to_owned()),
+            variant: self.table_variant(row.table.get()).or_else(|| self.table_variant(rules.first()?.table.get())),
             modifiers: extension.map(|table| self.modifier_keys(table.modifiers)),
             layer: LayerModifiers::from_bits_retain(row.layer.get()),
             devices: self.name(row.devices).to_owned(),
@@ -50,6 +49,7 @@ impl Catalog {
             is_part: row.is_part != 0,
             conditions: self.conditions[row.conditions.range()].iter().map(condition).collect(),
             table: self.table_name(row.table.get()).map(str::to_owned),
+            variant: self.table_variant(row.table.get()),
             needs_device: row.needs_device != 0,
             names: self.table_name(row.extension.get()).map(str::to_owned),
             devices: Some(self.name(row.devices).to_owned()),
@@ -59,6 +59,11 @@ impl Catalog {
     /// The name of a table, or of the list that an extension was made of.
     fn table_name(&self, table: u16) -> Option<&str> {
         self.tables.get(usize::from(table)).map(|table| self.name(table.name))
+    }
+
+    fn table_variant(&self, table: u16) -> Option<String> {
+        let variant = self.name(self.tables.get(usize::from(table))?.variant);
+        (!variant.is_empty()).then(|| variant.to_owned())
     }
 
     /// A table as the PMUs of one variant see it, with every description written out.
@@ -122,6 +127,7 @@ impl Catalog {
             needs_group: row.needs_groups.checked_ilog2().map(|group| group as u8),
             number: row.number.get(),
             only: Vec::new(),
+            unaliased: Vec::new(),
         }
     }
 

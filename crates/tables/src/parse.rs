@@ -277,6 +277,7 @@ fn rule(kind: &str, line: &mut Line, origin: &Origin) -> Result<Rule, String> {
         needs_device: line.flag("needs_device"),
         conditions: Vec::new(),
         table: line.string("table"),
+        variant: line.string("variant"),
         names: line.string("names"),
         devices: line.string("device"),
     };
@@ -340,6 +341,7 @@ fn detail(line: &mut Line) -> Result<Detail, String> {
         needs_group: line.number("needs_group")?,
         number: small.try_into().map_err(|_| format!("`{small}` is too large"))?,
         only: line.list("only"),
+        unaliased: line.list("unaliased"),
     })
 }
 

@@ -138,6 +138,8 @@ pub struct Rule {
     pub needs_device: bool,
     pub conditions: Vec<Condition>,
     pub table: Option<String>,
+    /// Refines the PMU's variant on these processors.
+    pub variant: Option<String>,
     pub names: Option<String>,
     pub devices: Option<String>,
 }
@@ -195,6 +197,8 @@ pub struct Detail {
     /// NetBurst's `perf_code`, SPARC's `counters`, or the `type` of a generic event.
     pub number: u32,
     pub only: Vec<String>,
+    /// The variants in which an alias is an event of its own.
+    pub unaliased: Vec<String>,
 }
 
 /// A vendor's names for the events of one PMU, each with the configuration that Linux takes.

@@ -194,6 +194,8 @@ bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct UmaskFlags: u16 {
         const DEFAULT = 1;
+        /// Linux accepts its bits only in the second of an Atom's two offcore registers.
+        const SECOND_OFFCORE = 1 << 14;
         /// A default that listings do not mark as one.
         const IMPLIED = 1 << 1;
         const ALONE = 1 << 2;

@@ -38,7 +38,8 @@ impl Assembler<'_> {
             let own = |name: &str| format!("{name}@{number}.{at}");
             let table = rule.table.take().or_else(|| candidate.pmu.table.clone());
             if let Some(name) = &table {
-                let table = self.table(name, candidate.pmu.variant.as_deref(), origin)?;
+                let variant = rule.variant.as_deref().or(candidate.pmu.variant.as_deref());
+                let table = self.table(name, variant, origin)?;
                 self.copies.spend_on_table(&table).map_err(too_much)?;
                 source.tables.push(Table { name: own(name), ..table });
                 self.describe(&mut source, name, own(name), self.vendor_texts(&candidate));

@@ -22,6 +22,17 @@ const UNCHANGED: &str = "netburst netburst_p core atom nhm nhm_ex nhm_unc wsm ws
     hswep_unc_cbo0 hswep_unc_pcu hswep_unc_imc0 bdx_unc_cbo0 bdx_unc_pcu knl_unc_cha0 skx_unc_cha0 skx_unc_iio0 \
     skx_unc_pcu";
 
+/// Events whose codes we correct, each with the umask that does it, or with none if all of the event is affected.
+const CORRECTED_CODES: &[(&str, &str, Option<&str>)] = &[
+    ("glm", "CPU_CLK_UNHALTED", None),
+    ("ivb ivb_ep", "MOVE_ELIMINATION", Some("int_eliminated")),
+    ("ivb ivb_ep", "MOVE_ELIMINATION", Some("int_not_eliminated")),
+    ("knl", "OFFCORE_RESPONSE_0", Some("partial_writes")),
+    ("knl", "OFFCORE_RESPONSE_0", Some("full_streaming_stores")),
+    ("knl", "OFFCORE_RESPONSE_0", Some("partial_streaming_stores")),
+    ("nhm nhm_ex", "MACRO_INSTS", Some("fusions_decoded")),
+];
+
 /// libpfm4 sees this machine, so ours must too.
 static OURS: LazyLock<Pfm> = LazyLock::new(|| {
     let mut options = Options::default();
@@ -93,7 +104,13 @@ fn is_corrected(event: Event, attributes: &str) -> bool {
         _ => false,
     };
     let may_overflow = |part: &str| part.split(|c: char| !c.is_ascii_hexdigit()).any(|digits| digits.len() > 16);
-    parts.len() > 60 || parts.iter().any(|part| is_thrice(part) || turns_a_side_off(part) || may_overflow(part))
+    let has_corrected_code = CORRECTED_CODES.iter().any(|&(pmus, name, umask)| {
+        let has_umask = umask.is_none_or(|umask| parts.iter().any(|part| part == umask));
+        pmus.split(' ').any(|pmu| pmu == event.pmu().name()) && name == event.name() && has_umask
+    });
+    has_corrected_code
+        || parts.len() > 60
+        || parts.iter().any(|part| is_thrice(part) || turns_a_side_off(part) || may_overflow(part))
 }
 
 /// Adds each attribute in lower case, with those that an alias stands for in its place.
