@@ -9,3 +9,4 @@ mod support;
 mod sysfs;
 mod tracepoints;
 mod vendor_names;
+mod x86_corrections;
