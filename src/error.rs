@@ -77,6 +77,10 @@ causes! {
     UnservedId, NotSupported, "no PMU has this id on this host";
     NoPerfEvents, NotSupported, "this kernel has no perf_event support";
     NoDevice, NotSupported, "the kernel has no device for this PMU";
+    ExtSelDropped, NotSupported, "Linux drops bit 21 of the event's code on this box, and would count another event";
+    FilterNeverWritten, NotSupported, "Linux never writes this box's filter bits, and would count without the filter";
+    FilterDropped, NotSupported, "Linux drops this filter with this umask, and would count without it";
+    UndefinedUmask, NotSupported, "the hardware has no such umask, and would count something else";
     UnknownPmu, NotFound, "no such PMU on this host";
     UnknownEvent, NotFound, "no such event on this host";
     UnknownDevice, NotFound, "no such device or event on this host";
@@ -167,6 +171,12 @@ impl Fault {
     #[inline]
     pub fn is_transient(self) -> bool {
         self.packed as u16 == Cause::Io as u16
+    }
+
+    /// Whether the string names an event, which the kernel would count wrongly. No other reading can say more.
+    pub fn is_miscount(self) -> bool {
+        use Cause::*;
+        matches!(self.cause(), ExtSelDropped | FilterNeverWritten | FilterDropped | UndefinedUmask)
     }
 
     /// Reports the cause under the code that libpfm4 gives it here.
@@ -274,4 +284,12 @@ impl std::error::Error for Error {}
 /// For something that is only tried: a refusal is `None`, but a transient failure is no answer and stays an error.
 pub(crate) fn unless_refused<T>(result: Result<T>) -> Result<Option<T>> {
     result.map(Some).or_else(|error| if error.is_transient() { Err(error) } else { Ok(None) })
+}
+
+/// For a name that is looked up: as [`unless_refused`], but an event that the kernel would miscount stays an error.
+pub(crate) fn unless_unknown<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.is_miscount() => Err(error),
+        other => unless_refused(other),
+    }
 }

@@ -113,7 +113,7 @@ static void attr_size_bounds_what_is_written(void)
 	const char *three_words = "hswep_unc_cbo0::UNC_C_TOR_INSERTS:NID_ALL:nf=1";
 	struct perf_event_attr whole;
 	OK(encode(three_words, &whole, NULL));
-	CHECK(whole.config2);
+	CHECK(whole.config1);
 
 	static const uint32_t sizes[] = { 0, 8, 16, 64, 72, 128, 136, 4096, UINT32_MAX };
 	for (size_t i = 0; i < LENGTH(sizes); i++) {

@@ -3,13 +3,11 @@
 use libpfm_tables::layout::{intel_uncore, x86};
 use libpfm_tables::{EventFlags, ModifierFlags, PmuFlags};
 
+use super::intel_uncore_driver;
 use super::registers::Registers;
-use crate::attr::PerfAttr;
+use crate::attr::{Layer, PerfAttr};
 use crate::error::{Cause, ErrorKind, Fault, Result};
 use crate::resolve::Named;
-
-/// The lookups in the last-level cache, and the inserts into and occupancy of the table of requests.
-const FILTERED_EVENTS: std::ops::RangeInclusive<u64> = 0x34..=0x36;
 
 #[inline]
 pub(super) fn encode(named: &Named, registers: &mut Registers, attr: &mut PerfAttr) -> Result<()> {
@@ -44,17 +42,19 @@ pub(super) fn encode(named: &Named, registers: &mut Registers, attr: &mut PerfAt
     let filter0 = registers.codes[1] | registers.extra[0];
     let filter1 =
         Some(registers.codes[2] | registers.extra[1]).filter(|bits| *bits != 0).unwrap_or(detail.extra[1].get());
-    registers.set_codes([control, filter0, filter1, 0]);
+    let mut codes = [control, filter0, filter1, 0];
+    if named.layer != Layer::Raw {
+        intel_uncore_driver::adapt(event, registers, &mut codes)?;
+    }
+    registers.set_codes(codes);
     registers.count = registers.count.max(1 + usize::from(forces_filter0));
 
-    let flags = event.pmu.flags();
-    let packs = flags.contains(PmuFlags::CHA_PACKING)
-        || (flags.contains(PmuFlags::CBOX_PACKING) && x86::UMASK.read(control) & 1 == 1);
+    let [control, filter0, filter1, _] = codes;
     attr.config = control;
     match registers.count {
         1 => {}
         2 => attr.config1 = filter0,
-        _ if packs && FILTERED_EVENTS.contains(&x86::EVENT.read(control)) => {
+        _ if event.pmu.flags().intersects(PmuFlags::CHA_PACKING | PmuFlags::CBOX_PACKING) => {
             attr.config1 = filter0 | intel_uncore::FILTER1.place(filter1)
         }
         _ => (attr.config1, attr.config2) = (filter0, filter1),

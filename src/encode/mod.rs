@@ -8,6 +8,7 @@ mod fields;
 mod full_name;
 mod intel;
 mod intel_uncore;
+mod intel_uncore_driver;
 mod mips;
 mod netburst;
 mod perf_layer;

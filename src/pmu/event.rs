@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use libpfm_tables::layout::intel_uncore;
 use libpfm_tables::rows::{DetailRow, EventRow, ModifierRow, U16, U32, UmaskRow};
 use libpfm_tables::{Catalog, Encoder, EventFlags, PmuFlags, Text, same_name, tag};
 
@@ -131,7 +132,11 @@ impl<'a> Event<'a> {
     /// `perf_event_attr.type`.
     #[inline]
     pub(crate) fn perf_type(self) -> Result<u32> {
-        if self.pmu.encoder() == Encoder::Perf { Ok(self.detail().number.get()) } else { self.pmu.perf_type() }
+        match self.pmu.encoder() {
+            Encoder::Perf => Ok(self.detail().number.get()),
+            Encoder::IntelUncore if self.code() == intel_uncore::FIXED_COUNTER => self.pmu.fixed_perf_type(),
+            _ => self.pmu.perf_type(),
+        }
     }
 
     #[inline]

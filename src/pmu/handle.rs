@@ -275,6 +275,16 @@ impl<'a> Pmu<'a> {
         }
     }
 
+    /// `perf_event_attr.type` for the event of a box's fixed counter.
+    #[cold]
+    pub(crate) fn fixed_perf_type(self) -> Result<u32> {
+        if self.instance.row.fixed_devices.is_empty() {
+            return self.perf_type();
+        }
+        let device = self.instance.fixed_device(self.set.kernel());
+        device.map_or(Ok(None), Device::perf_type)?.ok_or(Cause::NoDevice.into())
+    }
+
     #[cold]
     fn find_perf_type(self) -> Result<u32> {
         let instance = self.instance;

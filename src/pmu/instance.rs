@@ -154,11 +154,13 @@ impl Instance {
 
     /// The first of its device's names that exists for the box with this number.
     pub fn find_device<'k>(&self, kernel: &'k Kernel, box_number: u16) -> Option<Device<'k>> {
-        self.device_patterns().find_map(|pattern| {
-            let Some((before, after)) = pattern.split_once('#') else { return kernel.device_named(pattern) };
-            let lone = before.strip_suffix('_').filter(|_| box_number == 0 && after.is_empty());
-            kernel.device_named(&format!("{before}{box_number}{after}")).or_else(|| kernel.device_named(lone?))
-        })
+        self.device_patterns().find_map(|pattern| device_of_box(kernel, pattern, box_number))
+    }
+
+    /// The device that has its fixed counter, if the table names one.
+    pub fn fixed_device<'k>(&self, kernel: &'k Kernel) -> Option<Device<'k>> {
+        let mut patterns = self.catalog.name(self.row.fixed_devices).split(',');
+        patterns.find_map(|pattern| device_of_box(kernel, pattern, self.box_number))
     }
 
     /// The device that counts its events, if it is present.
@@ -274,4 +276,11 @@ impl Instance {
         }
         self.listed = self.end();
     }
+}
+
+/// Linux leaves the number off a lone box.
+fn device_of_box<'k>(kernel: &'k Kernel, pattern: &str, box_number: u16) -> Option<Device<'k>> {
+    let Some((before, after)) = pattern.split_once('#') else { return kernel.device_named(pattern) };
+    let lone = before.strip_suffix('_').filter(|_| box_number == 0 && after.is_empty());
+    kernel.device_named(&format!("{before}{box_number}{after}")).or_else(|| kernel.device_named(lone?))
 }

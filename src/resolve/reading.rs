@@ -98,11 +98,13 @@ impl Failures {
     }
 
     /// Fails on a transient error: that reading might have succeeded, so a later one could give the wrong event.
+    /// Also fails if the reading found an event that the kernel would miscount.
     pub fn note(&mut self, reading: Reading, error: Fault) -> Result<()> {
         match reading {
             _ if error.is_transient() && error.kind() == ErrorKind::NoMemory => return Err(error),
             // Clients probe for names, and know libpfm4's codes for those that they cannot have.
             _ if error.is_transient() => return Err(error.with_kind(self.libpfm4s.kind())),
+            _ if error.is_miscount() => return Err(error),
             // A subsystem may share its name with an event, such as `page-faults`, whose error then stands.
             Reading::Tracepoint if self.libpfm4_has_event() => {}
             Reading::Slashes | Reading::Tracepoint => self.decisive = Some(error),

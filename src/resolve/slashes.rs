@@ -8,7 +8,7 @@ use super::request::{Encode, Request};
 use super::selection::Literal;
 use super::{perf_symbol, terms};
 use crate::attr::{Layer, TYPE_RAW};
-use crate::error::{Cause, Result, unless_refused};
+use crate::error::{Cause, Result, unless_refused, unless_unknown};
 use crate::kernel::Device;
 use crate::pmu::PmuSet;
 use crate::syntax::{Slashed, TermList};
@@ -31,7 +31,7 @@ fn literal<'a>(request: &Request<'_, '_, 'a>) -> Result<Literal<'a>> {
     let mut draft = if let Some(device) = device {
         unless_refused(Draft::on_device(pmus, device, Words::default()))?.ok_or_else(unknown)?
     } else {
-        let found = unless_refused(encoder.encode_spec(&head))?.ok_or_else(unknown)?;
+        let found = unless_unknown(encoder.encode_spec(&head))?.ok_or_else(unknown)?;
         if found.has_settings {
             return Err(Cause::Malformed.at(head.text().span()));
         }

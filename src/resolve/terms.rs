@@ -9,7 +9,7 @@ use super::literal::Draft;
 use super::request::{Configuration, Encode};
 use super::vendor::spells_exactly;
 use crate::attr::{LayerModifier, TYPE_SOFTWARE};
-use crate::error::{Cause, Result, unless_refused};
+use crate::error::{Cause, Result, unless_unknown};
 use crate::kernel::Device;
 use crate::pmu::{Pmu, Vocabulary};
 use crate::syntax::{Term, TermValue, Word, generic_event, generic_name, raw_code};
@@ -118,7 +118,7 @@ impl<'a> TermReader<'_, 'a> {
                     continue;
                 };
                 let encoded = self.encoder.encode_candidate(&NamedCandidate::new(event, name, length, Grammar::Wide));
-                if let Some(found) = unless_refused(encoded)?.filter(|found| !found.has_settings) {
+                if let Some(found) = unless_unknown(encoded)?.filter(|found| !found.has_settings) {
                     return Ok(Some(found));
                 }
             }

@@ -3,6 +3,7 @@
 mod by_code;
 mod event_lists;
 mod explanations;
+mod intel_boxes;
 mod perf_syntax;
 #[path = "../support/mod.rs"]
 mod support;

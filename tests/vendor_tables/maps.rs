@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use libpfm::{Pfm, Pmu};
+use libpfm::{ErrorKind, Pfm, Pmu};
 use libpfm_import::{Architecture, Map, MapRow, read_text, table_files};
 use libpfm_tables::source::VendorName;
 use libpfm_tables::{Source, UnknownKeys, parse_number};
@@ -122,12 +122,25 @@ fn device(architecture: Architecture, chip: &str, unit: &str) -> String {
     }
 }
 
+/// Whether the row has bits that Linux drops on its box.
+fn is_miscounted(list: &str, row: &VendorName) -> bool {
+    match list.rsplit('/').next() {
+        Some("skylakex-upi" | "cascadelakex-upi") => row.config >> 32 != 0,
+        Some("jaketown-pcu" | "ivytown-pcu") => row.config & 1 << 21 != 0,
+        _ => false,
+    }
+}
+
 /// Where libpfm4 has the same name its encoding stands, but between slashes a name is always the vendor's.
 fn assert_has_list(pfm: &Pfm, pmu: Pmu, device: &str, list: &str, rows: &[VendorName]) {
     for row in rows {
         let found = pfm.find(format!("{}::{}", pmu.name(), row.name));
         assert_eq!(found.map(|event| event.pmu().id()).ok(), Some(pmu.id()), "{list}: {}", row.name);
         let encoding = pfm.encode(format!("{device}/{}/", row.name));
+        if is_miscounted(list, row) {
+            assert_eq!(encoding.unwrap_err().kind(), ErrorKind::NotSupported, "{list}: {}", row.name);
+            continue;
+        }
         let attr = *encoding.unwrap_or_else(|error| panic!("{list}: {}: {error}", row.name)).attr();
         assert_eq!((attr.config, attr.config1), (row.config, row.config1), "{list}: {}", row.name);
     }
@@ -148,7 +161,13 @@ fn walk(architecture: Architecture) {
         let is_hybrid = units.iter().any(|(unit, ..)| *unit == "atom");
         let device_of =
             |unit| if unit == "core" && is_hybrid { "cpu_core".to_owned() } else { device(architecture, chip, unit) };
-        let devices: Vec<_> = units.iter().map(|(unit, ..)| device_of(unit)).collect();
+        let mut devices: Vec<_> = units.iter().map(|(unit, ..)| device_of(unit)).collect();
+        // These have the fixed counter for the clock that another box lists.
+        devices.extend(match chip.as_str() {
+            "intel/sandybridge" | "intel/ivybridge" => Some("uncore_cbox_0".to_owned()),
+            "intel/pantherlake" => Some("uncore_cncu_0".to_owned()),
+            _ => None,
+        });
 
         let mut processors = processors(row);
         processors.retain(|(id, _)| map.rows_for(id).next().is_some_and(|first| first.path == *chip));

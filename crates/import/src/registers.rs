@@ -74,7 +74,18 @@ pub fn x86(record: &Record, name: &str, unit: &Unit, model: &X86Model) -> Result
         let value = parse_number(value.trim()).ok_or_else(|| format!("`{value}` is not a number"))?;
         place(term, value, format, &mut words)?;
     }
+    if is_bare_filter1(&words, unit, model) {
+        words[1] = intel_uncore::FILTER1.place(words[1]);
+    }
     Ok((words[0], words[1]))
+}
+
+/// For the table of requests of Skylake's CHA, both Intel's and Linux's files give the value of the second filter
+/// register as if it were all of `config1`. The driver takes that register from the upper half.
+fn is_bare_filter1(words: &Words, unit: &Unit, model: &X86Model) -> bool {
+    (model.family, model.model, unit.name()) == (6, SKYLAKE_SERVER, "cha")
+        && intel_uncore::TOR_EVENTS.contains(&x86::EVENT.read(words[0]))
+        && intel_uncore::FILTER1.read(words[1]) == 0
 }
 
 /// Fixed counters as perf spells them, which every kernel accepts.

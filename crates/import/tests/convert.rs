@@ -72,12 +72,16 @@ fn intel_core_fields_land_on_their_bits() {
 fn the_generation_decides_where_uncore_fields_go() {
     let ports = json!([{"EventName": "E", "Unit": "IIO", "EventCode": "0x83", "PortMask": "0x1", "FCMask": "0x7"}]);
     let opcode = json!([{"EventName": "E", "Unit": "CBOX", "EventCode": "0x35", "Filter": "filter_opc=0x182"}]);
+    let cha = json!([{"EventName": "E", "Unit": "CHA", "EventCode": "0x35", "Filter": "config1=0x40433"}]);
+    let whole_cha = json!([{"EventName": "E", "Unit": "CHA", "EventCode": "0x35", "Filter": "config1=0x3b00000000"}]);
     let fabric = json!([{"EventName": "E", "Unit": "DFPMC", "EventCode": "0x10c7"}]);
     for (pattern, events, file, row) in [
         ("GenuineIntel-6-55-[01234]", &ports, "intel", "E 0x701000000083"),
         ("GenuineIntel-6-6A", &ports, "intel", "E 0x7001000000083"),
         ("GenuineIntel-6-2D", &opcode, "intel", "E 0x35 config1=0xc1000000"),
         ("GenuineIntel-6-3F", &opcode, "intel", "E 0x35 config1=0x1820000000000000"),
+        ("GenuineIntel-6-55-[01234]", &cha, "intel", "E 0x35 config1=0x4043300000000"),
+        ("GenuineIntel-6-55-[01234]", &whole_cha, "intel", "E 0x35 config1=0x3b00000000"),
         ("AuthenticAMD-23-31", &fabric, "amd", "E 0x8000000000000c7"),
         ("AuthenticAMD-25-11", &fabric, "amd", "E 0x10000000c7"),
     ] {

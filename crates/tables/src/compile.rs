@@ -93,6 +93,7 @@ impl<'a> Compiler<'a> {
             name: self.writer.names.add(&pmu.name),
             label: self.writer.texts.add(&pmu.label),
             devices: self.writer.names.add(&pmu.devices),
+            fixed_devices: self.writer.names.add(&pmu.fixed_devices),
             ids: span(self.catalog.box_ids.len(), pmu.ids.len()),
             rules: span(self.catalog.rules.len(), pmu.rules.len()),
             first_box: pmu.first_box.into(),

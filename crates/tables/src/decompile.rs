@@ -25,6 +25,7 @@ impl Catalog {
             modifiers: extension.map(|table| self.modifier_keys(table.modifiers)),
             layer: LayerModifiers::from_bits_retain(row.layer.get()),
             devices: self.name(row.devices).to_owned(),
+            fixed_devices: self.name(row.fixed_devices).to_owned(),
             without_device: WithoutDevice::from_byte(row.without_device),
             plm: row.plm,
             counters: row.counters.get(),

@@ -154,6 +154,8 @@ pub mod intel_uncore {
 
     /// The event that selects a box's fixed counter.
     pub const FIXED_COUNTER: u64 = 0xff;
+    /// The inserts into a C-box's or CHA's table of requests (TOR), and its occupancy.
+    pub const TOR_EVENTS: [u64; 2] = [0x35, 0x36];
 
     pub const EVENT_EXTENSION: Format = bit(21);
     pub const EVENT: Format = x86::EVENT.and(EVENT_EXTENSION);
@@ -175,6 +177,21 @@ pub mod intel_uncore {
     pub const FILTER_NON_COHERENT: Format = config1(62, 62);
     pub const SANDY_BRIDGE_FILTER_STATE: Format = config1(18, 22);
     pub const SANDY_BRIDGE_FILTER_OPCODE: Format = config1(23, 31);
+
+    /// In a C-box's umask: the requests that match the opcode filter, all requests, and those that match the node filter.
+    pub const MATCH_OPCODE: Format = bit(8);
+    pub const MATCH_ALL: Format = bit(11);
+    pub const MATCH_NODE: Format = bit(14);
+    pub const FILTER_NODE: Format = config1(32, 47);
+    /// The opcode, and the bits that narrow it to non-coherent or isochronous requests.
+    pub const FILTER_REQUEST: Format = config1(52, 63);
+
+    /// Remote and local, in the filter of Skylake's CHA.
+    pub const CHA_FILTER_SOCKETS: Format = config1(32, 33);
+    pub const CHA_FILTER_ALL_OPCODES: Format = config1(35, 35);
+    /// Near memory, and all other.
+    pub const CHA_FILTER_MEMORIES: Format = config1(36, 37);
+    pub const CHA_FILTER_OPCODES: Format = config1(41, 60);
 }
 
 /// AMD's cores, and the units that they share.

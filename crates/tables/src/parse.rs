@@ -249,6 +249,7 @@ fn pmu(line: &mut Line, origin: Origin) -> Result<Pmu, String> {
     pmu.variant = line.string("variant");
     pmu.modifiers = modifier_keys(line)?;
     pmu.devices = line.string("device").unwrap_or_default();
+    pmu.fixed_devices = line.string("fixed_device").unwrap_or_default();
     pmu.without_device = line.keyword("without_device", WithoutDevice::from_word)?.unwrap_or(pmu.without_device);
     pmu.counters = line.number("counters")?.unwrap_or(0);
     pmu.fixed_counters = line.number("fixed")?.unwrap_or(0);

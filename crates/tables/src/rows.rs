@@ -39,6 +39,8 @@ rows! {
         pub name: Span,
         pub label: Span,
         pub devices: Span,
+        /// Where the events of the fixed counter go, if that is another device.
+        pub fixed_devices: Span,
         pub ids: Span,
         pub rules: Span,
         pub first_box: U16,

@@ -90,6 +90,7 @@ pub struct Pmu {
     pub layer: LayerModifiers,
     /// Comma-separated names in sysfs, tried in order.
     pub devices: String,
+    pub fixed_devices: String,
     pub without_device: WithoutDevice,
     pub plm: u8,
     pub counters: u16,
@@ -117,6 +118,7 @@ impl Pmu {
             modifiers: None,
             layer: LayerModifiers::SCHEDULING,
             devices: String::new(),
+            fixed_devices: String::new(),
             without_device: WithoutDevice::Unsupported,
             plm: 0,
             counters: 0,

@@ -165,6 +165,9 @@ bitflags! {
         const LISTS_FILTER0 = 1 << 12;
         const PLM_FROM_CORE = 1 << 13;
         const COUNTER_PER_EVENT = 1 << 14;
+        const DROPS_EXTSEL = 1 << 15;
+        const LOW_WORD_ONLY = 1 << 16;
+        const OPCODE_IN_FILTER0 = 1 << 17;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -206,6 +209,8 @@ bitflags! {
         const THRESHOLD = 1 << 9;
         const NO_MODIFIERS = 1 << 10;
         const REPEATED = 1 << 11;
+        /// libpfm4 lists it, but the hardware has no such umask.
+        const UNDEFINED = 1 << 12;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
