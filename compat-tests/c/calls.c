@@ -109,11 +109,11 @@ static void size_fields(void)
 
 static void attr_size_bounds_what_is_written(void)
 {
-	start_on("intel-hswep");
-	const char *three_words = "hswep_unc_cbo0::UNC_C_TOR_INSERTS:NID_ALL:nf=1";
+	start_on("intel-bdx");
+	const char *three_words = "bdx_unc_cbo0::UNC_C_LLC_VICTIMS:F_STATE:NID:nf=1";
 	struct perf_event_attr whole;
 	OK(encode(three_words, &whole, NULL));
-	CHECK(whole.config1);
+	CHECK(whole.config2);
 
 	static const uint32_t sizes[] = { 0, 8, 16, 64, 72, 128, 136, 4096, UINT32_MAX };
 	for (size_t i = 0; i < LENGTH(sizes); i++) {

@@ -1,7 +1,7 @@
 //! The boxes of Intel's uncores: a control register and up to two filters, whose fields the tables give.
 
 use libpfm_tables::layout::{intel_uncore, x86};
-use libpfm_tables::{EventFlags, ModifierFlags, PmuFlags};
+use libpfm_tables::{EventFlags, ModifierFlags, PmuFlags, UmaskFlags};
 
 use super::intel_uncore_driver;
 use super::registers::Registers;
@@ -43,7 +43,8 @@ pub(super) fn encode(named: &Named, registers: &mut Registers, attr: &mut PerfAt
     let filter1 =
         Some(registers.codes[2] | registers.extra[1]).filter(|bits| *bits != 0).unwrap_or(detail.extra[1].get());
     let mut codes = [control, filter0, filter1, 0];
-    if named.layer != Layer::Raw {
+    let is_verbatim = registers.named_flags.contains(UmaskFlags::VERBATIM);
+    if named.layer != Layer::Raw && !is_verbatim {
         intel_uncore_driver::adapt(event, registers, &mut codes)?;
     }
     registers.set_codes(codes);
@@ -54,7 +55,7 @@ pub(super) fn encode(named: &Named, registers: &mut Registers, attr: &mut PerfAt
     match registers.count {
         1 => {}
         2 => attr.config1 = filter0,
-        _ if event.pmu.flags().intersects(PmuFlags::CHA_PACKING | PmuFlags::CBOX_PACKING) => {
+        _ if !is_verbatim && event.pmu.flags().intersects(PmuFlags::CHA_PACKING | PmuFlags::CBOX_PACKING) => {
             attr.config1 = filter0 | intel_uncore::FILTER1.place(filter1)
         }
         _ => (attr.config1, attr.config2) = (filter0, filter1),

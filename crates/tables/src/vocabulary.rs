@@ -211,6 +211,8 @@ bitflags! {
         const REPEATED = 1 << 11;
         /// libpfm4 lists it, but the hardware has no such umask.
         const UNDEFINED = 1 << 12;
+        /// The perf layers give each register a word of the attr, as libpfm4 does, whatever Linux makes of them.
+        const VERBATIM = 1 << 13;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
