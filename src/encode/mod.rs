@@ -9,6 +9,7 @@ mod full_name;
 mod ibs;
 mod intel;
 mod intel_uncore;
+mod intel_uncore_driver;
 mod mips;
 mod netburst;
 mod perf_layer;
