@@ -45,3 +45,13 @@ fn stray_lines_in_cpuinfo_mislead_neither_detection_nor_a_snapshot() {
         assert_eq!([core(&pfm).name(), core(&copy).name()], [name; 2]);
     }
 }
+
+/// Event 9 is the data cache's reads on the lower counter, and their misses on the upper.
+#[test]
+fn sparcs_counter_bits_are_the_drivers() {
+    let pfm = host_with_cpuinfo("sparc64", "pmu\t\t: ultra3\n");
+    for (event, config) in [("DC_rd", 0x9_0002), ("DC_rd_miss", 0x9_0001), ("Instr_cnt", 0x1_0003)] {
+        assert_eq!(encode(&pfm, event), Ok((4, config)), "{event}");
+    }
+    assert_eq!(pfm.encode_raw("DC_rd", libpfm::Levels::default()).unwrap().codes(), [9, 1]);
+}
