@@ -36,7 +36,8 @@ impl<'a> Decoder<'a> {
         };
         let complete = if self.has_settings { reaching(&target) } else { Some(text.to_owned()) };
         let complete = complete.or_else(|| {
-            let filterable = event.pmu.filterable_levels();
+            let pmu = event.pmu;
+            let filterable = if pmu.follows_driver() { pmu.driver_levels(attr.type_) } else { pmu.filterable_levels() };
             target.exclude_hv &= filterable.contains(Levels::HYPERVISOR);
             target.exclude_guest &= filterable.contains(Levels::USER);
             reaching(&target)

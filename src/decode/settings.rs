@@ -19,8 +19,9 @@ pub(super) fn with_settings(
     let levels = |attr: &PerfAttr| [("u", attr.exclude_user), ("k", attr.exclude_kernel), ("h", attr.exclude_hv)];
     if levels(target) != levels(plain) {
         // A level that the PMU cannot filter is counted without being named.
+        let filters_if_asked = event.pmu.driver_levels(plain.type_).is_empty();
         let takes_h =
-            lists(LayerModifiers::H) || (spelling == Spelling::Perf && (plain.exclude_hv || !event.pmu.can_filter()));
+            lists(LayerModifiers::H) || (spelling == Spelling::Perf && (plain.exclude_hv || filters_if_asked));
         let takes_k = lists(LayerModifiers::K) || spelling == Spelling::Perf;
         let is_taken = |name| (name != "h" || takes_h) && (name != "k" || takes_k);
         let named = levels(target).into_iter().filter(|(name, is_excluded)| !is_excluded && is_taken(*name));

@@ -35,12 +35,14 @@ pub(crate) struct Target<'s> {
     pub start: &'s PerfAttr,
     /// The modifiers of the group that the event stands in.
     pub group: PerfModifiers,
+    /// An event of a list gets the levels that Linux can filter, and not those that libpfm4 knows of.
+    pub is_in_list: bool,
 }
 
 impl<'s> Target<'s> {
     #[inline]
     pub fn new(layer: Layer, levels: Levels, start: &'s PerfAttr) -> Self {
-        Self { layer, levels, start, group: PerfModifiers::default() }
+        Self { layer, levels, start, group: PerfModifiers::default(), is_in_list: false }
     }
 }
 
@@ -80,6 +82,9 @@ fn encode_named(named: &Named, target: &Target, encoding: &mut Encoding) -> Resu
     attr.type_ = event.perf_type()?;
     let mut settings = perf_layer::settings_of(named, registers.takes_no_modifiers())?;
     settings.add(target.group)?;
+    if target.is_in_list | event.pmu.follows_driver() {
+        return perf_layer::apply_for_driver(settings, event.pmu.driver_levels(attr.type_), levels, encoding);
+    }
     perf_layer::apply(&settings, event.pmu.filterable_levels(), levels, encoding)
 }
 
@@ -94,5 +99,5 @@ fn encode_literal(literal: &Literal, target: &Target, encoding: &mut Encoding) -
         return if settings.is_given { Err(Cause::NeedsPerfLayer.into()) } else { Ok(()) };
     }
     settings.add(target.group)?;
-    perf_layer::apply(&settings, literal.filterable, target.levels, encoding)
+    perf_layer::apply_for_driver(settings, literal.filterable, target.levels, encoding)
 }

@@ -57,6 +57,17 @@ pub(super) fn apply(settings: &Settings, filterable: Levels, default: Levels, en
     Ok(())
 }
 
+/// As [`apply`], with the levels that Linux can filter.
+#[inline(never)]
+pub(super) fn apply_for_driver(
+    settings: Settings,
+    filterable: Levels,
+    default: Levels,
+    encoding: &mut Encoding,
+) -> Result<()> {
+    apply(&settings, filterable, default, encoding)
+}
+
 /// What perf's `P` asks for: the highest `precise_ip` that the kernel offers.
 #[cold]
 fn most_precise(pmu: Pmu) -> Result<u8> {

@@ -22,7 +22,8 @@ pub(crate) fn event_list<'a>(pmus: &'a PmuSet, list: &[u8], levels: Levels) -> R
     let start = PerfAttr::default();
     let (mut counters, mut groups, mut position) = (Vec::new(), Vec::new(), 0);
     for member in split_list(list)? {
-        let target = Target { group: member.modifiers, ..Target::new(Layer::PerfEventExt, levels, &start) };
+        let target =
+            Target { group: member.modifiers, is_in_list: true, ..Target::new(Layer::PerfEventExt, levels, &start) };
         let events = events_of(pmus, member.text.bytes, &target).map_err(|error| error.within(member.text.span()))?;
         for (name, on_units) in events {
             for placed in on_units {

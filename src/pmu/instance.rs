@@ -55,6 +55,10 @@ pub(super) struct Instance {
     pub is_present: bool,
     /// A core PMU after the first, which reports the type OS-generic.
     pub is_further_core: bool,
+    /// The levels that Linux's driver can leave out of a count. `row.plm` has those that libpfm4 knows of.
+    pub driver_levels: Levels,
+    /// Whether even libpfm4's form of string gets the driver's levels.
+    pub follows_driver: bool,
     /// Bit n hides each event's nth modifier.
     pub hidden_modifiers: u16,
     /// The perf layers' modifiers that its events take: those without the flag `precise`, and those with it.
@@ -89,6 +93,8 @@ impl Instance {
             kernel_events: None,
             is_present: true,
             is_further_core: false,
+            driver_levels: Levels::empty(),
+            follows_driver: false,
             hidden_modifiers: 0,
             layer_modifiers: Default::default(),
             perf_type: AtomicU32::new(UNKNOWN_TYPE),
@@ -208,6 +214,13 @@ impl Instance {
     /// Sets the levels that it can filter, which the perf layers' modifiers of the generic events follow.
     pub fn set_levels(&mut self, levels: u8, can_filter: bool) {
         self.row.plm = levels;
+        self.driver_levels = Levels::from_bits_retain(levels);
+        if self.row.flags().contains(PmuFlags::FILTERS_KERNEL) {
+            self.driver_levels |= Levels::USER | Levels::KERNEL;
+        }
+        if self.row.flags().contains(PmuFlags::FILTERS_HYPERVISOR) {
+            self.driver_levels |= Levels::HYPERVISOR;
+        }
         let listed = LayerModifiers::from_bits_retain(self.row.layer.get());
         self.layer_modifiers = if self.row.encoder() == Encoder::Perf {
             // PAPI can count on a RISC-V core that cannot filter only if `u` and `k` are accepted.

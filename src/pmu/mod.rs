@@ -4,6 +4,7 @@ mod absent;
 mod attribute;
 mod detect;
 mod event;
+mod filter;
 mod handle;
 mod ids;
 mod instance;

@@ -8,14 +8,18 @@ use crate::machine::Machine;
 /// Marks every core PMU after the first, and lets the generic PMUs filter the levels that the first can.
 pub(super) fn settle_cores(present: &mut [Instance], machine: &Machine) {
     let mut first_levels = None;
+    let mut driver_levels = None;
     let mut has_core = false;
     for instance in present.iter_mut().filter(|instance| instance.row.pmu_type() == PmuType::Core) {
         if !machine.can_filter {
             instance.set_levels(0, false);
         }
         first_levels.get_or_insert(instance.row.plm);
-        // PAPI overlooks `ix86arch` and `amd64_fam17h`.
         let flags = instance.row.flags();
+        if flags.intersects(PmuFlags::NO_FILTER | PmuFlags::FILTERS_KERNEL) {
+            driver_levels.get_or_insert(instance.driver_levels);
+        }
+        // PAPI overlooks `ix86arch` and `amd64_fam17h`.
         if flags.contains(PmuFlags::FALLBACK) || !flags.intersects(PmuFlags::ARCHITECTURAL | PmuFlags::DEPRECATED) {
             instance.is_further_core = std::mem::replace(&mut has_core, true);
         }
@@ -24,6 +28,10 @@ pub(super) fn settle_cores(present: &mut [Instance], machine: &Machine) {
         let is_riscv_generic = machine.arch == Arch::Riscv && instance.is_generic();
         if instance.row.flags().contains(PmuFlags::PLM_FROM_CORE) || is_riscv_generic {
             instance.set_levels(first_levels.unwrap_or(instance.row.plm), machine.can_filter);
+        }
+        if instance.is_generic() {
+            instance.driver_levels = driver_levels.unwrap_or(instance.driver_levels);
+            instance.follows_driver = !machine.can_filter;
         }
     }
 }

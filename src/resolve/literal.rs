@@ -30,7 +30,7 @@ pub(super) fn is_kernels_own(perf_type: u32) -> bool {
 
 impl<'a> Draft<'a> {
     pub fn new(pmu: Pmu<'a>, perf_type: u32, words: Words) -> Self {
-        let (event, filterable) = (pmu.nameless_event(), pmu.filterable_levels());
+        let (event, filterable) = (pmu.nameless_event(), pmu.driver_levels(perf_type));
         Self { event, perf_type, words, bp_type: None, settings: Settings::default(), filterable, device: None }
     }
 
@@ -95,7 +95,7 @@ impl<'a> Draft<'a> {
         let (settings, pmu) = (&mut self.settings, self.event.pmu);
         let names_side = settings.guest.or(settings.host).is_some();
         let is_box = self.filterable.is_empty() && self.device.is_some() && !pmu.is_core();
-        if is_box && (settings.levels.is_some() || names_side) && pmu.set().machine().can_filter {
+        if is_box && (settings.levels.is_some() || names_side) {
             self.filterable = Levels::all();
             settings.levels.get_or_insert(Levels::all());
             if !names_side {

@@ -1,17 +1,8 @@
-use libpfm::{ErrorKind, Levels, Pfm};
+use libpfm::{ErrorKind, Levels};
 use serde_json::json;
 
+use crate::support::answers::summary;
 use crate::support::hosts::{changed_host, host};
-
-/// Position, leader, device, type and config.
-fn summary<'a>(pfm: &'a Pfm, list: &str) -> Vec<(usize, usize, &'a str, u32, u64)> {
-    let counters = pfm.event_list(list, Levels::default()).unwrap();
-    let row = |counter: libpfm::Counter<'a>| {
-        let attr = counter.encoding.attr();
-        (counter.position, counter.leader, counter.device.unwrap_or("-"), attr.type_, attr.config)
-    };
-    counters.into_iter().map(row).collect()
-}
 
 #[test]
 fn commas_between_slashes_belong_to_the_event() {

@@ -1,6 +1,6 @@
 //! What the tests ask of a host, in forms that are short to compare.
 
-use libpfm::{ErrorKind, Pfm, Pmu, PmuKind};
+use libpfm::{ErrorKind, Levels, PerfAttr, Pfm, Pmu, PmuKind};
 
 /// The PMU of type core. PAPI needs exactly one beside the two that it ignores, with an id that old clients reach.
 #[track_caller]
@@ -19,7 +19,27 @@ pub fn encode(pfm: &Pfm, event: &str) -> Result<(u32, u64), ErrorKind> {
 /// The `exclude_` bits that an event gets, by name.
 #[track_caller]
 pub fn excluded(pfm: &Pfm, event: &str) -> String {
-    let attr = *pfm.encode(event).unwrap().attr();
+    exclude_bits(pfm.encode(event).unwrap().attr())
+}
+
+/// The same for an event that stands in a list.
+#[track_caller]
+pub fn excluded_in_list(pfm: &Pfm, event: &str) -> String {
+    exclude_bits(pfm.event_list(event, Levels::default()).unwrap()[0].encoding.attr())
+}
+
+/// The position, leader, device, type and config of each counter of a list.
+#[track_caller]
+pub fn summary<'a>(pfm: &'a Pfm, list: &str) -> Vec<(usize, usize, &'a str, u32, u64)> {
+    let counters = pfm.event_list(list, Levels::default()).unwrap();
+    let row = |counter: libpfm::Counter<'a>| {
+        let attr = counter.encoding.attr();
+        (counter.position, counter.leader, counter.device.unwrap_or("-"), attr.type_, attr.config)
+    };
+    counters.into_iter().map(row).collect()
+}
+
+fn exclude_bits(attr: &PerfAttr) -> String {
     let bits = [
         (attr.exclude_user, "user"),
         (attr.exclude_kernel, "kernel"),

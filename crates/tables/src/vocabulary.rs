@@ -153,6 +153,12 @@ bitflags! {
         const RAW_UMASK = 1;
         const NEEDS_DEVICE = 1 << 1;
         const FALLBACK = 1 << 2;
+        /// Linux refuses its events if they have any `exclude_` bit.
+        const NO_FILTER = 1 << 27;
+        /// Linux tells user code from the kernel, although libpfm4's `plm` does not say so.
+        const FILTERS_KERNEL = 1 << 28;
+        /// The same for the hypervisor.
+        const FILTERS_HYPERVISOR = 1 << 29;
         const DEPRECATED = 1 << 3;
         const ARCH_DEFAULT = 1 << 4;
         const ARCHITECTURAL = 1 << 5;

@@ -1,0 +1,35 @@
+//! The `exclude_` bits, where Linux's drivers and libpfm4 disagree about them.
+
+use crate::support::answers::{excluded, excluded_in_list};
+use crate::support::hosts::host;
+
+#[test]
+fn lists_and_perfs_syntax_filter_where_libpfm4_does_not() {
+    for (name, classic, perfs, bits) in [
+        ("ibm-z15", "instructions:u", "cpum_cf/event=1/u", "kernel guest"),
+        ("ibm-z15", "CPU_CYCLES:u", "cycles/name=c/u", "kernel guest"),
+        ("ibm-power7", "PM_CYC:u", "cpu/event=0x1e/u", "kernel hv guest"),
+        ("ibm-power4", "cycles:u", "4:7:u", "kernel hv guest"),
+        ("arm-cortex-a9", "page-faults:u", "software/config=2/u", "kernel guest"),
+    ] {
+        let pfm = host(name);
+        assert!(!excluded(&pfm, classic).contains("kernel"), "{classic}");
+        assert_eq!([excluded_in_list(&pfm, classic), excluded(&pfm, perfs)], [bits; 2], "{classic}");
+    }
+}
+
+#[test]
+fn a_raw_code_in_a_list_gets_no_bit_that_the_cores_driver_refuses() {
+    assert_eq!(excluded_in_list(&host("ibm-z15"), "r80"), "guest");
+    assert_eq!(excluded_in_list(&host("arm-cortex-a9"), "r11"), "");
+    assert_eq!(excluded_in_list(&host("intel-skx"), "r11"), "hv guest");
+}
+
+#[test]
+fn the_kernels_own_events_filter_on_a_core_that_cannot() {
+    let pfm = host("riscv-sifive-u74");
+    for event in ["page-faults:u", "faults:u", "software/config=2/u", "mem:0x1000:u"] {
+        assert_eq!([excluded(&pfm, event), excluded_in_list(&pfm, event)], ["kernel guest"; 2], "{event}");
+    }
+    assert_eq!(excluded_in_list(&pfm, "cycles:u"), "");
+}
