@@ -77,7 +77,12 @@ fn on_each_kind_of_core<'a>(pmus: &'a PmuSet, first: Encoding<'a>) -> Result<Vec
             cores.extend(device.perf_type()?.map(|own_type| (device, own_type)));
         }
     }
-    if cores.len() < 2 {
+    let must_name_device = match cores[..] {
+        [] => false,
+        [(only, _)] => type_ == TYPE_RAW && would_miss(pmus, only, config)?,
+        _ => true,
+    };
+    if !must_name_device {
         return Ok(vec![Placed { encoding: first, device: None }]);
     }
     // The top-down events are those of the big cores.
@@ -90,4 +95,13 @@ fn on_each_kind_of_core<'a>(pmus: &'a PmuSet, first: Encoding<'a>) -> Result<Vec
         Placed { encoding: first.retargeted(type_, config), device: Some(device) }
     };
     Ok(cores.into_iter().map(on_core).collect())
+}
+
+/// Whether type 4 would take a raw code to another device than the core's, and one that has no such event.
+/// On IBM Z, it is the sampler's type.
+fn would_miss(pmus: &PmuSet, core: Device, code: u64) -> Result<bool> {
+    let Some(other) = pmus.kernel().device_of_type(TYPE_RAW)?.filter(|device| *device != core) else {
+        return Ok(false);
+    };
+    Ok(pmus.owner(other)?.is_some_and(|owner| owner.table_events().all(|event| event.code() != code)))
 }

@@ -1,7 +1,7 @@
 use libpfm::{ErrorKind, Pfm};
 use serde_json::{Value, json};
 
-use crate::support::answers::{core, encode, listed};
+use crate::support::answers::{core, encode, listed, summary};
 use crate::support::models::host_with_files;
 
 fn files(machine: u16, versions: &str) -> Value {
@@ -56,4 +56,13 @@ fn activity_counters_go_to_their_own_devices() {
     let pfm = partition(files(3931, "3.7"));
     assert_eq!(encode(&pfm, "KM_DEA"), Ok((9, 0x1001)));
     assert_eq!(encode(&pfm, "pai_ext::NNPA_ADD"), Ok((10, 0x1801)));
+}
+
+#[test]
+fn a_raw_code_in_a_list_is_a_counter_unless_the_sampler_has_it() {
+    let pfm = partition(files(8561, "3.6"));
+    assert_eq!(
+        summary(&pfm, "{r1,cycles},rb0000"),
+        [(0, 0, "cpum_cf", 8, 1), (1, 0, "-", 0, 0), (2, 2, "-", 4, 0xb0000)]
+    );
 }
