@@ -36,10 +36,19 @@ pub(crate) fn kinds_of_core(pmus: &PmuSet) -> Result<Vec<Pmu<'_>>> {
 
 /// The PMUs that may count the same events as this one, which is among them: every core, or the boxes of its family.
 pub(crate) fn peers(pmu: Pmu<'_>) -> Result<Vec<Pmu<'_>>> {
-    let family = |pmu: Pmu| pmu.name().replace(|c: char| c.is_ascii_digit(), "");
     let own_family = family(pmu);
     let is_peer = |other: &Pmu| if pmu.is_core() { other.is_core() } else { family(*other) == own_family };
     Ok(pmu.set().with_tables().chain(pmu.set().without_tables()?).filter(is_peer).collect())
+}
+
+/// A box's name without its numbers. A device's own name may end in an address, as `smmuv3_pmcg_ff880` does.
+fn family(pmu: Pmu) -> String {
+    let is_address = |end: &str| end.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let stem = match pmu.name().rsplit_once('_') {
+        Some((stem, end)) if is_address(end) && pmu.device_name() == Some(pmu.name()) => stem,
+        _ => pmu.name(),
+    };
+    stem.replace(|c: char| c.is_ascii_digit(), "")
 }
 
 /// The devices of a PMU's family of boxes, also those for which no id was left.

@@ -30,6 +30,17 @@ fn natural_order(name: &str) -> (&str, usize, &str) {
     (name.trim_end_matches(|c: char| c.is_ascii_digit()), name.len(), name)
 }
 
+/// perf's rule: the rest of a box's name is a number, perhaps an address, with at most one underscore.
+fn is_stem_of(stem: &str, name: &str) -> bool {
+    let Some(rest) = name.strip_prefix(stem).filter(|_| !stem.is_empty()) else { return false };
+    // `cha_1` is one box, and not the stem of `cha_10`.
+    let cuts_a_number = stem.ends_with(|c: char| c.is_ascii_digit()) && !rest.starts_with('_');
+    let digits = rest.replacen('_', "", 1);
+    // A letter or two are more likely a word, as in `amd_df`.
+    let is_digit = if digits.len() < 3 { u8::is_ascii_digit } else { u8::is_ascii_hexdigit };
+    !cuts_a_number && !digits.is_empty() && !rest.ends_with('_') && digits.as_bytes().iter().all(is_digit)
+}
+
 impl Kernel {
     /// Until [`Self::list_devices`], it has none.
     pub fn new(host: Host) -> Self {
@@ -88,12 +99,7 @@ impl Kernel {
         if let Some(device) = self.device_named(name) {
             return Ok(vec![device]);
         }
-        let is_number =
-            |text: &str| text.starts_with(|c: char| c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_hexdigit());
-        let fits = |own: &str| {
-            glob::matches(name, own)
-                || own.strip_prefix(name).and_then(|rest| rest.strip_prefix('_')).is_some_and(is_number)
-        };
+        let fits = |own: &str| glob::matches(name, own) || is_stem_of(name, own);
         let mut matching = Vec::new();
         for device in self.devices() {
             let is_named = fits(device.name()) || device.name().strip_prefix("uncore_").is_some_and(fits);

@@ -97,3 +97,29 @@ fn patterns_cannot_fill_the_memory() {
     assert_eq!(count(3), Ok(60));
     assert_eq!(count(16_000).unwrap_err().kind(), ErrorKind::TooMany);
 }
+
+#[test]
+fn boxes_may_be_numbered_by_address_or_without_an_underscore() {
+    let families = [
+        ("arm_dmc620", &["arm_dmc620_10008c000", "arm_dmc620_10008cc00", "arm_dmc620_10008d000"][..]),
+        ("smmuv3_pmcg", &["smmuv3_pmcg_100", "smmuv3_pmcg_ff880"]),
+        ("imx8_ddr", &["imx8_ddr0", "imx8_ddr1"]),
+        ("hisi_sccl3_ddrc", &["hisi_sccl3_ddrc0_1", "hisi_sccl3_ddrc1_1"]),
+        ("cha", &["uncore_cha_1", "uncore_cha_10"]),
+        ("acme_df", &["acme_df"]),
+    ];
+    let pfm = changed_host("arm-neoverse-n1", |snapshot| {
+        let boxes = families.iter().flat_map(|(stem, boxes)| boxes.iter().map(move |name| (stem, name)));
+        for (perf_type, (stem, name)) in (20..).zip(boxes) {
+            snapshot["devices"][name] = json!({"type": perf_type.to_string(), "cpumask": "0"});
+            snapshot["devices"][name][format!("events/{stem}_ticks")] = json!("config=1");
+        }
+    });
+    let devices = |list: &str| Vec::from_iter(summary(&pfm, list).into_iter().map(|counter| counter.2));
+    for (stem, boxes) in families {
+        assert_eq!(devices(&format!("{stem}_ticks")), boxes);
+        assert_eq!(devices(&format!("{stem}/config=1/")), boxes);
+    }
+    assert_eq!(devices("cha_1/config=1/"), ["uncore_cha_1"]);
+    assert_eq!(pfm.encode("acme/config=1/").unwrap_err().kind(), ErrorKind::NotFound);
+}
