@@ -15,6 +15,8 @@ pub(crate) struct Machine {
     pub arch: Arch,
     /// One for each kind of core. Only Arm tells several apart.
     pub processors: Vec<Processor>,
+    /// On Arm: each CPU that is of another kind than the one before it, with the `cpu` of its kind's [`Processor`].
+    changes_of_kind: Vec<(u32, u32)>,
     /// CPUID leaf 0xA, on Intel.
     pub perfmon_leaf: [u32; 4],
     /// False on RISC-V cores for which Linux refuses every `exclude_` bit.
@@ -81,9 +83,20 @@ impl Machine {
         }
     }
 
+    /// The CPU that stands for this one's kind of core, as in [`Processor::cpu`].
+    pub fn kind_of(&self, cpu: u32) -> Option<u32> {
+        self.changes_of_kind.iter().rfind(|(first, _)| *first <= cpu).map(|(_, kind)| *kind)
+    }
+
     /// A machine of which only the architecture is known.
     pub fn unknown(arch: Arch) -> Self {
-        Self { arch, processors: vec![Processor::default()], perfmon_leaf: [0; 4], can_filter: true }
+        Self {
+            arch,
+            processors: vec![Processor::default()],
+            changes_of_kind: Vec::new(),
+            perfmon_leaf: [0; 4],
+            can_filter: true,
+        }
     }
 
     pub fn identify(host: &Host, options: &Options) -> Result<Self> {
@@ -93,12 +106,12 @@ impl Machine {
         match machine.arch {
             Arch::X86_64 | Arch::I686 => machine.perfmon_leaf = identify_x86(host, processor),
             Arch::Aarch64 | Arch::Arm => {
-                let kinds = arm_kinds(&match &options.cpuinfo {
+                let (kinds, changes) = arm_kinds(&match &options.cpuinfo {
                     Some(replacement) => Host::read_replacement(replacement)?.unwrap_or_default(),
                     None => cpuinfo()?,
                 });
                 if !kinds.is_empty() {
-                    machine.processors = kinds;
+                    (machine.processors, machine.changes_of_kind) = (kinds, changes);
                 }
             }
             Arch::Power => identify_power(host, &cpuinfo()?, processor)?,
@@ -150,8 +163,10 @@ fn identify_x86(host: &Host, processor: &mut Processor) -> [u32; 4] {
     leaf
 }
 
-fn arm_kinds(cpuinfo: &str) -> Vec<Processor> {
+/// Also returns where the kind changes.
+fn arm_kinds(cpuinfo: &str) -> (Vec<Processor>, Vec<(u32, u32)>) {
     let mut kinds: Vec<Processor> = Vec::new();
+    let mut changes: Vec<(u32, u32)> = Vec::new();
     let (mut cpu, mut implementer) = (0, None);
     for (key, value) in fields(cpuinfo) {
         match key {
@@ -161,14 +176,18 @@ fn arm_kinds(cpuinfo: &str) -> Vec<Processor> {
                 let mut kind = Processor { cpu, ..Processor::default() };
                 kind.set_number(Fact::Implementer, implementer);
                 kind.set_number(Fact::Part, parse_number(value));
-                if kinds.len() < MOST_KINDS && kinds.iter().all(|known| known.numbers != kind.numbers) {
+                let known = kinds.iter().find(|known| known.numbers == kind.numbers).map(|known| known.cpu);
+                if known.is_none() || changes.last().map(|(_, kind)| *kind) != known {
+                    changes.push((cpu, known.unwrap_or(cpu)));
+                }
+                if kinds.len() < MOST_KINDS && known.is_none() {
                     kinds.push(kind);
                 }
             }
             _ => {}
         }
     }
-    kinds
+    (kinds, changes)
 }
 
 fn identify_power(host: &Host, cpuinfo: &str, processor: &mut Processor) -> Result<()> {

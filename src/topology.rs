@@ -20,9 +20,31 @@ fn cores_with_devices(pmus: &PmuSet) -> Result<Vec<(Pmu<'_>, Device<'_>)>> {
     Ok(cores)
 }
 
-/// One device for each kind of core, in search order.
+/// The devices that count in the cores, in search order. Each has CPUs of its own.
 pub(crate) fn core_devices(pmus: &PmuSet) -> Result<Vec<Device<'_>>> {
-    Ok(cores_with_devices(pmus)?.into_iter().map(|(_, device)| device).collect())
+    let mut devices = Vec::new();
+    for (pmu, device) in cores_with_devices(pmus)? {
+        devices.push(device);
+        devices.extend(further_devices(pmu)?);
+    }
+    Ok(devices)
+}
+
+/// The devices of a core PMU beside its own. With ACPI, Linux makes one for each variant and revision of an Arm core.
+pub(crate) fn further_devices(pmu: Pmu<'_>) -> Result<Vec<Device<'_>>> {
+    let (pmus, mut further) = (pmu.set(), Vec::new());
+    if pmu.is_core() && pmus.machine().kind_of(pmu.cpu()).is_some() {
+        for device in pmus.kernel().devices().filter(|device| pmus.is_searched(*device)) {
+            let first_cpu = device.cpu_list("cpus")?.and_then(|cpus| cpus.first().copied());
+            if first_cpu.and_then(|cpu| pmus.machine().kind_of(cpu)) == Some(pmu.cpu())
+                && pmu.device()? != Some(device)
+                && !pmus.owner(device)?.is_some_and(Pmu::is_core)
+            {
+                further.push(device);
+            }
+        }
+    }
+    Ok(further)
 }
 
 /// One PMU for each kind of core, the biggest first. The first is there even if the kernel has no device for it.

@@ -4,9 +4,9 @@ use libpfm_tables::Encoder;
 
 use crate::attr::{PerfAttr, TYPE_CACHE, TYPE_HARDWARE, TYPE_RAW, TYPE_SOFTWARE, TYPE_TRACEPOINT};
 use crate::encode::{Encoding, Target};
-use crate::error::{Result, unless_refused};
+use crate::error::{Cause, Result, unless_refused};
 use crate::kernel::Device;
-use crate::pmu::PmuSet;
+use crate::pmu::{Pmu, PmuSet};
 use crate::syntax::{EventSpec, Slashed};
 use crate::{read, topology};
 
@@ -26,32 +26,51 @@ pub(super) fn on_every_unit<'a>(pmus: &'a PmuSet, spec: &EventSpec, target: &Tar
     if pmu.is_generic() {
         return on_each_kind_of_core(pmus, first);
     }
-    let mut placed = vec![Placed { encoding: first, device: pmu.device()? }];
-    // `pmu::event` and `type:config` say where they count.
-    if spec.pmu.is_some() || spec.name().first().is_some_and(|byte| byte.is_ascii_digit()) {
+    // `type:config` and `pmu::event` say where they count.
+    if spec.name().first().is_some_and(|byte| byte.is_ascii_digit()) && spec.pmu.is_none() {
+        return Ok(vec![Placed { encoding: first, device: pmu.device()? }]);
+    }
+    let mut placed = on_devices_of(pmu, first)?;
+    if spec.pmu.is_some() {
         return Ok(placed);
     }
     for peer in topology::peers(pmu)? {
-        if let Some(device) = peer.device()?
+        if peer.id() != pmu.id()
+            && peer.device()?.is_some()
             && let Some(encoding) = unless_refused(read::encode(pmus, &spec.on_pmu(peer.name()), target))?
         {
-            add_if_new(&mut placed, encoding, device);
+            on_devices_of(peer, encoding)?.into_iter().for_each(|new| add_if_new(&mut placed, new));
         }
     }
     // A box for which no id was left has no PMU to ask.
     for device in topology::boxes_of(pmu) {
         if let Some(perf_type) = device.perf_type()? {
             let encoding = placed[0].encoding.retargeted(perf_type, placed[0].encoding.attr().config);
-            add_if_new(&mut placed, encoding, device);
+            add_if_new(&mut placed, Placed { encoding, device: Some(device) });
         }
     }
     Ok(placed)
 }
 
-fn add_if_new<'a>(placed: &mut Vec<Placed<'a>>, encoding: Encoding<'a>, device: Device<'a>) {
-    if placed.iter().all(|earlier| earlier.encoding.attr().type_ != encoding.attr().type_) {
-        placed.push(Placed { encoding, device: Some(device) });
+fn add_if_new<'a>(placed: &mut Vec<Placed<'a>>, new: Placed<'a>) {
+    if placed.iter().all(|earlier| earlier.encoding.attr().type_ != new.encoding.attr().type_) {
+        placed.push(new);
     }
+}
+
+/// An event of this PMU, on each of the devices that count for it.
+fn on_devices_of<'a>(pmu: Pmu<'a>, encoding: Encoding<'a>) -> Result<Vec<Placed<'a>>> {
+    let (own, further) = (pmu.device()?, topology::further_devices(pmu)?);
+    if further.is_empty() {
+        return Ok(vec![Placed { encoding, device: own }]);
+    }
+    // libpfm4's type 4 would mean whichever of them the kernel tries first.
+    let mut placed = Vec::new();
+    for device in own.into_iter().chain(further) {
+        let perf_type = device.perf_type()?.ok_or(Cause::NoDevice)?;
+        placed.push(Placed { encoding: encoding.retargeted(perf_type, encoding.attr().config), device: Some(device) });
+    }
+    Ok(placed)
 }
 
 /// For `device/terms/`, on each device that has the terms. Gives none for a string of another form.

@@ -1,6 +1,7 @@
 //! Detection and encoding on the architectures other than x86, through snapshots.
 
 mod arm;
+mod arm_lists;
 mod filters;
 mod others;
 mod power;

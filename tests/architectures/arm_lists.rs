@@ -1,0 +1,38 @@
+//! Event lists on Arm, where each device has a type and CPUs of its own.
+
+use serde_json::Value;
+
+use crate::support::answers::summary;
+use crate::support::hosts::detect;
+use crate::support::models::{arm_core, with_cpuinfo, with_devices};
+
+const A55: (u64, u64) = (0x41, 0xd05);
+const A76: (u64, u64) = (0x41, 0xd0b);
+const ORYON: (u64, u64) = (0x51, 0x001);
+
+/// One CPU for each of these cores, with the devices `pmu0`, `pmu1` and so on, of the types from 20.
+fn board(cores: &[(u64, u64)]) -> Value {
+    let cpuinfo = String::from_iter((0..).zip(cores).map(|(cpu, core)| arm_core(cpu, core.0, core.1)));
+    with_devices(with_cpuinfo("aarch64", cpuinfo), &Vec::from_iter((0..cores.len()).map(|cpu| format!("pmu{cpu}"))))
+}
+
+#[test]
+fn a_core_with_two_devices_counts_on_both() {
+    for (core, named) in [(ORYON, "arm_generic::INST_RETIRED"), (A76, "arm_ac76::INST_RETIRED")] {
+        let pfm = detect(&board(&[core, core]));
+        for list in ["INST_RETIRED", named, "r8"] {
+            assert_eq!(summary(&pfm, list), [(0, 0, "pmu0", 20, 8), (0, 1, "pmu1", 21, 8)], "{list}");
+        }
+        assert_eq!(summary(&pfm, "cycles"), [(0, 0, "pmu0", 0, 20 << 32), (0, 1, "pmu1", 0, 21 << 32)]);
+        assert_eq!(summary(&pfm, "20:8"), [(0, 0, "pmu0", 20, 8)]);
+    }
+}
+
+#[test]
+fn a_further_device_gets_only_the_events_of_its_own_kind_of_core() {
+    let pfm = detect(&board(&[A76, A55, A76]));
+    let devices = |list| Vec::from_iter(summary(&pfm, list).into_iter().map(|counter| counter.2));
+    assert_eq!(devices("arm_ac76::INST_RETIRED"), ["pmu0", "pmu2"]);
+    assert_eq!(devices("arm_ac55::INST_RETIRED"), ["pmu1"]);
+    assert_eq!(devices("INST_RETIRED"), ["pmu1", "pmu0", "pmu2"]);
+}
