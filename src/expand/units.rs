@@ -104,9 +104,8 @@ fn on_each_kind_of_core<'a>(pmus: &'a PmuSet, first: Encoding<'a>) -> Result<Vec
     if !must_name_device {
         return Ok(vec![Placed { encoding: first, device: None }]);
     }
-    // The top-down events are those of the big cores.
     if type_ == TYPE_RAW && first.event().pmu().encoder() == Encoder::Perf {
-        cores.truncate(1);
+        return top_down_on(&cores, &first);
     }
     let on_core = |(device, own_type): (Device<'a>, u32)| {
         // The upper half of a generic event's config says which kind of core is meant.
@@ -114,6 +113,21 @@ fn on_each_kind_of_core<'a>(pmus: &'a PmuSet, first: Encoding<'a>) -> Result<Vec
         Placed { encoding: first.retargeted(type_, config), device: Some(device) }
     };
     Ok(cores.into_iter().map(on_core).collect())
+}
+
+/// Each kind of core has its own code for a top-down event, or lacks the event.
+fn top_down_on<'a>(cores: &[(Device<'a>, u32)], first: &Encoding<'a>) -> Result<Vec<Placed<'a>>> {
+    let (event, mut placed) = (first.event(), Vec::new());
+    let of_terms = first.attr().config & !event.code();
+    for &(device, own_type) in cores {
+        if let Some([code, ..]) = device.event(event.name().as_bytes())?.map_or(Ok(None), |own| own.words())? {
+            placed.push(Placed { encoding: first.retargeted(own_type, code | of_terms), device: Some(device) });
+        }
+    }
+    if placed.is_empty() {
+        placed.push(Placed { encoding: first.clone(), device: None });
+    }
+    Ok(placed)
 }
 
 /// Whether type 4 would take a raw code to another device than the core's, and one that has no such event.

@@ -123,3 +123,11 @@ fn boxes_may_be_numbered_by_address_or_without_an_underscore() {
     assert_eq!(devices("cha_1/config=1/"), ["uncore_cha_1"]);
     assert_eq!(pfm.encode("acme/config=1/").unwrap_err().kind(), ErrorKind::NotFound);
 }
+
+#[test]
+fn a_top_down_event_is_each_kind_of_cores_own() {
+    assert_eq!(
+        summary(&host("intel-mtl"), "{slots,topdown-retiring}"),
+        [(0, 0, "cpu_core", 4, 0x400), (1, 0, "cpu_core", 4, 0x8000), (1, 2, "cpu_atom", 10, 0xc2)]
+    );
+}

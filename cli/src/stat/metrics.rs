@@ -217,7 +217,7 @@ mod tests {
         let pfm = hybrid();
         let metrics = Metrics::with_files(&pfm, &files());
         let plan = Plan::new(&pfm, &metrics, &["cpu_core::width".to_owned(), "cpu_core::busy".to_owned()]).unwrap();
-        assert_eq!(plan.lists().collect::<Vec<_>>(), ["{TOPDOWN.SLOTS,topdown-retiring}"]);
+        assert_eq!(plan.lists().collect::<Vec<_>>(), ["{TOPDOWN.SLOTS,cpu_core/topdown-retiring/}"]);
     }
 
     #[test]
