@@ -8,9 +8,9 @@ use crate::attr::{Layer, Levels, PerfAttr};
 use crate::encode::Target;
 use crate::error::{Cause, Result};
 use crate::pmu::PmuSet;
-use crate::read;
 use crate::resolve::tracepoints_matching;
 use crate::syntax::{EventSpec, Word, split_list};
+use crate::{read, topology};
 pub use counter::Counter;
 pub(crate) use counter::scale_of;
 use units::Placed;
@@ -36,7 +36,10 @@ pub(crate) fn event_list<'a>(pmus: &'a PmuSet, list: &[u8], levels: Levels) -> R
             return Err(Cause::TooManyCounters.into());
         }
     }
-    groups::choose_leaders(&mut counters, &groups);
+    if groups.iter().any(Option::is_some) {
+        let cores = topology::core_devices(pmus)?;
+        groups::choose_leaders(&mut counters, &groups, cores.first().filter(|_| cores.len() == 1).map(|it| it.name()));
+    }
     Ok(counters)
 }
 

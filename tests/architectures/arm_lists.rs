@@ -36,3 +36,13 @@ fn a_further_device_gets_only_the_events_of_its_own_kind_of_core() {
     assert_eq!(devices("arm_ac55::INST_RETIRED"), ["pmu1"]);
     assert_eq!(devices("INST_RETIRED"), ["pmu1", "pmu0", "pmu2"]);
 }
+
+#[test]
+fn generic_and_named_events_share_a_group_where_all_cores_are_alike() {
+    let leaders = |cores: &[_]| {
+        let pfm = detect(&board(cores));
+        Vec::from_iter(summary(&pfm, "{instructions,L1D_CACHE,r11,cs}").into_iter().map(|counter| counter.1))
+    };
+    assert_eq!(leaders(&[A76]), [0; 4]);
+    assert_eq!(leaders(&[A55, A76]), [0, 1, 0, 1, 0, 1, 6]);
+}
