@@ -149,8 +149,9 @@ impl Pfm {
     ///
     /// A name without a PMU, a device pattern such as `uncore_imc/…/`, and a generic event where cores
     /// differ, give a counter for each box or kind of core. A tracepoint's name may hold `*` and `?`.
+    /// Intel's top-down metrics are led by `slots`, which is moved before them or [added](Counter::is_added).
     pub fn event_list(&self, list: impl AsRef<[u8]>, levels: Levels) -> Result<Vec<Counter<'_>>> {
-        Ok(expand::event_list(&self.pmus, list.as_ref(), levels)?)
+        Ok(expand::lead_by_slots(&self.pmus, expand::event_list(&self.pmus, list.as_ref(), levels)?)?)
     }
 
     /// The strings for which [`Self::encode`] gives `attr`, by spelling and then with the fewest modifiers first.

@@ -75,6 +75,8 @@ fn for_perf(pfm: &Pfm, text: &str) -> Result<Vec<Encoded>> {
     let mut counters = pfm
         .event_list(text, Levels::default())
         .map_err(|in_list| Failure::in_event(pfm, text, if is_list { &in_list } else { &error }))?;
+    counters.retain(|counter| !counter.is_added);
+    counters.sort_by_key(|counter| counter.position);
     counters.dedup_by_key(|counter| counter.position);
     let encoded = counters.iter().map(|counter| match pfm.encode(&counter.name) {
         // A list's generic events are bound to a kind of core, which the same event alone is not.

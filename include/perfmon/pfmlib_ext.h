@@ -100,6 +100,9 @@ typedef struct pfm_counter_t {
      * The `ncpus` CPUs on which it counts. None means any.
      */
     const int *cpus;
+    /**
+     * 0 for a leader that was added because the kernel needs it: its count is no part of any event.
+     */
     double scale;
     int ncpus;
     /**

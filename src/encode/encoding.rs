@@ -77,6 +77,17 @@ impl<'a> Encoding<'a> {
         Configuration { event, perf_type: attr.type_, words: attr.words(), has_settings }
     }
 
+    pub(crate) fn with_attr(self, attr: PerfAttr) -> Self {
+        Self { attr, ..self }
+    }
+
+    /// This event at the levels and on the CPU of another, without that one's sampling.
+    pub(crate) fn counting_beside(self, other: &Self, type_: u32, config: u64) -> Self {
+        let mut attr = PerfAttr { type_, sample_period: 0, freq: false, precise_ip: 0, ..other.attr };
+        attr.set_words([config, 0, 0, 0]);
+        Self { attr, cpu: other.cpu, ..self }
+    }
+
     /// The same event on another box or kind of core.
     pub(crate) fn retargeted(&self, type_: u32, config: u64) -> Self {
         Self { attr: PerfAttr { type_, config, ..self.attr }, ..self.clone() }

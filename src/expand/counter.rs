@@ -17,6 +17,9 @@ pub struct Counter<'a> {
     /// The counter that leads its group, by its place in the result. A counter outside a group leads itself.
     /// A group that spans several devices becomes one group on each.
     pub leader: usize,
+    /// Whether it is no event of the list, and is there only because the kernel needs it as a leader. It has the
+    /// position of the next counter and a scale of 0, so it adds nothing to that event.
+    pub is_added: bool,
     /// What to open.
     pub encoding: Encoding<'a>,
     /// Its device in sysfs. None for the kernel's own events, and for generic ones where all cores are alike.
@@ -49,6 +52,7 @@ impl<'a> Counter<'a> {
             name: name.to_owned(),
             position,
             leader: own_place,
+            is_added: false,
             device: device.map(Device::name),
             cpus,
             is_system_wide,

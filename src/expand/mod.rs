@@ -2,6 +2,7 @@
 
 mod counter;
 mod groups;
+mod slots;
 mod units;
 
 use crate::attr::{Layer, Levels, PerfAttr};
@@ -13,6 +14,7 @@ use crate::syntax::{EventSpec, Word, split_list};
 use crate::{read, topology};
 pub use counter::Counter;
 pub(crate) use counter::scale_of;
+pub(crate) use slots::lead_by_slots;
 use units::Placed;
 
 /// Patterns multiply: `*:*` alone may be thousands of counters.

@@ -48,7 +48,8 @@ fn each_kind_of_core_has_its_own_metrics() {
     assert_eq!(loaded.events("all_branches"), [(4, 0xc4), (10, 0xc4)]);
     for definition in loaded.metrics.definitions() {
         for event in loaded.metrics.resolve(definition).iter().flat_map(|metric| metric.events()) {
-            assert_eq!(pfm.event_list(event.name(), Levels::default()).unwrap().len(), 1, "{}", event.name());
+            let counters = pfm.event_list(event.name(), Levels::default()).unwrap();
+            assert_eq!(counters.iter().filter(|counter| !counter.is_added).count(), 1, "{}", event.name());
         }
     }
 }

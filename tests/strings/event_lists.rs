@@ -131,3 +131,28 @@ fn a_top_down_event_is_each_kind_of_cores_own() {
         [(0, 0, "cpu_core", 4, 0x400), (1, 0, "cpu_core", 4, 0x8000), (1, 2, "cpu_atom", 10, 0xc2)]
     );
 }
+
+#[test]
+fn slots_leads_the_top_down_metrics() {
+    let pfm = host("intel-gnr");
+    let led = |list| Vec::from_iter(summary(&pfm, list).into_iter().map(|it| (it.0, it.1, it.4)));
+    assert_eq!(led("topdown-fe-bound"), [(0, 0, 0x400), (0, 0, 0x8200)]);
+    assert_eq!(led("cs,{cycles,cpu/topdown-mem-bound/}"), [(0, 0, 3), (1, 1, 0x400), (1, 1, 0), (2, 1, 0x8700)]);
+    assert_eq!(led("{topdown-retiring,slots}"), [(1, 0, 0x400), (0, 0, 0x8000)]);
+    assert_eq!(led("slots,cs,topdown-retiring,r8100"), [(0, 0, 0x400), (1, 1, 3), (2, 0, 0x8000), (3, 0, 0x8100)]);
+    assert_eq!(led("r8000,r8000"), [(0, 0, 0x400), (0, 0, 0x8000), (1, 2, 0x400), (1, 2, 0x8000)]);
+    assert_eq!(summary(&host("intel-skx"), "r8000").len(), 1);
+    assert_eq!(
+        summary(&host("intel-mtl"), "topdown-retiring"),
+        [(0, 0, "cpu_core", 4, 0x400), (0, 0, "cpu_core", 4, 0x8000), (0, 2, "cpu_atom", 10, 0xc2)]
+    );
+}
+
+#[test]
+fn an_added_leader_has_its_members_levels_and_adds_nothing_to_their_count() {
+    let pfm = host("intel-gnr");
+    let counters = pfm.event_list("{topdown-retiring}:uD", Levels::default()).unwrap();
+    let rows =
+        counters.iter().map(|it| (it.is_added, it.scale, it.encoding.attr().exclude_kernel, it.encoding.attr().pinned));
+    assert_eq!(Vec::from_iter(rows), [(true, 0.0, true, true), (false, 1.0, true, false)]);
+}

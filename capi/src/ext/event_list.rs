@@ -34,6 +34,7 @@ pub struct pfm_counter_t {
     pub unit: *const c_char,
     /// The `ncpus` CPUs on which it counts. None means any.
     pub cpus: *const c_int,
+    /// 0 for a leader that was added because the kernel needs it: its count is no part of any event.
     pub scale: f64,
     pub ncpus: c_int,
     /// 1 if it must be opened on each of `cpus`, and not for a task.

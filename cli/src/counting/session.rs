@@ -99,11 +99,19 @@ impl<'a> Session<'a> {
         // All stop before any is read: the machine, or something that the command left behind, is still running.
         let mut running = self.stopwatches.values().chain(self.leaders().map(|(_, descriptor)| descriptor));
         running.try_for_each(|descriptor| descriptor.switch(false))?;
-        let events = self.lists.iter().flat_map(|list| list.chunk_by(|a, b| a.counter.position == b.counter.position));
-        Ok(events.map(|event| self.count(event)).collect::<io::Result<_>>()?)
+        let mut counts = Vec::new();
+        for list in &self.lists {
+            let mut written: Vec<_> = list.iter().filter(|opened| !opened.counter.is_added).collect();
+            // A leader may have been moved to the head of its group.
+            written.sort_by_key(|opened| opened.counter.position);
+            for event in written.chunk_by(|a, b| a.counter.position == b.counter.position) {
+                counts.push(self.count(event)?);
+            }
+        }
+        Ok(counts)
     }
 
-    fn count(&self, event: &[Opened]) -> io::Result<Count> {
+    fn count(&self, event: &[&Opened]) -> io::Result<Count> {
         let mut tally = Tally::default();
         for opened in event {
             if let Err(reason) = &opened.descriptors {
@@ -122,7 +130,11 @@ impl<'a> Session<'a> {
             name: first.name.clone(),
             unit: first.unit.clone(),
             devices: event.iter().filter_map(|opened| opened.counter.device).map(str::to_owned).collect(),
-            is_system_wide: event.iter().flat_map(Opened::descriptors).any(|(scope, _)| matches!(scope, Scope::Cpu(_))),
+            is_system_wide: event
+                .iter()
+                .copied()
+                .flat_map(Opened::descriptors)
+                .any(|(scope, _)| matches!(scope, Scope::Cpu(_))),
             is_user_only: event.iter().any(|opened| opened.is_user_only),
             ..tally.total()
         })

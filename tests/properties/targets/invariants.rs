@@ -66,13 +66,15 @@ fn check_list(pfm: &Pfm, text: &[u8], levels: Levels) -> bool {
             return false;
         }
     };
-    assert_eq!(counters.first().map(|counter| counter.position), Some(0), "{shown}");
-    for pair in counters.windows(2) {
-        assert!(matches!(pair[1].position.checked_sub(pair[0].position), Some(0 | 1)), "{shown} loses an event");
+    let mut positions = Vec::from_iter(counters.iter().map(|counter| counter.position));
+    positions.sort_unstable();
+    assert_eq!(positions.first(), Some(&0), "{shown}");
+    for pair in positions.windows(2) {
+        assert!(matches!(pair[1] - pair[0], 0 | 1), "{shown} loses an event");
     }
     for (place, counter) in counters.iter().enumerate() {
         assert!(counter.leader <= place && counters[counter.leader].leader == counter.leader, "{shown}");
-        assert!(counter.scale.is_finite() && counter.scale > 0.0, "{shown}");
+        assert!(counter.scale.is_finite() && (counter.scale > 0.0) != counter.is_added, "{shown}");
     }
     true
 }
