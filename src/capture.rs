@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use crate::catalog::builtin;
 use crate::error::{Error, Fault, Result};
 use crate::host::{DEVICES, Entries, Host, PARANOID, SNAPSHOT_VERSION, cpu_list};
-use crate::kernel::Tracefs;
+use crate::kernel::{RELEASE, Tracefs};
 use crate::machine::Machine;
 use crate::options::Options;
 
@@ -99,6 +99,7 @@ impl Capture<'_> {
         let machine = machine.unwrap_or_else(|| Machine::unknown(self.host.arch()));
         let mut files = self.processor_files(&machine);
         files.extend(self.plain_files());
+        files.extend(self.release().map(|release| (RELEASE.to_owned(), release)));
         files.extend(self.tracepoint_files());
         let devices = self.list(DEVICES, Entries::Folders).into_iter();
         let devices: BTreeMap<_, _> = devices.map(|name| (name.clone(), self.device_files(&name))).collect();
@@ -170,6 +171,13 @@ impl Capture<'_> {
         contents
             .chain((self.or_note(self.host.exists(NFIT)) == Some(true)).then(|| (NFIT.to_owned(), String::new())))
             .collect()
+    }
+
+    /// Only the numbers: whoever built the kernel chose the rest, which may be a name.
+    fn release(&self) -> Option<String> {
+        let release = self.read_value(RELEASE)?;
+        let numbers = release.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
+        (!numbers.is_empty()).then(|| numbers.to_owned())
     }
 
     fn device_files(&self, device: &str) -> Files {

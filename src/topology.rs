@@ -1,6 +1,6 @@
 //! How a host's PMUs belong together: its kinds of core, its families of boxes, and its packages.
 
-use libpfm_tables::PmuFlags;
+use libpfm_tables::{Arch, PmuFlags};
 
 use crate::error::Result;
 use crate::kernel::Device;
@@ -45,6 +45,26 @@ pub(crate) fn further_devices(pmu: Pmu<'_>) -> Result<Vec<Device<'_>>> {
         }
     }
     Ok(further)
+}
+
+/// The type and config of a generic event on one of several core devices, whose own type is `own_type`.
+pub(crate) fn generic_on(
+    pmus: &PmuSet,
+    device: Device,
+    own_type: u32,
+    perf_type: u32,
+    config: u64,
+) -> Result<(u32, u64)> {
+    /// The first release whose Arm drivers take a device's type in a generic event.
+    const EXTENDED_TYPES_ON_ARM: (u32, u32) = (6, 6);
+    if matches!(pmus.machine().arch, Arch::Aarch64 | Arch::Arm)
+        && pmus.kernel().release()?.is_some_and(|release| release < EXTENDED_TYPES_ON_ARM)
+        && let Some(code) = device.arm_code_of_generic(perf_type, config)?
+    {
+        return Ok((own_type, code));
+    }
+    // The upper half of the config says which device is meant.
+    Ok((perf_type, config | u64::from(own_type) << 32))
 }
 
 /// One PMU for each kind of core, the biggest first. The first is there even if the kernel has no device for it.

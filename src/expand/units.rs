@@ -108,11 +108,11 @@ fn on_each_kind_of_core<'a>(pmus: &'a PmuSet, first: Encoding<'a>) -> Result<Vec
         return top_down_on(&cores, &first);
     }
     let on_core = |(device, own_type): (Device<'a>, u32)| {
-        // The upper half of a generic event's config says which kind of core is meant.
-        let (type_, config) = if is_generic { (type_, config | u64::from(own_type) << 32) } else { (own_type, config) };
-        Placed { encoding: first.retargeted(type_, config), device: Some(device) }
+        let (type_, config) =
+            if is_generic { topology::generic_on(pmus, device, own_type, type_, config)? } else { (own_type, config) };
+        Ok(Placed { encoding: first.retargeted(type_, config), device: Some(device) })
     };
-    Ok(cores.into_iter().map(on_core).collect())
+    cores.into_iter().map(on_core).collect()
 }
 
 /// Each kind of core has its own code for a top-down event, or lacks the event.

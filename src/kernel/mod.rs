@@ -3,6 +3,7 @@
 //! Each file is read when it is first needed, and its content is published by one atomic store, so no reader takes a
 //! lock. Only names that a folder's listing gave are ever opened, so no event string can lead elsewhere.
 
+mod arm_generic;
 mod device;
 mod folder;
 mod tracefs;
@@ -15,6 +16,8 @@ use crate::host::{DEVICES, Entries, Host, PARANOID};
 pub(crate) use device::Device;
 use device::DeviceFiles;
 pub(crate) use tracefs::{Tracefs, is_nameable};
+
+pub(crate) const RELEASE: &str = "/proc/sys/kernel/osrelease";
 
 #[derive(Debug)]
 pub(crate) struct Kernel {
@@ -51,9 +54,9 @@ impl Kernel {
         let host = &self.host;
         let mut names = host.list(DEVICES, Entries::Folders)?;
         names.sort_unstable_by(|a, b| natural_order(a).cmp(&natural_order(b)));
-        // A sandbox may hide /proc or /sys; the generic events need neither.
+        // A sandbox may hide /proc or /sys; the generic events need neither. A snapshot may leave out anything.
         self.has_perf_events =
-            !names.is_empty() || host.exists(PARANOID)? || !host.exists("/proc/sys/kernel/osrelease")?;
+            !names.is_empty() || !host.is_live() || host.exists(PARANOID)? || !host.exists(RELEASE)?;
         self.devices = names.into_iter().enumerate().map(|(position, name)| DeviceFiles::new(name, position)).collect();
         Ok(())
     }
@@ -66,6 +69,13 @@ impl Kernel {
     #[inline]
     pub fn has_perf_events(&self) -> bool {
         self.has_perf_events
+    }
+
+    /// The first two numbers of its release, if the host tells them.
+    pub fn release(&self) -> Result<Option<(u32, u32)>> {
+        let text = self.host.read_value(RELEASE)?.unwrap_or_default();
+        let mut numbers = text.split(|c: char| !c.is_ascii_digit()).map(|number| number.parse().ok());
+        Ok(numbers.next().flatten().zip(numbers.next().flatten()))
     }
 
     pub fn devices(&self) -> impl ExactSizeIterator<Item = Device<'_>> {

@@ -13,7 +13,7 @@ use crate::error::{Cause, Result, unless_refused};
 use crate::kernel::Device;
 use crate::pmu::{Pmu, Vocabulary};
 use crate::syntax::{Term, TermValue, Word, generic_event, generic_name, raw_code};
-use crate::topology::core_devices;
+use crate::topology::{core_devices, generic_on};
 
 struct TermReader<'r, 'a> {
     draft: &'r mut Draft<'a>,
@@ -134,11 +134,15 @@ impl<'a> TermReader<'_, 'a> {
                 return self.read_name(device.event(name.as_bytes())?.ok_or(Cause::UnknownTerm)?.name());
             }
         }
-        // Where cores differ, the upper half of the config says which kind is meant.
-        let has_kinds = device.name() != "software" && core_devices(self.draft.event.pmu.set())?.len() > 1;
-        let kind = if has_kinds { u64::from(self.draft.perf_type) << 32 } else { 0 };
+        let pmus = self.draft.event.pmu.set();
+        let has_kinds = device.name() != "software" && core_devices(pmus)?.len() > 1;
+        let (perf_type, config) = if has_kinds {
+            generic_on(pmus, device, self.draft.perf_type, perf_type, config)?
+        } else {
+            (perf_type, config)
+        };
         self.draft.perf_type = perf_type;
-        Ok(self.add_event([config | kind, 0, 0, 0]))
+        Ok(self.add_event([config, 0, 0, 0]))
     }
 }
 

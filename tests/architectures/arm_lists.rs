@@ -1,6 +1,7 @@
 //! Event lists on Arm, where each device has a type and CPUs of its own.
 
-use serde_json::Value;
+use libpfm::{Host, Layer, Options, Pfm};
+use serde_json::{Value, json};
 
 use crate::support::answers::summary;
 use crate::support::hosts::detect;
@@ -45,4 +46,35 @@ fn generic_and_named_events_share_a_group_where_all_cores_are_alike() {
     };
     assert_eq!(leaders(&[A76]), [0; 4]);
     assert_eq!(leaders(&[A55, A76]), [0, 1, 0, 1, 0, 1, 6]);
+}
+
+#[test]
+fn before_linux_6_6_a_generic_event_is_each_devices_own() {
+    let on = |release: &str| {
+        let mut snapshot = board(&[A55, A76]);
+        snapshot["files"]["/proc/sys/kernel/osrelease"] = json!(release);
+        for device in ["pmu0", "pmu1"] {
+            snapshot["devices"][device]["format/event"] = json!("config:0-15");
+            snapshot["devices"][device]["events/cpu_cycles"] = json!("event=0x0011");
+        }
+        // The release must outlast a copy, but not the words after its numbers.
+        let copy = detect(&snapshot).host().to_snapshot();
+        assert!(!copy.contains("private"));
+        Pfm::with(Host::from_snapshot(copy.as_bytes()).unwrap(), &Options::default())
+    };
+    for old in ["5.10.160-private", "6.5.0"].map(on) {
+        assert_eq!(summary(&old, "cycles"), [(0, 0, "pmu0", 20, 0x11), (0, 1, "pmu1", 21, 0x11)]);
+        assert_eq!(summary(&old, "pmu1/cycles/"), [(0, 0, "pmu1", 21, 0x11)]);
+        // The devices lack this one. It is left for the kernel to refuse, rather than counted on some CPUs only.
+        assert_eq!(summary(&old, "bus-cycles")[0], (0, 0, "pmu0", 0, 20 << 32 | 6));
+    }
+    for new in ["6.6.0", "6.12.1-private", "7.0", ""].map(on) {
+        assert_eq!(summary(&new, "cycles"), [(0, 0, "pmu0", 0, 20 << 32), (0, 1, "pmu1", 0, 21 << 32)]);
+    }
+}
+
+#[test]
+fn a_snapshot_with_a_release_and_no_devices_still_has_perf_events() {
+    let pfm = detect(&json!({"arch": "aarch64", "files": {"/proc/sys/kernel/osrelease": "6.1.0"}}));
+    assert!(pfm.supports(Layer::PerfEvent));
 }
