@@ -1,6 +1,6 @@
 //! What was found out about the processor, for tools that show it.
 
-use libpfm_tables::{Arch, Fact};
+use libpfm_tables::{Arch, Fact, PmuFlags};
 
 use crate::machine::Processor;
 use crate::pmu::PmuSet;
@@ -17,7 +17,7 @@ pub struct Detection {
     pub processors: Vec<Vec<(&'static str, String)>>,
     /// Whether CPUID admits to a hypervisor.
     pub is_guest: bool,
-    /// False on RISC-V cores for which Linux refuses every `exclude_` bit.
+    /// False on the RISC-V and old Arm cores that cannot count user code and the kernel apart.
     pub can_filter: bool,
     /// Whether a device of sysfs counts in the cores.
     pub has_core_device: bool,
@@ -38,7 +38,7 @@ impl Detection {
             source,
             processors: machine.processors.iter().map(facts).collect(),
             is_guest: kernel.host().is_guest(),
-            can_filter: machine.can_filter,
+            can_filter: machine.can_filter && !pmus.with_tables().any(|pmu| pmu.flags().contains(PmuFlags::NO_FILTER)),
             has_core_device: kernel.device_named("cpu").is_some() || cores.any(|pmu| pmu.device_name().is_some()),
         }
     }

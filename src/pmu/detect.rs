@@ -159,8 +159,9 @@ impl<'a> Detector<'a> {
         // libpfm4 takes a box for granted where there is no kernel support to ask.
         let is_waived = !self.kernel.has_perf_events() && !row.ids.is_empty() && self.machine.arch != Arch::S390x;
         let is_our_family = row.ids.is_empty() && declaration.name().contains('#');
+        let flags = if rule.no_filter == 0 { row.flags } else { (row.flags() | PmuFlags::NO_FILTER).bits().into() };
         for number in self.box_numbers(declaration, rule, needs_device) {
-            let mut instance = Instance::new(catalog, PmuRow { devices: rule.devices, ..*row }, number);
+            let mut instance = Instance::new(catalog, PmuRow { devices: rule.devices, flags, ..*row }, number);
             let device = instance.find_device(self.kernel, number).map(Device::position);
             if device.is_none() && needs_device && !is_waived {
                 continue;

@@ -10,8 +10,11 @@ pub(super) fn settle_cores(present: &mut [Instance], machine: &Machine) {
     let mut first_levels = None;
     let mut driver_levels = None;
     let mut has_core = false;
+    // On libpfm4's cores without a filter, the generic PMUs keep libpfm4's levels.
+    let lacks_filter = |it: &Instance| it.row.flags().contains(PmuFlags::NO_FILTER) && !it.is_libpfm4s();
+    let can_filter = machine.can_filter && !present.iter().any(lacks_filter);
     for instance in present.iter_mut().filter(|instance| instance.row.pmu_type() == PmuType::Core) {
-        if !machine.can_filter {
+        if !machine.can_filter || lacks_filter(instance) {
             instance.set_levels(0, false);
         }
         first_levels.get_or_insert(instance.row.plm);
@@ -25,13 +28,13 @@ pub(super) fn settle_cores(present: &mut [Instance], machine: &Machine) {
         }
     }
     for instance in present {
-        let is_riscv_generic = machine.arch == Arch::Riscv && instance.is_generic();
-        if instance.row.flags().contains(PmuFlags::PLM_FROM_CORE) || is_riscv_generic {
-            instance.set_levels(first_levels.unwrap_or(instance.row.plm), machine.can_filter);
+        let follows_core = (machine.arch == Arch::Riscv || !can_filter) && instance.is_generic();
+        if instance.row.flags().contains(PmuFlags::PLM_FROM_CORE) || follows_core {
+            instance.set_levels(first_levels.unwrap_or(instance.row.plm), can_filter);
         }
         if instance.is_generic() {
             instance.driver_levels = driver_levels.unwrap_or(instance.driver_levels);
-            instance.follows_driver = !machine.can_filter;
+            instance.follows_driver = !can_filter;
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::support::answers::{excluded, excluded_in_list};
 use crate::support::hosts::host;
+use crate::support::models::{arm_core, host_with_cpuinfo};
 
 #[test]
 fn lists_and_perfs_syntax_filter_where_libpfm4_does_not() {
@@ -32,4 +33,17 @@ fn the_kernels_own_events_filter_on_a_core_that_cannot() {
         assert_eq!([excluded(&pfm, event), excluded_in_list(&pfm, event)], ["kernel guest"; 2], "{event}");
     }
     assert_eq!(excluded_in_list(&pfm, "cycles:u"), "");
+}
+
+#[test]
+fn old_arm_cores_get_no_bit_that_their_driver_refuses() {
+    let (cortex_a5, scorpion, cortex_a17) = ((0x41, 0xc05), (0x51, 0x2d), (0x41, 0xc0e));
+    for (core, bits) in [(cortex_a5, ""), (scorpion, ""), (cortex_a17, "hv guest")] {
+        let pfm = host_with_cpuinfo("arm", &arm_core(0, core.0, core.1));
+        for event in ["arm_generic::INST_RETIRED", "cycles", "r8", "cpu/config=8/"] {
+            assert_eq!([excluded(&pfm, event), excluded_in_list(&pfm, event)], [bits; 2], "{event} on {core:x?}");
+        }
+        assert!(excluded(&pfm, "page-faults:u").contains("kernel"));
+        assert_eq!(pfm.detection().can_filter, !bits.is_empty());
+    }
 }

@@ -118,8 +118,8 @@ fn no_filter(pfm: &Pfm) -> Option<Problem> {
         problem(
             "no_filter",
             "This core cannot filter: an event counts user code and the kernel, even with :u or :k",
-            "Counting the kernel needs `sudo sysctl kernel.perf_event_paranoid=1`. To filter or to sample, use a core \
-             with the Sscofpmf extension.",
+            "Counting the kernel needs `sudo sysctl kernel.perf_event_paranoid=1`. To filter or to sample, a RISC-V \
+             core needs the Sscofpmf extension.",
         )
     })
 }

@@ -129,6 +129,7 @@ impl<'a> Compiler<'a> {
                 extension: NONE.into(),
                 is_part: rule.is_part.into(),
                 needs_device: rule.needs_device.into(),
+                no_filter: rule.no_filter.into(),
             };
             self.catalog.rules.to_mut().push(row);
         }

@@ -51,6 +51,7 @@ impl Catalog {
             conditions: self.conditions[row.conditions.range()].iter().map(condition).collect(),
             table: self.table_name(row.table.get()).map(str::to_owned),
             needs_device: row.needs_device != 0,
+            no_filter: row.no_filter != 0,
             names: self.table_name(row.extension.get()).map(str::to_owned),
             devices: Some(self.name(row.devices).to_owned()),
         }

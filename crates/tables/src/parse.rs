@@ -275,6 +275,7 @@ fn rule(kind: &str, line: &mut Line, origin: &Origin) -> Result<Rule, String> {
         origin: origin.clone(),
         is_part: kind == "part",
         needs_device: line.flag("needs_device"),
+        no_filter: line.flag("no_filter"),
         conditions: Vec::new(),
         table: line.string("table"),
         names: line.string("names"),

@@ -73,6 +73,7 @@ rows! {
         pub extension: U16,
         pub is_part: u8,
         pub needs_device: u8,
+        pub no_filter: u8,
     }
 
     pub struct ConditionRow {

@@ -136,6 +136,8 @@ pub struct Rule {
     pub is_part: bool,
     /// On these processors the PMU is present only if its device is.
     pub needs_device: bool,
+    /// The PMU has the flag `no_filter` on these processors.
+    pub no_filter: bool,
     pub conditions: Vec<Condition>,
     pub table: Option<String>,
     pub names: Option<String>,
