@@ -38,7 +38,9 @@ impl Detection {
             source,
             processors: machine.processors.iter().map(facts).collect(),
             is_guest: kernel.host().is_guest(),
-            can_filter: machine.can_filter && !pmus.with_tables().any(|pmu| pmu.flags().contains(PmuFlags::NO_FILTER)),
+            can_filter: machine.can_filter
+                && !pmus.has_legacy_driver().unwrap_or(false)
+                && !pmus.with_tables().any(|pmu| pmu.flags().contains(PmuFlags::NO_FILTER)),
             has_core_device: kernel.device_named("cpu").is_some() || cores.any(|pmu| pmu.device_name().is_some()),
         }
     }

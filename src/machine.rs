@@ -10,6 +10,10 @@ use crate::options::Options;
 /// More kinds of core than this are not a real machine's.
 const MOST_KINDS: usize = 16;
 
+const RISCV_IDS: [Fact; 3] = [Fact::Mvendorid, Fact::Marchid, Fact::Mimpid];
+/// Those by which Linux knows T-Head's own way to raise an overflow interrupt.
+const THEAD_ERRATUM_IDS: [u64; 3] = [0x5b7, 0, 0];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Machine {
     pub arch: Arch,
@@ -19,8 +23,10 @@ pub(crate) struct Machine {
     changes_of_kind: Vec<(u32, u32)>,
     /// CPUID leaf 0xA, on Intel.
     pub perfmon_leaf: [u32; 4],
-    /// False on RISC-V cores for which Linux refuses every `exclude_` bit.
+    /// False on RISC-V cores that cannot count user code and the kernel apart. Linux refuses every `exclude_` bit there.
     pub can_filter: bool,
+    /// The exception: a kernel built with T-Head's erratum takes the bits, although the firmware ignores them.
+    pub has_thead_erratum: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -96,6 +102,7 @@ impl Machine {
             changes_of_kind: Vec::new(),
             perfmon_leaf: [0; 4],
             can_filter: true,
+            has_thead_erratum: false,
         }
     }
 
@@ -122,7 +129,11 @@ impl Machine {
                 processor.set_text(Fact::CpuinfoPmu, value_of(&text, "pmu"));
             }
             Arch::Mips => processor.set_text(Fact::CpuModel, value_of(&cpuinfo()?, "cpu model")),
-            Arch::Riscv => machine.can_filter = identify_riscv(&cpuinfo()?, processor),
+            Arch::Riscv => {
+                machine.can_filter = identify_riscv(&cpuinfo()?, processor);
+                let ids = RISCV_IDS.map(|fact| processor.text(fact).and_then(parse_number));
+                machine.has_thead_erratum = !machine.can_filter && ids == THEAD_ERRATUM_IDS.map(Some);
+            }
             Arch::Other => {}
         }
         Ok(machine)
@@ -219,10 +230,10 @@ fn identify_s390(host: &Host, processor: &mut Processor) -> Result<()> {
 
 /// Goes by the first hart, as perf does. Returns whether Linux can filter by privilege level.
 fn identify_riscv(cpuinfo: &str, processor: &mut Processor) -> bool {
-    const IDS: [Fact; 3] = [Fact::Mvendorid, Fact::Marchid, Fact::Mimpid];
-    let is_hart = |text: &&str| fields(text).any(|(key, _)| key == "isa" || IDS.iter().any(|id| id.word() == key));
+    let is_hart =
+        |text: &&str| fields(text).any(|(key, _)| key == "isa" || RISCV_IDS.iter().any(|id| id.word() == key));
     let first_hart = cpuinfo.split("\n\n").find(is_hart).unwrap_or_default();
-    for fact in IDS {
+    for fact in RISCV_IDS {
         processor.set_text(fact, value_of(first_hart, fact.word()));
     }
     value_of(first_hart, "isa")

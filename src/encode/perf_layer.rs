@@ -3,7 +3,7 @@
 use libpfm_tables::parse_number;
 
 use super::encoding::Encoding;
-use crate::attr::{LayerModifier, Levels};
+use crate::attr::{LayerModifier, Levels, TYPE_CACHE, TYPE_HARDWARE, TYPE_RAW};
 use crate::error::{Cause, Result};
 use crate::pmu::Pmu;
 use crate::resolve::{AttributeId, Named, Settings};
@@ -60,11 +60,21 @@ pub(super) fn apply(settings: &Settings, filterable: Levels, default: Levels, en
 /// As [`apply`], with the levels that Linux can filter.
 #[inline(never)]
 pub(super) fn apply_for_driver(
-    settings: Settings,
-    filterable: Levels,
+    mut settings: Settings,
+    mut filterable: Levels,
     default: Levels,
     encoding: &mut Encoding,
 ) -> Result<()> {
+    let pmus = encoding.event.pmu.set();
+    if matches!(encoding.attr.type_, TYPE_HARDWARE | TYPE_CACHE | TYPE_RAW) {
+        if pmus.has_legacy_driver()? {
+            filterable = Levels::empty();
+        }
+        // A kernel built without the erratum refuses every bit, so none is set that nobody asked for.
+        if pmus.machine().has_thead_erratum && settings.guest.or(settings.host).is_none() {
+            (settings.guest, settings.host) = (Some(true), Some(true));
+        }
+    }
     apply(&settings, filterable, default, encoding)
 }
 

@@ -172,7 +172,7 @@ impl<'a> Pmu<'a> {
 
     /// Whether it can count user code and the kernel apart.
     pub fn can_filter(self) -> bool {
-        self.instance.row.plm != 0
+        self.instance.row.plm != 0 && !self.set.has_legacy_driver().unwrap_or(false)
     }
 
     /// The number of programmable counters.

@@ -3,6 +3,7 @@
 use libpfm_tables::{Arch, PmuFlags, PmuType};
 
 use super::instance::Instance;
+use crate::attr::Levels;
 use crate::machine::Machine;
 
 /// Marks every core PMU after the first, and lets the generic PMUs filter the levels that the first can.
@@ -32,9 +33,14 @@ pub(super) fn settle_cores(present: &mut [Instance], machine: &Machine) {
         if instance.row.flags().contains(PmuFlags::PLM_FROM_CORE) || follows_core {
             instance.set_levels(first_levels.unwrap_or(instance.row.plm), can_filter);
         }
+        // Which of its two drivers RISC-V has is not known until sysfs is read.
+        instance.follows_driver = machine.arch == Arch::Riscv;
+        if machine.has_thead_erratum && (instance.is_generic() || instance.row.pmu_type() == PmuType::Core) {
+            instance.driver_levels = Levels::USER | Levels::KERNEL;
+        }
         if instance.is_generic() {
             instance.driver_levels = driver_levels.unwrap_or(instance.driver_levels);
-            instance.follows_driver = !can_filter;
+            instance.follows_driver |= !can_filter;
         }
     }
 }

@@ -1,7 +1,8 @@
 use libpfm::{AttributeKind, ErrorKind, Layer, Levels, Pfm};
+use serde_json::json;
 
 use crate::support::answers::{core, encode, excluded, listed};
-use crate::support::models::host_with_cpuinfo;
+use crate::support::models::{host_with_cpuinfo, host_with_files};
 
 /// `mvendorid`, `marchid` and `mimpid`.
 type Ids = [u64; 3];
@@ -171,4 +172,25 @@ fn filtering_needs_the_extension_on_every_hart() {
     assert!(!core(&host_with_cpuinfo("riscv64", &only_this_hart)).can_filter());
     assert!(!core(&board(U74, "rv64imafdc_xsscofpmf2")).can_filter());
     assert!(core(&board(U74, "rv64imafdc_sscofpmf")).can_filter());
+}
+
+#[test]
+fn a_thead_core_gets_the_exclude_bits_that_were_asked_for_and_no_others() {
+    let pfm = board(C910, UNFILTERED);
+    for event in ["cycles", "L1_DCACHE_READ_MISS", "rd", "4:0xd"] {
+        assert_eq!([excluded(&pfm, event), excluded(&pfm, &format!("{event}:u"))], ["", "kernel"], "{event}");
+    }
+    assert!(!pfm.detection().can_filter);
+}
+
+#[test]
+fn the_legacy_driver_gets_no_exclude_bit_whatever_the_core() {
+    for cpuinfo in [hart(QEMU, FILTERED), hart(C910, UNFILTERED)] {
+        let pfm = host_with_files("riscv64", json!({"/proc/cpuinfo": cpuinfo}), json!({"cpu": {"type": "4"}}));
+        for event in ["cycles", "instructions:u", "cpu/cycles/u"] {
+            assert_eq!(excluded(&pfm, event), "", "{event}");
+        }
+        assert_eq!(excluded(&pfm, "page-faults:u"), "kernel guest");
+        assert!(!pfm.detection().can_filter && !core(&pfm).can_filter());
+    }
 }

@@ -53,5 +53,9 @@ pub fn host_with_files(arch: &str, files: Value, mut devices: Value) -> Pfm {
 
 /// A host whose one hardware device is `cpu`.
 pub fn host_with_cpuinfo(arch: &str, cpuinfo: &str) -> Pfm {
-    host_with_files(arch, json!({"/proc/cpuinfo": cpuinfo}), json!({"cpu": {"type": "4"}}))
+    host_with_files(
+        arch,
+        json!({"/proc/cpuinfo": cpuinfo}),
+        json!({"cpu": {"type": "4", "format/event": "config:0-47"}}),
+    )
 }

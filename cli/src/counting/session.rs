@@ -50,7 +50,10 @@ impl<'a> Session<'a> {
                 if !online.is_empty() && online.iter().all(|cpu| counter.cpus.contains(cpu)) {
                     counter.cpus.clear();
                 }
-                let next = Opened::new(counter, at_user_level.encoding.attr(), &scopes, &opened);
+                let mut next = Opened::new(counter, at_user_level.encoding.attr(), &scopes, &opened);
+                // T-Head's cores take `exclude_kernel`, and count the kernel all the same.
+                next.is_user_only = next.is_user_only
+                    && (next.counter.encoding.attr().type_ == TYPE_SOFTWARE || pfm.detection().can_filter);
                 session.add_stopwatches(&next)?;
                 opened.push(next);
             }
