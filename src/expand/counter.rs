@@ -40,7 +40,7 @@ impl<'a> Counter<'a> {
         let Placed { encoding, device } = placed;
         let cpu_list = |file| device.map_or(Ok(None), |device| device.cpu_list(file));
         let cpumask = cpu_list("cpumask")?;
-        let is_system_wide = cpumask.is_some();
+        let is_system_wide = cpumask.is_some() && !device.is_some_and(Device::follows_tasks);
         let cpus = match encoding.cpu().map(|cpu| vec![cpu]).or(cpumask) {
             None => cpu_list("cpus")?.unwrap_or_default(),
             Some(cpus) => cpus,

@@ -98,6 +98,12 @@ impl<'a> Device<'a> {
         Ok(self.perf_type()? == Some(TYPE_RAW) || self.read("cpus")?.is_some())
     }
 
+    /// Whether it can count for a task although it has a `cpumask`, which then lists the CPUs that support it.
+    /// Nothing in sysfs but the name says so.
+    pub fn follows_tasks(self) -> bool {
+        self.stem() == "arm_spe_"
+    }
+
     /// The number of this box, if its name fits a pattern such as `uncore_cha_#`. Linux leaves the number off a lone box.
     pub fn box_number(self, pattern: &str) -> Option<u16> {
         let (before, after) = pattern.split_once('#')?;

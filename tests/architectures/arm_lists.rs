@@ -1,6 +1,6 @@
 //! Event lists on Arm, where each device has a type and CPUs of its own.
 
-use libpfm::{Host, Layer, Options, Pfm};
+use libpfm::{Host, Layer, Levels, Options, Pfm};
 use serde_json::{Value, json};
 
 use crate::support::answers::summary;
@@ -77,4 +77,21 @@ fn before_linux_6_6_a_generic_event_is_each_devices_own() {
 fn a_snapshot_with_a_release_and_no_devices_still_has_perf_events() {
     let pfm = detect(&json!({"arch": "aarch64", "files": {"/proc/sys/kernel/osrelease": "6.1.0"}}));
     assert!(pfm.supports(Layer::PerfEvent));
+}
+
+fn with_spe() -> Pfm {
+    let mut snapshot = board(&[A76]);
+    snapshot["devices"]["arm_dsu_0"] = json!({"type": "31", "cpumask": "0"});
+    snapshot["devices"]["arm_spe_0"] = json!({
+        "type": "30", "cpumask": "0-1", "format/ts_enable": "config:0", "format/inv_data_src_filter": "config4:0-63",
+    });
+    detect(&snapshot)
+}
+
+#[test]
+fn statistical_profiling_follows_a_task() {
+    let pfm = with_spe();
+    let counters = pfm.event_list("arm_spe/ts_enable=1/,arm_dsu/config=1/", Levels::default()).unwrap();
+    let scopes = counters.iter().map(|counter| (counter.is_system_wide, &counter.cpus[..]));
+    assert_eq!(Vec::from_iter(scopes), [(false, &[0, 1][..]), (true, &[0])]);
 }
