@@ -27,6 +27,7 @@ const BP_TYPE: Field<u32> = Field(52, PhantomData);
 const CONFIG1: Field<u64> = Field(56, PhantomData);
 const CONFIG2: Field<u64> = Field(64, PhantomData);
 const CONFIG3: Field<u64> = Field(128, PhantomData);
+const CONFIG4: Field<u64> = Field(136, PhantomData);
 
 /// What a `size` of 0 means.
 const FIRST_SIZE: usize = 64;
@@ -117,6 +118,7 @@ impl CallerAttr {
         }
     }
 
+    /// Without `config4`: libpfm4 never goes past `config3`, so its callers may have less room than `size` says.
     #[inline]
     pub fn get(self) -> PerfAttr {
         let (mut attr, flags) = (PerfAttr::default(), self.read(FLAGS));
@@ -134,6 +136,14 @@ impl CallerAttr {
         attr
     }
 
+    pub fn get_with_config4(self) -> PerfAttr {
+        let mut attr = self.get();
+        attr.config4 = self.read(CONFIG4);
+        attr
+    }
+
+    /// Writes `config4` only if it is not 0, for the reason that [`Self::get`] gives.
+    ///
     /// # Safety
     /// The structure is writable.
     #[inline]
@@ -153,14 +163,21 @@ impl CallerAttr {
             self.write(CONFIG1, attr.config1);
             self.write(CONFIG2, attr.config2);
             self.write(CONFIG3, attr.config3);
+            if attr.config4 != 0 {
+                self.write(CONFIG4, attr.config4);
+            }
         }
     }
 }
 
 /// A whole structure for `attr`. Programs may copy it by any header's size, so it has room to spare, and its
-/// `size` is one that older headers have too unless it needs `config3`.
+/// `size` is one that older headers have too unless it needs `config3` or `config4`.
 pub fn new_structure(attr: &PerfAttr) -> [u64; 32] {
-    let size = CONFIG3.0 + if attr.config3 == 0 { 0 } else { size_of::<u64>() };
+    let size = match (attr.config3, attr.config4) {
+        (0, 0) => CONFIG3.0,
+        (_, 0) => CONFIG4.0,
+        _ => CONFIG4.0 + size_of::<u64>(),
+    };
     let mut words = [0; 32];
     let structure = CallerAttr { bytes: NonNull::from(&mut words).cast(), size };
     // SAFETY: `words` is writable, and longer than `size`.
@@ -181,12 +198,13 @@ mod tests {
     #[test]
     fn fields_are_where_the_kernel_has_them() {
         type Case = (fn(&mut PerfAttr), fn(&bindings::perf_event_attr) -> u64, u64);
-        let cases: [Case; 17] = [
+        let cases: [Case; 18] = [
             (|ours| ours.type_ = 7, |kernel| kernel.type_.into(), 7),
             (|ours| ours.config = 7, |kernel| kernel.config, 7),
             (|ours| ours.config1 = 7, |kernel| kernel.config1, 7),
             (|ours| ours.config2 = 7, |kernel| kernel.config2, 7),
             (|ours| ours.config3 = 7, |kernel| kernel.config3, 7),
+            (|ours| ours.config4 = 7, |kernel| kernel.config4, 7),
             (|ours| ours.sample_period = 7, |kernel| kernel.sample_period, 7),
             (|ours| ours.bp_type = 7, |kernel| kernel.bp_type.into(), 7),
             (|ours| ours.precise_ip = 2, |kernel| kernel.precise_ip(), 2),
@@ -208,7 +226,7 @@ mod tests {
             // SAFETY: `kernel` is writable and has `size` bytes.
             let read_back = unsafe {
                 CallerAttr::new(pointer).unwrap().set(ours);
-                CallerAttr::new(pointer).unwrap().get()
+                CallerAttr::new(pointer).unwrap().get_with_config4()
             };
             assert_eq!((read(&kernel), read_back), (value, ours), "case {number}");
         }

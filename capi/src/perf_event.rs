@@ -68,7 +68,7 @@ pub(crate) unsafe fn encode(
         if encoding.required_attr_size() > attr.size() {
             return Err(Failure::new(
                 PFM_ERR_TOOSMALL,
-                "the event needs config2 or config3, beyond perf_event_attr.size",
+                "the event needs config2, config3 or config4, beyond perf_event_attr.size",
             ));
         }
         // SAFETY: the caller's promise.

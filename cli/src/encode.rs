@@ -154,13 +154,14 @@ impl Encoded {
     }
 }
 
-fn attr_fields(attr: &PerfAttr) -> [(&'static str, Value); 17] {
+fn attr_fields(attr: &PerfAttr) -> [(&'static str, Value); 18] {
     [
         ("type", attr.type_.into()),
         ("config", hex(attr.config).into()),
         ("config1", hex(attr.config1).into()),
         ("config2", hex(attr.config2).into()),
         ("config3", hex(attr.config3).into()),
+        ("config4", hex(attr.config4).into()),
         ("bp_type", attr.bp_type.into()),
         ("sample_period", attr.sample_period.into()),
         ("freq", attr.freq.into()),

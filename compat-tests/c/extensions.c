@@ -189,6 +189,23 @@ static void config3_needs_a_long_attr(void)
 	free(counter);
 }
 
+static void config4_needs_a_longer_attr(void)
+{
+	start_on("sysfs-formats");
+	const char *name = "software/config=1,config4=5/";
+	struct { struct perf_event_attr attr; uint64_t config4; } longer = { .attr.size = PERF_ATTR_SIZE_VER8 };
+	EQUAL(pfm_get_perf_event_encoding(name, PFM_PLM3, &longer.attr, NULL, NULL), PFM_ERR_TOOSMALL);
+	CHECK(!longer.attr.config && !longer.config4);
+	longer.attr.size = sizeof longer;
+	OK(pfm_get_perf_event_encoding(name, PFM_PLM3, &longer.attr, NULL, NULL));
+	EQUAL(longer.config4, 5);
+
+	pfm_counter_t *counter;
+	EQUAL(pfm_get_event_list(name, PFM_PLM3, &counter), 1);
+	CHECK(counter->attr->size == 144 && *(uint64_t *)(counter->attr + 1) == 5);
+	free(counter);
+}
+
 static void *fail_in_another_thread(void *unused)
 {
 	SAME_TEXT(pfm_get_last_error(), "no failure is recorded");
@@ -309,5 +326,6 @@ static void null_pointers_and_no_initialisation(void)
 
 CASES(CASE(events_by_code), CASE(umasks_by_name_or_number), CASE(full_events), CASE(decoding), CASE(event_lists),
       CASE(each_box_has_its_own_leader), CASE(longer_structures_keep_their_further_bytes),
-      CASE(config3_needs_a_long_attr), CASE(the_last_error), CASE(a_built_in_metric), CASE(metrics_from_a_users_file),
+      CASE(config3_needs_a_long_attr), CASE(config4_needs_a_longer_attr),
+      CASE(the_last_error), CASE(a_built_in_metric), CASE(metrics_from_a_users_file),
       CASE(null_pointers_and_no_initialisation))

@@ -23,6 +23,8 @@ pub struct PerfAttr {
     pub config2: u64,
     /// A further register.
     pub config3: u64,
+    /// A further register, which only perf's syntax sets.
+    pub config4: u64,
     /// Events between samples; with `freq`, samples a second.
     pub sample_period: u64,
     /// `sample_period` is a frequency.

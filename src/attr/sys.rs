@@ -21,6 +21,7 @@ impl From<&PerfAttr> for perf_event_attr {
         let mut attr = Self { type_, size: size_of::<Self>() as u32, config, config3, bp_type, ..Self::default() };
         attr.config1 = ours.config1;
         attr.config2 = ours.config2;
+        attr.config4 = ours.config4;
         attr.sample_period = ours.sample_period;
         attr.set_freq(ours.freq.into());
         attr.set_precise_ip(ours.precise_ip.into());

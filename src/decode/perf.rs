@@ -30,6 +30,7 @@ impl Decoder<'_> {
         let further_words: Vec<_> = (1..4)
             .filter(|&word| target.words()[word] != 0)
             .map(|word| format!("config{word}={:#x}", target.words()[word]))
+            .chain(self.config4_term())
             .collect();
         let further_words =
             if further_words.is_empty() { String::new() } else { format!("/{}/", further_words.join(",")) };
@@ -37,6 +38,10 @@ impl Decoder<'_> {
         let numeric = format!("{}:{:#x}{further_words}", target.type_, target.config);
         let spellings = [named, device.map(|device| self.terms(device)), raw, Some(numeric)];
         spellings.into_iter().flatten().any(|text| self.offer(&text, Spelling::Perf));
+    }
+
+    fn config4_term(&self) -> Option<String> {
+        (self.target.config4 != 0).then(|| format!("config4={:#x}", self.target.config4))
     }
 
     /// `device/event=…,umask=…/`. Bits that no format has, or that several share, are given as a whole word.
@@ -63,6 +68,6 @@ impl Decoder<'_> {
         let words = ["config", "config1", "config2", "config3"].into_iter().zip(left).filter(|(_, bits)| *bits != 0);
         let (first, later): (Vec<_>, Vec<_>) =
             words.map(|(word, bits)| format!("{word}={bits:#x}")).partition(|term| term.starts_with("config="));
-        format!("{}/{}/", device.name(), [first, terms, later].concat().join(","))
+        format!("{}/{}/", device.name(), [first, terms, later, Vec::from_iter(self.config4_term())].concat().join(","))
     }
 }

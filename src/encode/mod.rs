@@ -92,11 +92,12 @@ fn encode_literal(literal: &Literal, target: &Target, encoding: &mut Encoding) -
     let Encoding { registers, attr, written, .. } = encoding;
     registers.set_codes(literal.words);
     attr.set_words(literal.words);
+    attr.config4 = literal.config4;
     (attr.type_, attr.bp_type) = (literal.perf_type, literal.bp_type.unwrap_or(attr.bp_type));
     *written = Some(literal.full_name.as_str().into());
     let mut settings = literal.settings;
     if target.layer == Layer::Raw {
-        return if settings.is_given { Err(Cause::NeedsPerfLayer.into()) } else { Ok(()) };
+        return if settings.is_given || literal.config4 != 0 { Err(Cause::NeedsPerfLayer.into()) } else { Ok(()) };
     }
     settings.add(target.group)?;
     perf_layer::apply_for_driver(settings, literal.filterable, target.levels, encoding)

@@ -141,6 +141,14 @@ impl<'a> Device<'a> {
         Ok(file.content(self.host)?.and_then(Format::parse))
     }
 
+    /// The bits of `config4` that a term fills. No table has that word, so it is kept apart from the [`Words`], and
+    /// the format's `word` means nothing.
+    pub fn config4_format(self, term: &str) -> Result<Option<Format>> {
+        let Some(file) = self.format_files()?.iter().find(|file| file.name == term) else { return Ok(None) };
+        let ranges = file.content(self.host)?.and_then(|text| text.strip_prefix("config4:"));
+        Ok(ranges.and_then(|ranges| Format::parse(&format!("config:{ranges}"))))
+    }
+
     pub fn events(self) -> Result<impl Iterator<Item = DeviceEvent<'a>>> {
         let is_event =
             |file: &&File| ![".scale", ".unit", ".per-pkg", ".snapshot"].iter().any(|end| file.name.ends_with(end));

@@ -16,6 +16,7 @@ pub(super) struct Draft<'a> {
     pub event: Event<'a>,
     pub perf_type: u32,
     pub words: Words,
+    pub config4: u64,
     pub bp_type: Option<u32>,
     pub settings: Settings,
     pub filterable: Levels,
@@ -31,7 +32,16 @@ pub(super) fn is_kernels_own(perf_type: u32) -> bool {
 impl<'a> Draft<'a> {
     pub fn new(pmu: Pmu<'a>, perf_type: u32, words: Words) -> Self {
         let (event, filterable) = (pmu.nameless_event(), pmu.driver_levels(perf_type));
-        Self { event, perf_type, words, bp_type: None, settings: Settings::default(), filterable, device: None }
+        Self {
+            event,
+            perf_type,
+            words,
+            config4: 0,
+            bp_type: None,
+            settings: Settings::default(),
+            filterable,
+            device: None,
+        }
     }
 
     /// One of the kernel's generic events.
@@ -59,8 +69,8 @@ impl<'a> Draft<'a> {
     pub fn finish(mut self, modifiers: Word, layer: Layer, full_name: String) -> Result<Literal<'a>> {
         self.read_modifiers(modifiers, layer)?;
         self.filter_if_asked();
-        let Self { event, perf_type, words, bp_type, settings, filterable, .. } = self;
-        Ok(Literal { event, perf_type, words, bp_type, settings, filterable, full_name })
+        let Self { event, perf_type, words, config4, bp_type, settings, filterable, .. } = self;
+        Ok(Literal { event, perf_type, words, config4, bp_type, settings, filterable, full_name })
     }
 
     /// Takes perf's letters, and after a colon also the layer's modifiers, such as `period=1000`.

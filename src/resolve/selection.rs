@@ -52,6 +52,7 @@ pub(crate) struct Literal<'a> {
     pub event: Event<'a>,
     pub perf_type: u32,
     pub words: Words,
+    pub config4: u64,
     pub bp_type: Option<u32>,
     pub settings: Settings,
     pub filterable: Levels,

@@ -23,6 +23,7 @@ struct TermReader<'r, 'a> {
     has_event: bool,
     /// The bits of formats and of named events. A later `config=` does not replace them.
     added: Words,
+    added_to_config4: u64,
 }
 
 /// `has_event` says whether what stands before the slash is an event, and not a device.
@@ -32,11 +33,12 @@ pub(super) fn apply<'a>(
     has_event: bool,
     encoder: &dyn Encode<'a>,
 ) -> Result<()> {
-    let mut reader = TermReader { draft, terms, encoder, has_event, added: Words::default() };
+    let mut reader = TermReader { draft, terms, encoder, has_event, added: Words::default(), added_to_config4: 0 };
     for term in terms {
         reader.read_term(term).map_err(|error| error.moved_to(term.span).in_event(reader.draft.event.index()))?;
     }
     reader.draft.words.iter_mut().zip(reader.added).for_each(|(word, bits)| *word |= bits);
+    reader.draft.config4 |= reader.added_to_config4;
     Ok(())
 }
 
@@ -58,6 +60,15 @@ impl<'a> TermReader<'_, 'a> {
                 Some(_) => self.draft.words[format.word] = bits,
                 None => self.added[format.word] |= bits,
             }
+            return Ok(());
+        }
+        if term.name == "config4" {
+            self.draft.config4 = term.number().ok_or(Cause::BadInteger)?;
+            return Ok(());
+        }
+        if let Some(format) = self.draft.device.map_or(Ok(None), |device| device.config4_format(term.name))? {
+            self.added_to_config4 |=
+                format.place_whole(term.number().ok_or(Cause::BadInteger)?).ok_or(Cause::OutOfRange)?;
             return Ok(());
         }
         let is_flag = term.value.is_none_or(|value| value == TermValue::Text("1"));

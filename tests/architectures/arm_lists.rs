@@ -95,3 +95,15 @@ fn statistical_profiling_follows_a_task() {
     let scopes = counters.iter().map(|counter| (counter.is_system_wide, &counter.cpus[..]));
     assert_eq!(Vec::from_iter(scopes), [(false, &[0, 1][..]), (true, &[0])]);
 }
+
+#[test]
+fn a_term_may_fill_config4() {
+    let pfm = with_spe();
+    for (text, config4) in [("arm_spe/inv_data_src_filter=1/", 1), ("arm_spe/inv_data_src_filter=1,config4=6/", 7)] {
+        let encoding = pfm.encode(text).unwrap();
+        assert_eq!((encoding.attr().config4, encoding.required_attr_size()), (config4, 144), "{text}");
+        assert!(pfm.encode_raw(text, Levels::default()).is_err(), "{text}");
+        let decoded = pfm.decode(encoding.attr());
+        assert_eq!(pfm.encode(&decoded[0].text).unwrap().attr(), encoding.attr());
+    }
+}

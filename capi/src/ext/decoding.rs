@@ -47,7 +47,7 @@ pub unsafe extern "C" fn pfm_decode_perf_event(
     // SAFETY: the caller's promise.
     guard(|| unsafe {
         let pfm = &session::current()?.pfm;
-        hand_out(argument::required(names)?, &pfm.decode(&CallerAttr::new(attr)?.get()))
+        hand_out(argument::required(names)?, &pfm.decode(&CallerAttr::new(attr)?.get_with_config4()))
     })
 }
 
