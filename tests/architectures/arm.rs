@@ -167,6 +167,7 @@ fn apple_m1_has_its_own_numbers() {
         assert_eq!(core(&pfm).name(), "apple_m1_firestorm");
         assert_eq!(encode(&pfm, "CPU_CYCLES"), Ok((FIRST_TYPE + 1, 0x2)));
         assert_eq!(encode(&pfm, "apple_m1_icestorm::INST_RETIRED"), Ok((FIRST_TYPE, 0x8c)));
+        assert_eq!(encode(&pfm, "IC_MISS_DEM"), Ok((FIRST_TYPE + 1, 0xdb)));
         assert_eq!(excluded(&pfm, "INST_RETIRED:u"), "kernel guest");
     }
 }

@@ -73,7 +73,12 @@ pub fn gather(folders: &[impl AsRef<Path>]) -> Result<Chips, ImportError> {
     }
     if let Some(file) = &checkouts.apple_m1 {
         let source = "LIKWID: src/includes/perfmon_applem1_events.txt".to_owned();
-        chips.insert("arm/apple-m1".to_owned(), Chip::new(Architecture::Arm, source, likwid::read(file)?));
+        let mut events = likwid::read(file)?;
+        // Linux's driver has no event 0xd3, and counts the instruction cache's demand misses with 0xdb.
+        for event in events.iter_mut().filter(|event| event.row.name == "IC_MISS_DEM") {
+            event.row.config = 0xdb;
+        }
+        chips.insert("arm/apple-m1".to_owned(), Chip::new(Architecture::Arm, source, events));
     }
     problems.into_iter().next().map_or(Ok(chips), Err)
 }
