@@ -7,7 +7,7 @@ mod units;
 
 use crate::attr::{Layer, Levels, PerfAttr};
 use crate::encode::Target;
-use crate::error::{Cause, Result};
+use crate::error::{Cause, ErrorKind, Result, unless_refused};
 use crate::pmu::PmuSet;
 use crate::resolve::tracepoints_matching;
 use crate::syntax::{EventSpec, Word, split_list};
@@ -52,7 +52,7 @@ fn events_of<'a>(pmus: &'a PmuSet, text: &[u8], target: &Target) -> Result<Vec<(
     if tracepoints.is_empty() {
         let label = spec.slashed().and_then(|slashed| slashed.rest.ok()?.label());
         let name = label.map_or_else(|| spec.to_string(), str::to_owned);
-        return Ok(vec![(name, units::on_every_unit(pmus, &spec, target)?)]);
+        return Ok(vec![(name, with_levels(pmus, &spec, target)?)]);
     }
     let mut events = Vec::new();
     for tracepoint in tracepoints {
@@ -60,4 +60,24 @@ fn events_of<'a>(pmus: &'a PmuSet, text: &[u8], target: &Target) -> Result<Vec<(
         events.push((tracepoint.name, vec![Placed { encoding, device: None }]));
     }
     Ok(events)
+}
+
+/// libpfm4's generic events take no modifier for a level that it believes the core cannot filter. Where Linux can,
+/// the closing letters are read as perf's.
+fn with_levels<'a>(pmus: &'a PmuSet, spec: &EventSpec, target: &Target) -> Result<Vec<Placed<'a>>> {
+    let (first, (event, letters)) = (units::on_every_unit(pmus, spec, target), spec.split_off_levels());
+    if letters.is_empty() || !first.as_ref().is_err_and(|fault| fault.kind() == ErrorKind::Attribute) {
+        return first;
+    }
+    let again = || {
+        let mut new_letters = letters.bytes.chunks(1).filter(|letter| !target.group.has(letter[0]));
+        let group = new_letters.try_fold(target.group, |group, letter| group.with(Word::new(letter)))?;
+        units::on_every_unit(pmus, &EventSpec::parse(event.bytes)?, &Target { group, ..*target })
+    };
+    let filters = |Placed { encoding, .. }: &Placed| {
+        let pmu = encoding.event().pmu();
+        let levels = pmu.driver_levels(encoding.attr().type_);
+        pmu.is_generic() && levels.contains(Levels::default()) && levels != pmu.filterable_levels()
+    };
+    unless_refused(again())?.filter(|placed| placed.iter().all(filters)).map_or(first, Ok)
 }

@@ -1,5 +1,7 @@
 //! The `exclude_` bits, where Linux's drivers and libpfm4 disagree about them.
 
+use libpfm::Levels;
+
 use crate::support::answers::{excluded, excluded_in_list};
 use crate::support::hosts::host;
 use crate::support::models::{arm_core, host_with_cpuinfo};
@@ -10,7 +12,7 @@ fn lists_and_perfs_syntax_filter_where_libpfm4_does_not() {
         ("ibm-z15", "instructions:u", "cpum_cf/event=1/u", "kernel guest"),
         ("ibm-z15", "CPU_CYCLES:u", "cycles/name=c/u", "kernel guest"),
         ("ibm-power7", "PM_CYC:u", "cpu/event=0x1e/u", "kernel hv guest"),
-        ("ibm-power4", "cycles:u", "4:7:u", "kernel hv guest"),
+        ("ibm-power4", "PM_CYC:u", "4:7:u", "kernel hv guest"),
         ("arm-cortex-a9", "page-faults:u", "software/config=2/u", "kernel guest"),
     ] {
         let pfm = host(name);
@@ -46,4 +48,15 @@ fn old_arm_cores_get_no_bit_that_their_driver_refuses() {
         assert!(excluded(&pfm, "page-faults:u").contains("kernel"));
         assert_eq!(pfm.detection().can_filter, !bits.is_empty());
     }
+}
+
+#[test]
+fn a_list_takes_the_levels_that_libpfm4_refuses_only_where_linux_filters() {
+    let power7 = host("ibm-power7");
+    assert!(power7.encode("cycles:u").is_err());
+    for list in ["cycles:u", "{cycles:u}:u"] {
+        assert_eq!(excluded_in_list(&power7, list), "kernel hv guest");
+    }
+    assert_eq!(excluded_in_list(&power7, "cycles:k"), "user hv guest");
+    assert!(host("arm-cortex-a9").event_list("cycles:u", Levels::default()).is_err());
 }
