@@ -78,9 +78,12 @@ fn for_perf(pfm: &Pfm, text: &str) -> Result<Vec<Encoded>> {
     counters.retain(|counter| !counter.is_added);
     counters.sort_by_key(|counter| counter.position);
     counters.dedup_by_key(|counter| counter.position);
+    let levels = |attr: &PerfAttr| [attr.exclude_user, attr.exclude_kernel, attr.exclude_hv];
     let encoded = counters.iter().map(|counter| match pfm.encode(&counter.name) {
         // A list's generic events are bound to a kind of core, which the same event alone is not.
-        Ok(alone) if !text.contains(['{', '/']) => Encoded::with_attr(pfm, &counter.name, &alone),
+        Ok(alone) if !text.contains(['{', '/']) && levels(alone.attr()) == levels(counter.encoding.attr()) => {
+            Encoded::with_attr(pfm, &counter.name, &alone)
+        }
         _ => Encoded::with_attr(pfm, &counter.name, &counter.encoding),
     });
     Ok(encoded.collect())
