@@ -10,15 +10,23 @@ use crate::options::Options;
 /// More kinds of core than this are not a real machine's.
 const MOST_KINDS: usize = 16;
 
+const RISCV_IDS: [Fact; 3] = [Fact::Mvendorid, Fact::Marchid, Fact::Mimpid];
+/// Those by which Linux knows T-Head's own way to raise an overflow interrupt.
+const THEAD_ERRATUM_IDS: [u64; 3] = [0x5b7, 0, 0];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Machine {
     pub arch: Arch,
     /// One for each kind of core. Only Arm tells several apart.
     pub processors: Vec<Processor>,
+    /// On Arm: each CPU that is of another kind than the one before it, with the `cpu` of its kind's [`Processor`].
+    changes_of_kind: Vec<(u32, u32)>,
     /// CPUID leaf 0xA, on Intel.
     pub perfmon_leaf: [u32; 4],
-    /// False on RISC-V cores for which Linux refuses every `exclude_` bit.
+    /// False on RISC-V cores that cannot count user code and the kernel apart. Linux refuses every `exclude_` bit there.
     pub can_filter: bool,
+    /// The exception: a kernel built with T-Head's erratum takes the bits, although the firmware ignores them.
+    pub has_thead_erratum: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -81,9 +89,21 @@ impl Machine {
         }
     }
 
+    /// The CPU that stands for this one's kind of core, as in [`Processor::cpu`].
+    pub fn kind_of(&self, cpu: u32) -> Option<u32> {
+        self.changes_of_kind.iter().rfind(|(first, _)| *first <= cpu).map(|(_, kind)| *kind)
+    }
+
     /// A machine of which only the architecture is known.
     pub fn unknown(arch: Arch) -> Self {
-        Self { arch, processors: vec![Processor::default()], perfmon_leaf: [0; 4], can_filter: true }
+        Self {
+            arch,
+            processors: vec![Processor::default()],
+            changes_of_kind: Vec::new(),
+            perfmon_leaf: [0; 4],
+            can_filter: true,
+            has_thead_erratum: false,
+        }
     }
 
     pub fn identify(host: &Host, options: &Options) -> Result<Self> {
@@ -93,12 +113,12 @@ impl Machine {
         match machine.arch {
             Arch::X86_64 | Arch::I686 => machine.perfmon_leaf = identify_x86(host, processor),
             Arch::Aarch64 | Arch::Arm => {
-                let kinds = arm_kinds(&match &options.cpuinfo {
+                let (kinds, changes) = arm_kinds(&match &options.cpuinfo {
                     Some(replacement) => Host::read_replacement(replacement)?.unwrap_or_default(),
                     None => cpuinfo()?,
                 });
                 if !kinds.is_empty() {
-                    machine.processors = kinds;
+                    (machine.processors, machine.changes_of_kind) = (kinds, changes);
                 }
             }
             Arch::Power => identify_power(host, &cpuinfo()?, processor)?,
@@ -109,7 +129,11 @@ impl Machine {
                 processor.set_text(Fact::CpuinfoPmu, value_of(&text, "pmu"));
             }
             Arch::Mips => processor.set_text(Fact::CpuModel, value_of(&cpuinfo()?, "cpu model")),
-            Arch::Riscv => machine.can_filter = identify_riscv(&cpuinfo()?, processor),
+            Arch::Riscv => {
+                machine.can_filter = identify_riscv(&cpuinfo()?, processor);
+                let ids = RISCV_IDS.map(|fact| processor.text(fact).and_then(parse_number));
+                machine.has_thead_erratum = !machine.can_filter && ids == THEAD_ERRATUM_IDS.map(Some);
+            }
             Arch::Other => {}
         }
         Ok(machine)
@@ -150,8 +174,10 @@ fn identify_x86(host: &Host, processor: &mut Processor) -> [u32; 4] {
     leaf
 }
 
-fn arm_kinds(cpuinfo: &str) -> Vec<Processor> {
+/// Also returns where the kind changes.
+fn arm_kinds(cpuinfo: &str) -> (Vec<Processor>, Vec<(u32, u32)>) {
     let mut kinds: Vec<Processor> = Vec::new();
+    let mut changes: Vec<(u32, u32)> = Vec::new();
     let (mut cpu, mut implementer) = (0, None);
     for (key, value) in fields(cpuinfo) {
         match key {
@@ -161,14 +187,18 @@ fn arm_kinds(cpuinfo: &str) -> Vec<Processor> {
                 let mut kind = Processor { cpu, ..Processor::default() };
                 kind.set_number(Fact::Implementer, implementer);
                 kind.set_number(Fact::Part, parse_number(value));
-                if kinds.len() < MOST_KINDS && kinds.iter().all(|known| known.numbers != kind.numbers) {
+                let known = kinds.iter().find(|known| known.numbers == kind.numbers).map(|known| known.cpu);
+                if known.is_none() || changes.last().map(|(_, kind)| *kind) != known {
+                    changes.push((cpu, known.unwrap_or(cpu)));
+                }
+                if kinds.len() < MOST_KINDS && known.is_none() {
                     kinds.push(kind);
                 }
             }
             _ => {}
         }
     }
-    kinds
+    (kinds, changes)
 }
 
 fn identify_power(host: &Host, cpuinfo: &str, processor: &mut Processor) -> Result<()> {
@@ -200,10 +230,10 @@ fn identify_s390(host: &Host, processor: &mut Processor) -> Result<()> {
 
 /// Goes by the first hart, as perf does. Returns whether Linux can filter by privilege level.
 fn identify_riscv(cpuinfo: &str, processor: &mut Processor) -> bool {
-    const IDS: [Fact; 3] = [Fact::Mvendorid, Fact::Marchid, Fact::Mimpid];
-    let is_hart = |text: &&str| fields(text).any(|(key, _)| key == "isa" || IDS.iter().any(|id| id.word() == key));
+    let is_hart =
+        |text: &&str| fields(text).any(|(key, _)| key == "isa" || RISCV_IDS.iter().any(|id| id.word() == key));
     let first_hart = cpuinfo.split("\n\n").find(is_hart).unwrap_or_default();
-    for fact in IDS {
+    for fact in RISCV_IDS {
         processor.set_text(fact, value_of(first_hart, fact.word()));
     }
     value_of(first_hart, "isa")

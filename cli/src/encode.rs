@@ -75,10 +75,15 @@ fn for_perf(pfm: &Pfm, text: &str) -> Result<Vec<Encoded>> {
     let mut counters = pfm
         .event_list(text, Levels::default())
         .map_err(|in_list| Failure::in_event(pfm, text, if is_list { &in_list } else { &error }))?;
+    counters.retain(|counter| !counter.is_added);
+    counters.sort_by_key(|counter| counter.position);
     counters.dedup_by_key(|counter| counter.position);
+    let levels = |attr: &PerfAttr| [attr.exclude_user, attr.exclude_kernel, attr.exclude_hv];
     let encoded = counters.iter().map(|counter| match pfm.encode(&counter.name) {
         // A list's generic events are bound to a kind of core, which the same event alone is not.
-        Ok(alone) if !text.contains(['{', '/']) => Encoded::with_attr(pfm, &counter.name, &alone),
+        Ok(alone) if !text.contains(['{', '/']) && levels(alone.attr()) == levels(counter.encoding.attr()) => {
+            Encoded::with_attr(pfm, &counter.name, &alone)
+        }
         _ => Encoded::with_attr(pfm, &counter.name, &counter.encoding),
     });
     Ok(encoded.collect())
@@ -152,13 +157,14 @@ impl Encoded {
     }
 }
 
-fn attr_fields(attr: &PerfAttr) -> [(&'static str, Value); 17] {
+fn attr_fields(attr: &PerfAttr) -> [(&'static str, Value); 18] {
     [
         ("type", attr.type_.into()),
         ("config", hex(attr.config).into()),
         ("config1", hex(attr.config1).into()),
         ("config2", hex(attr.config2).into()),
         ("config3", hex(attr.config3).into()),
+        ("config4", hex(attr.config4).into()),
         ("bp_type", attr.bp_type.into()),
         ("sample_period", attr.sample_period.into()),
         ("freq", attr.freq.into()),

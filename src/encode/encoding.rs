@@ -68,8 +68,10 @@ impl<'a> Encoding<'a> {
     pub fn required_attr_size(&self) -> usize {
         const WITH_CONFIG2: usize = 72;
         const WITH_CONFIG3: usize = 136;
+        const WITH_CONFIG4: usize = 144;
         let is_ours = self.written.is_some() || !self.event.pmu.is_libpfm4s();
         match self.registers.count {
+            _ if self.written.is_some() && self.attr.config4 != 0 => WITH_CONFIG4,
             3 if is_ours => WITH_CONFIG2,
             4 if is_ours => WITH_CONFIG3,
             _ => 0,
@@ -79,6 +81,17 @@ impl<'a> Encoding<'a> {
     pub(crate) fn configuration(&self) -> Configuration<'a> {
         let Self { event, sysfs_name, attr, has_settings, .. } = *self;
         Configuration { event, sysfs_name, perf_type: attr.type_, words: attr.words(), has_settings }
+    }
+
+    pub(crate) fn with_attr(self, attr: PerfAttr) -> Self {
+        Self { attr, ..self }
+    }
+
+    /// This event at the levels and on the CPU of another, without that one's sampling.
+    pub(crate) fn counting_beside(self, other: &Self, type_: u32, config: u64) -> Self {
+        let mut attr = PerfAttr { type_, sample_period: 0, freq: false, precise_ip: 0, ..other.attr };
+        attr.set_words([config, 0, 0, 0]);
+        Self { attr, cpu: other.cpu, ..self }
     }
 
     /// The same event on another box or kind of core.

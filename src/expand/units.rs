@@ -4,9 +4,9 @@ use libpfm_tables::Encoder;
 
 use crate::attr::{PerfAttr, TYPE_CACHE, TYPE_HARDWARE, TYPE_RAW, TYPE_SOFTWARE, TYPE_TRACEPOINT};
 use crate::encode::{Encoding, Target};
-use crate::error::{Result, unless_refused};
+use crate::error::{Cause, Result, unless_refused};
 use crate::kernel::Device;
-use crate::pmu::PmuSet;
+use crate::pmu::{Pmu, PmuSet};
 use crate::syntax::{EventSpec, Slashed};
 use crate::{read, topology};
 
@@ -26,32 +26,51 @@ pub(super) fn on_every_unit<'a>(pmus: &'a PmuSet, spec: &EventSpec, target: &Tar
     if pmu.is_generic() {
         return on_each_kind_of_core(pmus, first);
     }
-    let mut placed = vec![Placed { encoding: first, device: pmu.device()? }];
-    // `pmu::event` and `type:config` say where they count.
-    if spec.pmu.is_some() || spec.name().first().is_some_and(|byte| byte.is_ascii_digit()) {
+    // `type:config` and `pmu::event` say where they count.
+    if spec.name().first().is_some_and(|byte| byte.is_ascii_digit()) && spec.pmu.is_none() {
+        return Ok(vec![Placed { encoding: first, device: pmu.device()? }]);
+    }
+    let mut placed = on_devices_of(pmu, first)?;
+    if spec.pmu.is_some() {
         return Ok(placed);
     }
     for peer in topology::peers(pmu)? {
-        if let Some(device) = peer.device()?
+        if peer.id() != pmu.id()
+            && peer.device()?.is_some()
             && let Some(encoding) = unless_refused(read::encode(pmus, &spec.on_pmu(peer.name()), target))?
         {
-            add_if_new(&mut placed, encoding, device);
+            on_devices_of(peer, encoding)?.into_iter().for_each(|new| add_if_new(&mut placed, new));
         }
     }
     // A box for which no id was left has no PMU to ask.
     for device in topology::boxes_of(pmu) {
         if let Some(perf_type) = device.perf_type()? {
             let encoding = placed[0].encoding.retargeted(perf_type, placed[0].encoding.attr().config);
-            add_if_new(&mut placed, encoding, device);
+            add_if_new(&mut placed, Placed { encoding, device: Some(device) });
         }
     }
     Ok(placed)
 }
 
-fn add_if_new<'a>(placed: &mut Vec<Placed<'a>>, encoding: Encoding<'a>, device: Device<'a>) {
-    if placed.iter().all(|earlier| earlier.encoding.attr().type_ != encoding.attr().type_) {
-        placed.push(Placed { encoding, device: Some(device) });
+fn add_if_new<'a>(placed: &mut Vec<Placed<'a>>, new: Placed<'a>) {
+    if placed.iter().all(|earlier| earlier.encoding.attr().type_ != new.encoding.attr().type_) {
+        placed.push(new);
     }
+}
+
+/// An event of this PMU, on each of the devices that count for it.
+fn on_devices_of<'a>(pmu: Pmu<'a>, encoding: Encoding<'a>) -> Result<Vec<Placed<'a>>> {
+    let (own, further) = (pmu.device()?, topology::further_devices(pmu)?);
+    if further.is_empty() {
+        return Ok(vec![Placed { encoding, device: own }]);
+    }
+    // libpfm4's type 4 would mean whichever of them the kernel tries first.
+    let mut placed = Vec::new();
+    for device in own.into_iter().chain(further) {
+        let perf_type = device.perf_type()?.ok_or(Cause::NoDevice)?;
+        placed.push(Placed { encoding: encoding.retargeted(perf_type, encoding.attr().config), device: Some(device) });
+    }
+    Ok(placed)
 }
 
 /// For `device/terms/`, on each device that has the terms. Gives none for a string of another form.
@@ -77,17 +96,45 @@ fn on_each_kind_of_core<'a>(pmus: &'a PmuSet, first: Encoding<'a>) -> Result<Vec
             cores.extend(device.perf_type()?.map(|own_type| (device, own_type)));
         }
     }
-    if cores.len() < 2 {
+    let must_name_device = match cores[..] {
+        [] => false,
+        [(only, _)] => type_ == TYPE_RAW && would_miss(pmus, only, config)?,
+        _ => true,
+    };
+    if !must_name_device {
         return Ok(vec![Placed { encoding: first, device: None }]);
     }
-    // The top-down events are those of the big cores.
     if type_ == TYPE_RAW && first.event().pmu().encoder() == Encoder::Perf {
-        cores.truncate(1);
+        return top_down_on(&cores, &first);
     }
     let on_core = |(device, own_type): (Device<'a>, u32)| {
-        // The upper half of a generic event's config says which kind of core is meant.
-        let (type_, config) = if is_generic { (type_, config | u64::from(own_type) << 32) } else { (own_type, config) };
-        Placed { encoding: first.retargeted(type_, config), device: Some(device) }
+        let (type_, config) =
+            if is_generic { topology::generic_on(pmus, device, own_type, type_, config)? } else { (own_type, config) };
+        Ok(Placed { encoding: first.retargeted(type_, config), device: Some(device) })
     };
-    Ok(cores.into_iter().map(on_core).collect())
+    cores.into_iter().map(on_core).collect()
+}
+
+/// Each kind of core has its own code for a top-down event, or lacks the event.
+fn top_down_on<'a>(cores: &[(Device<'a>, u32)], first: &Encoding<'a>) -> Result<Vec<Placed<'a>>> {
+    let (event, mut placed) = (first.event(), Vec::new());
+    let of_terms = first.attr().config & !event.code();
+    for &(device, own_type) in cores {
+        if let Some([code, ..]) = device.event(event.name().as_bytes())?.map_or(Ok(None), |own| own.words())? {
+            placed.push(Placed { encoding: first.retargeted(own_type, code | of_terms), device: Some(device) });
+        }
+    }
+    if placed.is_empty() {
+        placed.push(Placed { encoding: first.clone(), device: None });
+    }
+    Ok(placed)
+}
+
+/// Whether type 4 would take a raw code to another device than the core's, and one that has no such event.
+/// On IBM Z, it is the sampler's type.
+fn would_miss(pmus: &PmuSet, core: Device, code: u64) -> Result<bool> {
+    let Some(other) = pmus.kernel().device_of_type(TYPE_RAW)?.filter(|device| *device != core) else {
+        return Ok(false);
+    };
+    Ok(pmus.owner(other)?.is_some_and(|owner| owner.table_events().all(|event| event.code() != code)))
 }

@@ -102,6 +102,12 @@ impl<'a> Device<'a> {
         Ok(self.perf_type()? == Some(TYPE_RAW) || self.read("cpus")?.is_some())
     }
 
+    /// Whether it can count for a task although it has a `cpumask`, which then lists the CPUs that support it.
+    /// Nothing in sysfs but the name says so.
+    pub fn follows_tasks(self) -> bool {
+        self.stem() == "arm_spe_"
+    }
+
     /// The number of this box, if its name fits a pattern such as `uncore_cha_#`. Linux leaves the number off a lone box.
     pub fn box_number(self, pattern: &str) -> Option<u16> {
         // Each device is held against each pattern, and most differ within a few bytes.
@@ -125,6 +131,10 @@ impl<'a> Device<'a> {
         self.files.events.files(self.host, || self.path("events"))
     }
 
+    pub fn has_formats(self) -> Result<bool> {
+        Ok(!self.format_files()?.is_empty())
+    }
+
     /// Its terms by name, without those whose files are garbled.
     pub fn formats(self) -> Result<Vec<(&'a str, Format)>> {
         let parsed = |file: &'a File| Ok(file.content(self.host)?.and_then(Format::parse).map(|it| (&*file.name, it)));
@@ -138,6 +148,14 @@ impl<'a> Device<'a> {
         }
         let Some(file) = self.format_files()?.iter().find(|file| file.name == term) else { return Ok(None) };
         Ok(file.content(self.host)?.and_then(Format::parse))
+    }
+
+    /// The bits of `config4` that a term fills. No table has that word, so it is kept apart from the [`Words`], and
+    /// the format's `word` means nothing.
+    pub fn config4_format(self, term: &str) -> Result<Option<Format>> {
+        let Some(file) = self.format_files()?.iter().find(|file| file.name == term) else { return Ok(None) };
+        let ranges = file.content(self.host)?.and_then(|text| text.strip_prefix("config4:"));
+        Ok(ranges.and_then(|ranges| Format::parse(&format!("config:{ranges}"))))
     }
 
     pub fn events(self) -> Result<impl Iterator<Item = DeviceEvent<'a>>> {

@@ -3,6 +3,7 @@
 //! Each file is read when it is first needed, and its content is published by one atomic store, so no reader takes a
 //! lock. Only names that a folder's listing gave are ever opened, so no event string can lead elsewhere.
 
+mod arm_generic;
 mod device;
 mod folder;
 mod tracefs;
@@ -15,6 +16,8 @@ use crate::host::{DEVICES, Entries, Host, PARANOID};
 use device::DeviceFiles;
 pub(crate) use device::{Device, DeviceEvent, SysfsName};
 pub(crate) use tracefs::{Tracefs, is_nameable};
+
+pub(crate) const RELEASE: &str = "/proc/sys/kernel/osrelease";
 
 #[derive(Debug)]
 pub(crate) struct Kernel {
@@ -30,6 +33,17 @@ fn natural_order(name: &str) -> (&str, usize, &str) {
     (name.trim_end_matches(|c: char| c.is_ascii_digit()), name.len(), name)
 }
 
+/// perf's rule: the rest of a box's name is a number, perhaps an address, with at most one underscore.
+fn is_stem_of(stem: &str, name: &str) -> bool {
+    let Some(rest) = name.strip_prefix(stem).filter(|_| !stem.is_empty()) else { return false };
+    // `cha_1` is one box, and not the stem of `cha_10`.
+    let cuts_a_number = stem.ends_with(|c: char| c.is_ascii_digit()) && !rest.starts_with('_');
+    let digits = rest.replacen('_', "", 1);
+    // A letter or two are more likely a word, as in `amd_df`.
+    let is_digit = if digits.len() < 3 { u8::is_ascii_digit } else { u8::is_ascii_hexdigit };
+    !cuts_a_number && !digits.is_empty() && !rest.ends_with('_') && digits.as_bytes().iter().all(is_digit)
+}
+
 impl Kernel {
     /// Until [`Self::list_devices`], it has none.
     pub fn new(host: Host) -> Self {
@@ -40,9 +54,9 @@ impl Kernel {
         let host = &self.host;
         let mut names = host.list(DEVICES, Entries::Folders)?;
         names.sort_unstable_by(|a, b| natural_order(a).cmp(&natural_order(b)));
-        // A sandbox may hide /proc or /sys; the generic events need neither.
+        // A sandbox may hide /proc or /sys; the generic events need neither. A snapshot may leave out anything.
         self.has_perf_events =
-            !names.is_empty() || host.exists(PARANOID)? || !host.exists("/proc/sys/kernel/osrelease")?;
+            !names.is_empty() || !host.is_live() || host.exists(PARANOID)? || !host.exists(RELEASE)?;
         self.devices = names.into_iter().enumerate().map(|(position, name)| DeviceFiles::new(name, position)).collect();
         Ok(())
     }
@@ -55,6 +69,13 @@ impl Kernel {
     #[inline]
     pub fn has_perf_events(&self) -> bool {
         self.has_perf_events
+    }
+
+    /// The first two numbers of its release, if the host tells them.
+    pub fn release(&self) -> Result<Option<(u32, u32)>> {
+        let text = self.host.read_value(RELEASE)?.unwrap_or_default();
+        let mut numbers = text.split(|c: char| !c.is_ascii_digit()).map(|number| number.parse().ok());
+        Ok(numbers.next().flatten().zip(numbers.next().flatten()))
     }
 
     pub fn devices(&self) -> impl ExactSizeIterator<Item = Device<'_>> {
@@ -88,12 +109,7 @@ impl Kernel {
         if let Some(device) = self.device_named(name) {
             return Ok(vec![device]);
         }
-        let is_number =
-            |text: &str| text.starts_with(|c: char| c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_hexdigit());
-        let fits = |own: &str| {
-            glob::matches(name, own)
-                || own.strip_prefix(name).and_then(|rest| rest.strip_prefix('_')).is_some_and(is_number)
-        };
+        let fits = |own: &str| glob::matches(name, own) || is_stem_of(name, own);
         let mut matching = Vec::new();
         for device in self.devices() {
             let is_named = fits(device.name()) || device.name().strip_prefix("uncore_").is_some_and(fits);

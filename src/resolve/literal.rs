@@ -17,6 +17,7 @@ pub(super) struct Draft<'a> {
     pub sysfs_name: Option<SysfsName<'a>>,
     pub perf_type: u32,
     pub words: Words,
+    pub config4: u64,
     pub bp_type: Option<u32>,
     pub settings: Settings,
     pub filterable: Levels,
@@ -31,9 +32,19 @@ pub(super) fn is_kernels_own(perf_type: u32) -> bool {
 
 impl<'a> Draft<'a> {
     pub fn new(pmu: Pmu<'a>, perf_type: u32, words: Words) -> Self {
-        let (event, filterable) = (pmu.nameless_event(), pmu.filterable_levels());
+        let (event, filterable) = (pmu.nameless_event(), pmu.driver_levels(perf_type));
         let settings = Settings::default();
-        Self { event, sysfs_name: None, perf_type, words, bp_type: None, settings, filterable, device: None }
+        Self {
+            event,
+            sysfs_name: None,
+            perf_type,
+            words,
+            config4: 0,
+            bp_type: None,
+            settings,
+            filterable,
+            device: None,
+        }
     }
 
     /// One of the kernel's generic events.
@@ -61,8 +72,8 @@ impl<'a> Draft<'a> {
     pub fn finish(mut self, modifiers: Word, layer: Layer, full_name: String) -> Result<Literal<'a>> {
         self.read_modifiers(modifiers, layer)?;
         self.filter_if_asked();
-        let Self { event, sysfs_name, perf_type, words, bp_type, settings, filterable, .. } = self;
-        Ok(Literal { event, sysfs_name, perf_type, words, bp_type, settings, filterable, full_name })
+        let Self { event, sysfs_name, perf_type, words, config4, bp_type, settings, filterable, .. } = self;
+        Ok(Literal { event, sysfs_name, perf_type, words, config4, bp_type, settings, filterable, full_name })
     }
 
     /// Takes perf's letters, and after a colon also the layer's modifiers, such as `period=1000`.
@@ -97,7 +108,7 @@ impl<'a> Draft<'a> {
         let (settings, pmu) = (&mut self.settings, self.event.pmu);
         let names_side = settings.guest.or(settings.host).is_some();
         let is_box = self.filterable.is_empty() && self.device.is_some() && !pmu.is_core();
-        if is_box && (settings.levels.is_some() || names_side) && pmu.set().machine().can_filter {
+        if is_box && (settings.levels.is_some() || names_side) {
             self.filterable = Levels::all();
             settings.levels.get_or_insert(Levels::all());
             if !names_side {

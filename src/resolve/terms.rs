@@ -12,7 +12,7 @@ use crate::error::{Cause, Result, unless_unknown};
 use crate::kernel::Device;
 use crate::pmu::{Pmu, Vocabulary};
 use crate::syntax::{Term, TermValue, Word, generic_event, generic_name, raw_code};
-use crate::topology::core_devices;
+use crate::topology::{core_devices, generic_on};
 
 struct TermReader<'r, 'a> {
     draft: &'r mut Draft<'a>,
@@ -22,6 +22,7 @@ struct TermReader<'r, 'a> {
     has_event: bool,
     /// The bits of formats and of named events. A later `config=` does not replace them.
     added: Words,
+    added_to_config4: u64,
 }
 
 /// `has_event` says whether what stands before the slash is an event, and not a device.
@@ -31,11 +32,12 @@ pub(super) fn apply<'a>(
     has_event: bool,
     encoder: &dyn Encode<'a>,
 ) -> Result<()> {
-    let mut reader = TermReader { draft, terms, encoder, has_event, added: Words::default() };
+    let mut reader = TermReader { draft, terms, encoder, has_event, added: Words::default(), added_to_config4: 0 };
     for term in terms {
         reader.read_term(term).map_err(|error| error.moved_to(term.span).in_event(reader.draft.event.index()))?;
     }
     reader.draft.words.iter_mut().zip(reader.added).for_each(|(word, bits)| *word |= bits);
+    reader.draft.config4 |= reader.added_to_config4;
     Ok(())
 }
 
@@ -57,6 +59,15 @@ impl<'a> TermReader<'_, 'a> {
                 Some(_) => self.draft.words[format.word] = bits,
                 None => self.added[format.word] |= bits,
             }
+            return Ok(());
+        }
+        if term.name == "config4" {
+            self.draft.config4 = term.number().ok_or(Cause::BadInteger)?;
+            return Ok(());
+        }
+        if let Some(format) = self.draft.device.map_or(Ok(None), |device| device.config4_format(term.name))? {
+            self.added_to_config4 |=
+                format.place_whole(term.number().ok_or(Cause::BadInteger)?).ok_or(Cause::OutOfRange)?;
             return Ok(());
         }
         let is_flag = term.value.is_none_or(|value| value == TermValue::Text("1"));
@@ -134,11 +145,15 @@ impl<'a> TermReader<'_, 'a> {
                 return self.read_name(device.event(name.as_bytes())?.ok_or(Cause::UnknownTerm)?.name());
             }
         }
-        // Where cores differ, the upper half of the config says which kind is meant.
-        let has_kinds = device.name() != "software" && core_devices(self.draft.event.pmu.set())?.len() > 1;
-        let kind = if has_kinds { u64::from(self.draft.perf_type) << 32 } else { 0 };
+        let pmus = self.draft.event.pmu.set();
+        let has_kinds = device.name() != "software" && core_devices(pmus)?.len() > 1;
+        let (perf_type, config) = if has_kinds {
+            generic_on(pmus, device, self.draft.perf_type, perf_type, config)?
+        } else {
+            (perf_type, config)
+        };
         self.draft.perf_type = perf_type;
-        Ok(self.add_event([config | kind, 0, 0, 0]))
+        Ok(self.add_event([config, 0, 0, 0]))
     }
 }
 

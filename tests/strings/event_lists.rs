@@ -1,17 +1,8 @@
-use libpfm::{ErrorKind, Levels, Pfm};
+use libpfm::{ErrorKind, Levels};
 use serde_json::json;
 
+use crate::support::answers::summary;
 use crate::support::hosts::{changed_host, host};
-
-/// Position, leader, device, type and config.
-fn summary<'a>(pfm: &'a Pfm, list: &str) -> Vec<(usize, usize, &'a str, u32, u64)> {
-    let counters = pfm.event_list(list, Levels::default()).unwrap();
-    let row = |counter: libpfm::Counter<'a>| {
-        let attr = counter.encoding.attr();
-        (counter.position, counter.leader, counter.device.unwrap_or("-"), attr.type_, attr.config)
-    };
-    counters.into_iter().map(row).collect()
-}
 
 #[test]
 fn commas_between_slashes_belong_to_the_event() {
@@ -139,4 +130,63 @@ fn patterns_cannot_fill_the_memory() {
     let count = |times| pfm.event_list(vec!["*:*"; times].join(","), Levels::default()).map(|counters| counters.len());
     assert_eq!(count(3), Ok(60));
     assert_eq!(count(16_000).unwrap_err().kind(), ErrorKind::TooMany);
+}
+
+#[test]
+fn boxes_may_be_numbered_by_address_or_without_an_underscore() {
+    let families = [
+        ("arm_dmc620", &["arm_dmc620_10008c000", "arm_dmc620_10008cc00", "arm_dmc620_10008d000"][..]),
+        ("smmuv3_pmcg", &["smmuv3_pmcg_100", "smmuv3_pmcg_ff880"]),
+        ("imx8_ddr", &["imx8_ddr0", "imx8_ddr1"]),
+        ("hisi_sccl3_ddrc", &["hisi_sccl3_ddrc0_1", "hisi_sccl3_ddrc1_1"]),
+        ("cha", &["uncore_cha_1", "uncore_cha_10"]),
+        ("acme_df", &["acme_df"]),
+    ];
+    let pfm = changed_host("arm-neoverse-n1", |snapshot| {
+        let boxes = families.iter().flat_map(|(stem, boxes)| boxes.iter().map(move |name| (stem, name)));
+        for (perf_type, (stem, name)) in (20..).zip(boxes) {
+            snapshot["devices"][name] = json!({"type": perf_type.to_string(), "cpumask": "0"});
+            snapshot["devices"][name][format!("events/{stem}_ticks")] = json!("config=1");
+        }
+    });
+    let devices = |list: &str| Vec::from_iter(summary(&pfm, list).into_iter().map(|counter| counter.2));
+    for (stem, boxes) in families {
+        assert_eq!(devices(&format!("{stem}_ticks")), boxes);
+        assert_eq!(devices(&format!("{stem}/config=1/")), boxes);
+    }
+    assert_eq!(devices("cha_1/config=1/"), ["uncore_cha_1"]);
+    assert_eq!(pfm.encode("acme/config=1/").unwrap_err().kind(), ErrorKind::NotFound);
+}
+
+#[test]
+fn a_top_down_event_is_each_kind_of_cores_own() {
+    assert_eq!(
+        summary(&host("intel-mtl"), "{slots,topdown-retiring}"),
+        [(0, 0, "cpu_core", 4, 0x400), (1, 0, "cpu_core", 4, 0x8000), (1, 2, "cpu_atom", 10, 0xc2)]
+    );
+}
+
+#[test]
+fn slots_leads_the_top_down_metrics() {
+    let pfm = host("intel-gnr");
+    let led = |list| Vec::from_iter(summary(&pfm, list).into_iter().map(|it| (it.0, it.1, it.4)));
+    assert_eq!(led("topdown-fe-bound"), [(0, 0, 0x400), (0, 0, 0x8200)]);
+    assert_eq!(led("cs,{cycles,cpu/topdown-mem-bound/}"), [(0, 0, 3), (1, 1, 0x400), (1, 1, 0), (2, 1, 0x8700)]);
+    assert_eq!(led("{topdown-retiring,slots}"), [(1, 0, 0x400), (0, 0, 0x8000)]);
+    assert_eq!(led("slots,cs,topdown-retiring,r8100"), [(0, 0, 0x400), (1, 1, 3), (2, 0, 0x8000), (3, 0, 0x8100)]);
+    assert_eq!(led("r8000,r8000"), [(0, 0, 0x400), (0, 0, 0x8000), (1, 2, 0x400), (1, 2, 0x8000)]);
+    assert_eq!(summary(&host("intel-skx"), "r8000").len(), 1);
+    assert_eq!(
+        summary(&host("intel-mtl"), "topdown-retiring"),
+        [(0, 0, "cpu_core", 4, 0x400), (0, 0, "cpu_core", 4, 0x8000), (0, 2, "cpu_atom", 10, 0xc2)]
+    );
+}
+
+#[test]
+fn an_added_leader_has_its_members_levels_and_adds_nothing_to_their_count() {
+    let pfm = host("intel-gnr");
+    let counters = pfm.event_list("{topdown-retiring}:uD", Levels::default()).unwrap();
+    let rows =
+        counters.iter().map(|it| (it.is_added, it.scale, it.encoding.attr().exclude_kernel, it.encoding.attr().pinned));
+    assert_eq!(Vec::from_iter(rows), [(true, 0.0, true, true), (false, 1.0, true, false)]);
 }

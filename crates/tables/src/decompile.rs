@@ -52,6 +52,7 @@ impl Catalog {
             table: self.table_name(row.table.get()).map(str::to_owned),
             variant: self.table_variant(row.table.get()),
             needs_device: row.needs_device != 0,
+            no_filter: row.no_filter != 0,
             names: self.table_name(row.extension.get()).map(str::to_owned),
             devices: Some(self.name(row.devices).to_owned()),
         }

@@ -75,6 +75,7 @@ rows! {
         pub extension: U16,
         pub is_part: u8,
         pub needs_device: u8,
+        pub no_filter: u8,
     }
 
     pub struct ConditionRow {

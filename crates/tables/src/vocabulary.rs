@@ -168,6 +168,12 @@ bitflags! {
         const DROPS_EXTSEL = 1 << 15;
         const LOW_WORD_ONLY = 1 << 16;
         const OPCODE_IN_FILTER0 = 1 << 17;
+        /// Linux refuses its events if they have any `exclude_` bit.
+        const NO_FILTER = 1 << 18;
+        /// Linux tells user code from the kernel, although libpfm4's `plm` does not say so.
+        const FILTERS_KERNEL = 1 << 19;
+        /// The same for the hypervisor.
+        const FILTERS_HYPERVISOR = 1 << 20;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -197,8 +203,6 @@ bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct UmaskFlags: u16 {
         const DEFAULT = 1;
-        /// Linux accepts its bits only in the second of an Atom's two offcore registers.
-        const SECOND_OFFCORE = 1 << 14;
         /// A default that listings do not mark as one.
         const IMPLIED = 1 << 1;
         const ALONE = 1 << 2;
@@ -215,6 +219,8 @@ bitflags! {
         const UNDEFINED = 1 << 12;
         /// The perf layers give each register a word of the attr, as libpfm4 does, whatever Linux makes of them.
         const VERBATIM = 1 << 13;
+        /// Linux accepts its bits only in the second of an Atom's two offcore registers.
+        const SECOND_OFFCORE = 1 << 14;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
