@@ -43,6 +43,7 @@ mod resolve;
 
 mod encode;
 
+mod driver;
 mod read;
 
 mod by_code;
@@ -52,19 +53,23 @@ mod expand;
 mod explain;
 mod validate;
 
+mod check;
+
 mod pfm;
 
 pub mod metrics;
 
 pub use attr::{Layer, Levels, PerfAttr};
+pub use check::CheckedEvent;
 pub use decode::{Decoded, Spelling};
 pub use detection::Detection;
+pub use driver::{Check, Verdict};
 pub use encode::{Encoding, RegisterField};
 pub use error::{Error, ErrorKind};
 pub use expand::Counter;
 pub use explain::Explanation;
 pub use host::Host;
-pub use libpfm_tables::Text;
+pub use libpfm_tables::{CounterSet, Text};
 pub use options::Options;
 /// The bindings whose `perf_event_attr` a [`PerfAttr`] converts to, on the targets that they exist for.
 #[cfg(perf_event_open_sys)]

@@ -1,6 +1,7 @@
 //! What the host says about its processors.
 
-use libpfm_tables::{Arch, Fact, parse_number};
+use libpfm_tables::source::Condition;
+use libpfm_tables::{Arch, Fact, glob, parse_number};
 use raw_cpuid::{CpuId, CpuIdResult};
 
 use crate::error::Result;
@@ -44,6 +45,12 @@ impl Processor {
 
     pub fn text(&self, fact: Fact) -> Option<&str> {
         self.texts.iter().find(|(known, _)| *known == fact).map(|(_, text)| text.as_str())
+    }
+
+    pub fn meets(&self, condition: &Condition) -> bool {
+        let fits = |(fact, text): &(Fact, String)| *fact == condition.fact && glob::matches(&condition.pattern, text);
+        let is_in = |number| condition.ranges.iter().any(|range| range.contains(&number));
+        self.texts.iter().any(fits) || self.number(condition.fact).is_some_and(is_in)
     }
 
     /// What perf calls its CPU id, which the rows of the vendors' maps are matched against.
@@ -138,6 +145,16 @@ impl Machine {
         }
         Ok(machine)
     }
+}
+
+/// Whether the cores run several threads each, if the host tells.
+pub(crate) fn has_smt(host: &Host) -> Result<Option<bool>> {
+    if let Some(active) = host.read_value("/sys/devices/system/cpu/smt/active")?.and_then(|text| parse_number(&text)) {
+        return Ok(Some(active != 0));
+    }
+    let cpuinfo = host.read("/proc/cpuinfo")?.unwrap_or_default();
+    let [threads, cores] = ["siblings", "cpu cores"].map(|key| value_of(&cpuinfo, key).and_then(parse_number));
+    Ok(threads.zip(cores).map(|(threads, cores)| threads > cores))
 }
 
 /// The `key : value` lines of a file.

@@ -1,8 +1,12 @@
 //! The entry to the library: one host's PMUs, and what can be asked of them.
 
+use libpfm_tables::CounterSet;
+
 use crate::attr::{Layer, Levels, PerfAttr};
+use crate::check::{self, CheckedEvent};
 use crate::decode::{self, Decoded};
 use crate::detection::Detection;
+use crate::driver::{self, Check};
 use crate::encode::{Encoding, Target};
 use crate::error::Error;
 use crate::expand::{self, Counter};
@@ -152,6 +156,30 @@ impl Pfm {
     /// Intel's top-down metrics are led by `slots`, which is moved before them or [added](Counter::is_added).
     pub fn event_list(&self, list: impl AsRef<[u8]>, levels: Levels) -> Result<Vec<Counter<'_>>> {
         Ok(expand::lead_by_slots(&self.pmus, expand::event_list(&self.pmus, list.as_ref(), levels)?)?)
+    }
+
+    /// Whether Linux would open each counter of a [list](Self::event_list), and count what was asked for.
+    ///
+    /// Nothing is opened: the answer comes from the drivers' rules, so it needs only a snapshot of the host. An event
+    /// that does not encode is refused, and the others are still checked. It fails only if the kernel's files cannot
+    /// be read just now.
+    pub fn check(&self, list: impl AsRef<[u8]>, levels: Levels) -> Result<Vec<CheckedEvent<'_>>> {
+        Ok(check::list(&self.pmus, list.as_ref(), levels)?)
+    }
+
+    /// As [`Self::check`], for each of these counters. Those with the same `leader` are a group.
+    pub fn check_counters(&self, counters: &[Counter]) -> Result<Vec<Check>> {
+        Ok(check::counters(&self.pmus, counters)?)
+    }
+
+    /// As [`Self::check`], for each attr of one group, wherever they come from. The first is its leader.
+    pub fn check_group(&self, group: &[PerfAttr]) -> Result<Vec<Check>> {
+        Ok(check::group(&self.pmus, group)?)
+    }
+
+    /// The counters that Linux has for a PMU's events, if we know. [`Pmu::counters`] is what libpfm4 says.
+    pub fn counters_of(&self, pmu: Pmu) -> Result<Option<CounterSet>> {
+        Ok(driver::counters_of(pmu)?)
     }
 
     /// The strings for which [`Self::encode`] gives `attr`, by spelling and then with the fewest modifiers first.

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use libpfm_tables::Catalog;
+use libpfm_tables::driver::Driver;
 
 use crate::machine::Machine;
 pub(crate) use builtin::builtin;
@@ -28,6 +29,11 @@ impl Catalogs {
         let builtin = Arc::new(builtin());
         let users = if folders.is_empty() { None } else { load_users(folders, machine, &builtin, warnings) };
         Self { users: users.map(Arc::new), builtin }
+    }
+
+    /// The rules of Linux's drivers, the users' first.
+    pub fn drivers(&self) -> Vec<Driver> {
+        self.users.iter().chain([&self.builtin]).flat_map(|catalog| catalog.drivers()).collect()
     }
 }
 

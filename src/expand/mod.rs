@@ -7,7 +7,7 @@ mod units;
 
 use crate::attr::{Layer, Levels, PerfAttr};
 use crate::encode::Target;
-use crate::error::{Cause, ErrorKind, Result, unless_refused};
+use crate::error::{Cause, ErrorKind, Fault, Result, unless_refused};
 use crate::pmu::PmuSet;
 use crate::resolve::tracepoints_matching;
 use crate::syntax::{EventSpec, Word, split_list};
@@ -21,12 +21,24 @@ use units::Placed;
 const MOST_COUNTERS: usize = 1 << 17;
 
 pub(crate) fn event_list<'a>(pmus: &'a PmuSet, list: &[u8], levels: Levels) -> Result<Vec<Counter<'a>>> {
+    event_list_but(pmus, list, levels, |text, _, fault| Err(fault.within(text.span())))
+}
+
+/// Leaves out each member that does not encode, unless `on_failure` fails. That gets the member's text, the position
+/// that the next event will have, and the fault.
+pub(crate) fn event_list_but<'a>(
+    pmus: &'a PmuSet,
+    list: &[u8],
+    levels: Levels,
+    mut on_failure: impl FnMut(Word, usize, Fault) -> Result<()>,
+) -> Result<Vec<Counter<'a>>> {
     let start = PerfAttr::default();
     let (mut counters, mut groups, mut position) = (Vec::new(), Vec::new(), 0);
     for member in split_list(list)? {
         let target =
             Target { group: member.modifiers, is_in_list: true, ..Target::new(Layer::PerfEventExt, levels, &start) };
-        let events = events_of(pmus, member.text.bytes, &target).map_err(|error| error.within(member.text.span()))?;
+        let events = events_of(pmus, member.text.bytes, &target)
+            .or_else(|fault| on_failure(member.text, position, fault).map(|()| Vec::new()))?;
         for (name, on_units) in events {
             for placed in on_units {
                 counters.push(Counter::new(&name, position, counters.len(), placed)?);

@@ -86,6 +86,16 @@ impl Tracefs {
         Ok(tracepoints)
     }
 
+    /// Whether a tracepoint that can be read has this id.
+    pub fn has_id(&self, host: &Host, id: u64) -> Result<bool> {
+        for subsystem in &self.subsystems {
+            if self.tracepoints(host, subsystem)?.iter().any(|(_, other)| *other == id) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     fn read_ids(&self, host: &Host, subsystem: &Subsystem) -> Result<impl Iterator<Item = Result<(String, u64)>>> {
         let folder = [&self.root, "/", &subsystem.name].concat();
         let names = host.list(&folder, Entries::Folders)?.into_iter().filter(|name| is_nameable(name));

@@ -6,7 +6,7 @@ use libpfm_tables::{Arch, parse_number};
 
 use super::target::Target;
 use crate::host::{Host, cpu_list};
-use crate::machine::value_of;
+use crate::machine::{has_smt, value_of};
 
 const CPUS: &str = "/sys/devices/system/cpu";
 
@@ -20,8 +20,7 @@ pub(super) fn value(target: &Target, name: &str, pmu: Option<&str>) -> Option<f6
         // Counting follows a task, unless the caller sets these.
         "core_wide" | "target_cpu" => Some(0.0),
         "has_pmem" => Some(f64::from(u8::from(host.exists("/sys/firmware/acpi/tables/NFIT").ok()?))),
-        "smt_on" => number("smt/active")
-            .or_else(|| Some(f64::from(u8::from(cpuinfo(host, "siblings")? > cpuinfo(host, "cpu cores")?)))),
+        "smt_on" => Some(f64::from(u8::from(has_smt(host).ok()??))),
         "num_cpus" => count(&format!("{CPUS}/present")),
         "num_cpus_online" => count(&format!("{CPUS}/online")),
         "num_nodes" => count("/sys/devices/system/node/online"),

@@ -2,6 +2,7 @@
 
 mod absent;
 mod attribute;
+mod counter_lists;
 mod detect;
 mod event;
 mod filter;

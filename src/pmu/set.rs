@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use libpfm_tables::driver::Driver;
 use libpfm_tables::rows::NONE;
 use libpfm_tables::{Catalog, Encoder, Index, Name, NameHash, PmuFlags};
 use once_cell::race::OnceBox;
@@ -59,6 +60,7 @@ pub(crate) struct PmuSet {
     /// Sorted by id.
     tableless: OnceBox<Vec<Instance>>,
     devices_by_event: OnceBox<DevicesByEvent>,
+    drivers: OnceBox<Vec<Driver>>,
 }
 
 impl PmuSet {
@@ -94,6 +96,7 @@ impl PmuSet {
             owners: OnceBox::new(),
             tableless: OnceBox::new(),
             devices_by_event: OnceBox::new(),
+            drivers: OnceBox::new(),
         }
     }
 
@@ -113,6 +116,11 @@ impl PmuSet {
 
     pub fn builtin(&self) -> &Catalog {
         &self.catalogs.builtin
+    }
+
+    /// The rules of every driver that the tables know, whether the host has it or not.
+    pub fn drivers(&self) -> &[Driver] {
+        self.drivers.get_or_init(|| Box::new(self.catalogs.drivers()))
     }
 
     pub fn warnings(&self) -> &[String] {

@@ -24,9 +24,12 @@ pub(super) fn pmus_of<'a>(
     for device in devices.filter(|device| is_nameable(device.name())) {
         // Intel's boxes of one kind have the same events, so the files of the first are enough.
         let twin = previous.filter(|(other, _)| other.stem() == device.stem() && device.name().starts_with("uncore_"));
-        let events = twin.map_or_else(|| SysfsEvents::of(device).map(Arc::new), |(_, events)| Ok(events))?;
+        let has_events = device.events()?.next().is_some();
+        let events = twin
+            .filter(|_| has_events)
+            .map_or_else(|| SysfsEvents::of(device).map(Arc::new), |(_, events)| Ok(events))?;
         instances.extend(pmu_of(device, &events, detector)?);
-        previous = Some((device, events));
+        previous = Some((device, events)).filter(|_| has_events);
     }
     instances.truncate(usize::from(lowest_taken_id - FIRST_OWN_ID));
     for (id, instance) in (lowest_taken_id - instances.len() as u16..).zip(&mut instances) {

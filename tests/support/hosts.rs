@@ -25,7 +25,7 @@ pub fn host_names() -> Vec<String> {
     let files = fs::read_dir(root().join(FOLDER)).unwrap().map(|entry| entry.unwrap().file_name());
     let mut names: Vec<_> = files.filter_map(|file| Some(file.to_str()?.strip_suffix(".json")?.to_owned())).collect();
     // A test that loops over too few would pass without showing much.
-    assert!(names.len() >= 160, "only {} hosts", names.len());
+    assert!(names.len() >= 179, "only {} hosts", names.len());
     names.sort();
     names
 }

@@ -119,6 +119,8 @@ catalog! {
     events: EventRow,
     umasks: UmaskRow,
     glossary: GlossaryRow,
+    /// The text of the `driver` sections.
+    drivers: u8,
 }
 
 impl Catalog {

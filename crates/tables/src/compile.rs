@@ -49,6 +49,7 @@ pub fn compile(source: &Source) -> Result<Catalog, TableError> {
     let Compiler { mut catalog, writer, conditions, ranges, .. } = compiler;
     catalog.conditions = conditions.rows.into();
     catalog.ranges = ranges.rows.into();
+    catalog.drivers = source.driver_text.clone().into_bytes().into();
     writer.finish(&mut catalog);
     catalog.build_indexes();
     Ok(catalog)

@@ -1,9 +1,10 @@
 //! Turns compiled rows back into their source, so that tables loaded at run time can build on the built-in ones.
 
+use crate::driver::Driver;
 use crate::extension::{configuration, has_umasks, join};
 use crate::rows::*;
 use crate::source::*;
-use crate::{Catalog, EventFlags, Fact, LayerModifiers, UmaskFlags, WithoutDevice};
+use crate::{Catalog, EventFlags, Fact, LayerModifiers, UmaskFlags, UnknownKeys, WithoutDevice};
 
 /// A variant that no PMU has, which keeps a hole a hole.
 const NO_VARIANT: &str = "-";
@@ -190,6 +191,14 @@ impl Catalog {
         modifiers.sort_by(|a, b| a.key.cmp(&b.key));
         modifiers.dedup_by(|a, b| a.key == b.key);
         Source { modifiers, glossary: self.glossary_for_source(), ..Source::default() }
+    }
+
+    /// Its `driver` sections, which are parsed anew at each call.
+    pub fn drivers(&self) -> Vec<Driver> {
+        let mut source = Source::default();
+        // The text was parsed once before. It may have keys that a user's file is allowed to have.
+        let parsed = source.parse("drivers", &String::from_utf8_lossy(&self.drivers), UnknownKeys::Ignore);
+        parsed.map(|()| source.drivers).unwrap_or_default()
     }
 
     fn modifier_keys(&self, modifiers: Span) -> Vec<String> {

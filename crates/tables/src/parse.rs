@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::budget::Budget;
+use crate::driver::{self, Driver};
 use crate::layout;
 use crate::line::{Line, flag_named, number, range};
 use crate::rows::Field;
@@ -31,6 +32,7 @@ enum Section {
     Describe,
     Glossary,
     ScopedGlossary,
+    Driver,
 }
 
 impl Source {
@@ -79,6 +81,9 @@ impl Source {
         } else {
             *section = self.parse_header(&mut line, origin)?;
         }
+        if matches!(section, Section::Driver) {
+            self.driver_text.extend([text, "\n"]);
+        }
         match line.rest().into_iter().find(|word| unknown_keys == UnknownKeys::Refuse || !word.contains('=')) {
             Some(word) => Err(format!("unexpected `{word}`")),
             None => Ok(()),
@@ -110,6 +115,12 @@ impl Source {
                 let name = line.word("the list's name")?.to_owned();
                 self.name_lists.push(NameList { origin, name, like: line.string("like"), ..NameList::default() });
                 Section::Names
+            }
+            "driver" => {
+                let name = line.word("the driver's name")?.to_owned();
+                let (like, devices) = (line.list("like"), line.list("device"));
+                self.drivers.push(Driver { origin, name, like, devices, rules: Vec::new() });
+                Section::Driver
             }
             "describe" => {
                 let patterns = line.rest().into_iter().map(str::to_owned).collect();
@@ -148,6 +159,7 @@ impl Source {
                 Some(removed) => last(&mut self.name_lists).removed.push(removed.to_owned()),
                 None => last(&mut self.name_lists).rows.push(vendor_name(name, line)?),
             },
+            Section::Driver => last(&mut self.drivers).rules.push(driver::Rule::parse(name, line)?),
             Section::Describe => last(&mut self.descriptions).rows.extend(texts(name, line, copies)?),
             Section::Glossary => self.glossary.extend(texts(name, line, copies)?),
             Section::ScopedGlossary => last(&mut self.scoped_glossaries).rows.extend(texts(name, line, copies)?),
@@ -287,11 +299,7 @@ fn rule(kind: &str, line: &mut Line, origin: &Origin) -> Result<Rule, String> {
     for word in line.rest() {
         let known = word.split_once('=').and_then(|(key, value)| Some((Fact::from_word(key)?, value)));
         let (fact, value) = known.ok_or_else(|| format!("unknown condition `{word}`"))?;
-        rule.conditions.push(if fact.is_text() {
-            Condition { fact, ranges: Vec::new(), pattern: value.to_owned() }
-        } else {
-            Condition { fact, ranges: value.split(',').map(range).collect::<Result<_, _>>()?, pattern: String::new() }
-        });
+        rule.conditions.push(Condition::parse(fact, value)?);
     }
     Ok(rule)
 }

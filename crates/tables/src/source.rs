@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use crate::driver::Driver;
+use crate::line::range;
 use crate::rows::Field;
 use crate::vocabulary::*;
 
@@ -37,6 +39,9 @@ pub struct Source {
     pub glossary: Vec<(String, String)>,
     /// Words that have a meaning only in some tables. The compiled catalogue does not keep them.
     pub scoped_glossaries: Vec<Descriptions>,
+    pub drivers: Vec<Driver>,
+    /// The lines that `drivers` came from, which is what a catalogue keeps of them.
+    pub driver_text: String,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -153,6 +158,16 @@ pub struct Condition {
     pub fact: Fact,
     pub ranges: Vec<RangeInclusive<u16>>,
     pub pattern: String,
+}
+
+impl Condition {
+    pub(crate) fn parse(fact: Fact, value: &str) -> Result<Self, String> {
+        Ok(if fact.is_text() {
+            Self { fact, ranges: Vec::new(), pattern: value.to_owned() }
+        } else {
+            Self { fact, ranges: value.split(',').map(range).collect::<Result<_, _>>()?, pattern: String::new() }
+        })
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -30,6 +30,7 @@ macro_rules! keywords {
         }
     };
 }
+pub(crate) use keywords;
 
 keywords! {
     /// A processor architecture, as far as the set of PMUs depends on it.

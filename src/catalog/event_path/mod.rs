@@ -36,6 +36,7 @@ pub(crate) fn load(
         vocabulary.modifiers.extend_from_slice(&source.modifiers);
         vocabulary.glossary.extend_from_slice(&source.glossary);
     }
+    vocabulary.driver_text = sound_drivers(&supplies, builtin, warnings);
     let assembler = Assembler { builtin, supplies: &supplies, copies: Budget::default() };
     let mut parts = Vec::new();
     for (number, candidate) in pmus::candidates(&supplies, machine, builtin, warnings).into_iter().enumerate() {
@@ -52,7 +53,20 @@ pub(crate) fn load(
     });
     let catalog = catalog.map_err(|error| warnings.push(error.to_string())).ok();
     warnings.dedup();
-    catalog.filter(|catalog| !catalog.pmus.is_empty())
+    catalog.filter(|catalog| !catalog.pmus.is_empty() || !catalog.drivers.is_empty())
+}
+
+/// The text of the users' drivers, those that override first. If one has no base, all are left out.
+fn sound_drivers(supplies: &[Supply], builtin: &Catalog, warnings: &mut Vec<String>) -> String {
+    let sources = || supplies.iter().rev().filter_map(Supply::tables);
+    let mut drivers: Vec<_> = sources().flat_map(|source| source.drivers.iter().cloned()).collect();
+    let own = drivers.len();
+    if own > 0 {
+        drivers.extend(builtin.drivers());
+    }
+    let error = drivers[..own].iter().find_map(|driver| driver.all_rules(&drivers).err());
+    warnings.extend(error.iter().map(ToString::to_string));
+    sources().filter(|_| error.is_none()).map(|source| source.driver_text.as_str()).collect()
 }
 
 fn joined(vocabulary: &Source, parts: &[Source]) -> Source {

@@ -1,0 +1,74 @@
+//! Checks lists of events by the rules of Linux's drivers.
+
+use std::collections::BTreeMap;
+
+use crate::attr::{Levels, PerfAttr, TYPE_TRACEPOINT};
+use crate::driver::{Check, Checker, Verdict};
+use crate::error::{Error, Fault, Result};
+use crate::expand::{self, Counter};
+use crate::explain::explain;
+use crate::pmu::PmuSet;
+
+/// One counter of a list with its verdict, or an event of the list that gives no counter.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CheckedEvent<'a> {
+    /// The event as it was written, or the label that its `name=` gave.
+    pub name: String,
+    /// None if the string does not encode. Its `leader` counts only the entries that have a counter.
+    pub counter: Option<Counter<'a>>,
+    /// What Linux would do with it.
+    pub check: Check,
+}
+
+/// A check for each attr of a group that the caller made.
+pub(crate) fn group(pmus: &PmuSet, attrs: &[PerfAttr]) -> Result<Vec<Check>> {
+    let (kernel, mut checks) = (pmus.kernel(), Checker::new(pmus).check(attrs)?);
+    for (attr, check) in attrs.iter().zip(&mut checks) {
+        if attr.type_ == TYPE_TRACEPOINT && !kernel.tracefs()?.has_id(kernel.host(), attr.config)? {
+            check.find(Verdict::Unknown, "tracefs shows no tracepoint with this id, or cannot be read");
+        }
+    }
+    Ok(checks)
+}
+
+/// A check for each counter, in their order.
+pub(crate) fn counters(pmus: &PmuSet, counters: &[Counter]) -> Result<Vec<Check>> {
+    let mut groups = BTreeMap::<usize, Vec<usize>>::new();
+    counters.iter().enumerate().for_each(|(place, counter)| groups.entry(counter.leader).or_default().push(place));
+    let (mut checker, mut checks) = (Checker::new(pmus), BTreeMap::new());
+    for places in groups.into_values() {
+        let attrs: Vec<_> = places.iter().map(|&place| *counters[place].encoding.attr()).collect();
+        checks.extend(places.into_iter().zip(checker.check(&attrs)?));
+    }
+    Ok(checks.into_values().collect())
+}
+
+pub(crate) fn list<'a>(pmus: &'a PmuSet, list: &[u8], levels: Levels) -> Result<Vec<CheckedEvent<'a>>> {
+    let refused = |text: &[u8], fault: Fault| {
+        let check = Check::new(Verdict::Refused, explain(pmus, text, &Error::from(fault)).to_string());
+        CheckedEvent { name: String::from_utf8_lossy(text).into_owned(), counter: None, check }
+    };
+    // Each with the position of the next event that encodes.
+    let mut failures = Vec::new();
+    let expanded = expand::event_list_but(pmus, list, levels, |text, position, fault| {
+        if fault.is_transient() {
+            return Err(fault);
+        }
+        failures.push((position, refused(text.bytes, fault)));
+        Ok(())
+    });
+    let expanded = match expanded {
+        Err(fault) if !fault.is_transient() => return Ok(vec![refused(list, fault)]),
+        other => expand::lead_by_slots(pmus, other?)?,
+    };
+    let (checks, mut failures, mut all) = (counters(pmus, &expanded)?, failures.into_iter().peekable(), Vec::new());
+    for (counter, check) in expanded.into_iter().zip(checks) {
+        while let Some((_, failure)) = failures.next_if(|(position, _)| *position <= counter.position) {
+            all.push(failure);
+        }
+        all.push(CheckedEvent { name: counter.name.clone(), counter: Some(counter), check });
+    }
+    all.extend(failures.map(|(_, failure)| failure));
+    Ok(all)
+}

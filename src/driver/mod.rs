@@ -1,0 +1,16 @@
+//! What Linux does with an attr, ours or not: whether it opens, counts what was asked for, and fits beside others.
+//!
+//! Nothing is opened. The drivers' rules are data, in the `driver` sections of the tables.
+
+mod check;
+mod event;
+mod group;
+mod placement;
+mod privilege;
+mod route;
+mod rules;
+mod unit;
+
+pub use check::{Check, Verdict};
+pub(crate) use group::Checker;
+pub(crate) use unit::counters_of;

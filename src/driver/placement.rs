@@ -1,0 +1,175 @@
+//! Whether events fit a PMU at the same time, and on which counters.
+
+use libpfm_tables::CounterSet;
+
+/// More combinations of substitutes than any real PMU's group has.
+const MOST_TRIES: usize = 4096;
+
+/// What an event takes while it counts.
+#[derive(Clone, Debug)]
+pub(super) struct Needs<'a> {
+    /// One of these. Empty if it takes none.
+    pub counters: CounterSet,
+    /// It takes the counter after its own too.
+    pub is_paired: bool,
+    /// How many general counters may be in use while it counts, if not all.
+    pub most_general: Option<usize>,
+    pub shares: Vec<Share<'a>>,
+}
+
+/// A value in one of some registers. Events with the same value use the same register.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Share<'a> {
+    pub name: &'a str,
+    pub value: u64,
+    pub registers: CounterSet,
+}
+
+/// How a driver looks for counters.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Search {
+    /// It finds a place for all, if there is one.
+    Full,
+    /// Each event takes the lowest counter that is free, and stays there.
+    Upward,
+    Downward,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Misfit<'a> {
+    /// `needed` counters are asked of a smaller set.
+    Counters { needed: usize, among: CounterSet },
+    /// More general counters than one of the events allows beside it.
+    Halved { most: usize },
+    /// They would fit in another order.
+    Order,
+    /// More values than the registers of this name can hold.
+    Shared { name: &'a str, values: usize },
+}
+
+/// A counter for each event, of which each may be counted in any of several ways. The misfit is that of their first.
+pub(super) fn place<'a>(events: &[&[Needs<'a>]], search: Search) -> Result<Vec<CounterSet>, Misfit<'a>> {
+    let combinations = events.iter().fold(1, |count: usize, ways| count.saturating_mul(ways.len()));
+    let attempt = |mut number: usize| {
+        let choose = |ways: &&'_ [Needs<'a>]| {
+            let way = ways[number % ways.len()].clone();
+            number /= ways.len();
+            way
+        };
+        place_as(&events.iter().map(choose).collect::<Vec<_>>(), search)
+    };
+    attempt(0).or_else(|misfit| (1..combinations.min(MOST_TRIES)).find_map(|number| attempt(number).ok()).ok_or(misfit))
+}
+
+fn place_as<'a>(events: &[Needs<'a>], search: Search) -> Result<Vec<CounterSet>, Misfit<'a>> {
+    let placed = on_counters(events, search).map_err(|misfit| {
+        let fits_otherwise = search != Search::Full && on_counters(events, Search::Full).is_ok();
+        if fits_otherwise { Misfit::Order } else { misfit }
+    })?;
+    let general = placed.iter().filter(|counter| counter.general() != 0).count();
+    if let Some(most) = events.iter().filter_map(|needs| needs.most_general).find(|most| general > *most) {
+        return Err(Misfit::Halved { most });
+    }
+    let mut shares: Vec<_> = events.iter().flat_map(|needs| &needs.shares).collect();
+    shares.sort_by_key(|share| (share.name, share.value));
+    shares.dedup_by_key(|share| (share.name, share.value));
+    for pool in shares.chunk_by(|a, b| a.name == b.name) {
+        let registers: Vec<_> = pool.iter().map(|share| share.registers).collect();
+        matching(&registers).map_err(|_| Misfit::Shared { name: pool[0].name, values: pool.len() })?;
+    }
+    Ok(placed)
+}
+
+fn on_counters<'a>(events: &[Needs<'a>], search: Search) -> Result<Vec<CounterSet>, Misfit<'a>> {
+    let all = events.iter().fold(CounterSet::NONE, |all, needs| all | with_neighbours(needs, needs.counters));
+    let width = |needs: &Needs| if needs.counters.is_empty() { 0 } else { 1 + usize::from(needs.is_paired) };
+    let too_many = Misfit::Counters { needed: events.iter().map(width).sum(), among: all };
+    // Pairs are placed first, from the lowest. Every PMU that has them lets any event use any of them.
+    let (mut taken, mut placed) = (CounterSet::NONE, vec![CounterSet::NONE; events.len()]);
+    let is_greedy = |needs: &Needs| !needs.counters.is_empty() && (needs.is_paired || search != Search::Full);
+    for (place, needs) in placed.iter_mut().zip(events).filter(|(_, needs)| is_greedy(needs)) {
+        let mut free = needs.counters.iter().filter(|one| (with_neighbours(needs, *one) & taken).is_empty());
+        *place = if search == Search::Downward { free.next_back() } else { free.next() }.ok_or(too_many)?;
+        taken = taken | with_neighbours(needs, *place);
+    }
+    let rest: Vec<_> =
+        (0..events.len()).filter(|&at| !events[at].counters.is_empty() && placed[at].is_empty()).collect();
+    let sets: Vec<_> = rest.iter().map(|&at| events[at].counters.without(taken)).collect();
+    let crowded = |among: CounterSet| {
+        let needed = sets.iter().filter(|set| set.without(among).is_empty()).count();
+        if taken.is_empty() { Misfit::Counters { needed, among } } else { too_many }
+    };
+    rest.into_iter().zip(matching(&sets).map_err(crowded)?).for_each(|(at, counter)| placed[at] = counter);
+    Ok(placed)
+}
+
+fn with_neighbours(needs: &Needs, counters: CounterSet) -> CounterSet {
+    if needs.is_paired { counters | CounterSet::new(counters.general() << 1, 0) } else { counters }
+}
+
+/// A different member for each set. If there is none, gives members that more sets want than there are of them.
+fn matching(sets: &[CounterSet]) -> Result<Vec<CounterSet>, CounterSet> {
+    let mut chosen = Vec::new();
+    for new in 0..sets.len() {
+        let mut seen = CounterSet::NONE;
+        chosen.push(CounterSet::NONE);
+        if !make_room(new, sets, &mut chosen, &mut seen) {
+            return Err(seen);
+        }
+    }
+    Ok(chosen)
+}
+
+/// Finds the set at `at` a member, moving others on where they can go. Fixed counters are tried first.
+fn make_room(at: usize, sets: &[CounterSet], chosen: &mut [CounterSet], seen: &mut CounterSet) -> bool {
+    let (fixed, general) = (sets[at].without(CounterSet::GENERAL), sets[at] & CounterSet::GENERAL);
+    let members = || fixed.iter().chain(general.iter());
+    if let Some(free) = members().find(|member| !chosen.contains(member)) {
+        chosen[at] = free;
+        return true;
+    }
+    for member in members() {
+        let holder = chosen.iter().position(|held| *held == member).filter(|_| (*seen & member).is_empty());
+        *seen = *seen | member;
+        if holder.is_some_and(|holder| make_room(holder, sets, chosen, seen)) {
+            chosen[at] = member;
+            return true;
+        }
+    }
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn place_all(lists: &[&str], search: Search) -> Result<String, Misfit<'static>> {
+        let needs = |list: &&str| {
+            let counters = list.trim_end_matches('+').parse().unwrap();
+            [Needs { counters, is_paired: list.ends_with('+'), most_general: None, shares: Vec::new() }]
+        };
+        let ways: Vec<_> = lists.iter().map(needs).collect();
+        let placed = place(&ways.iter().map(|ways| &ways[..]).collect::<Vec<_>>(), search)?;
+        Ok(placed.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "))
+    }
+
+    #[test]
+    fn an_earlier_event_makes_room_unless_the_driver_never_moves_one() {
+        assert_eq!(place_all(&["0-2", "0-1", "0", "none"], Search::Full).unwrap(), "2 1 0 none");
+        assert_eq!(place_all(&["0-2", "0-1", "0"], Search::Upward), Err(Misfit::Order));
+        assert_eq!(place_all(&["0-2", "0-1", "0"], Search::Downward).unwrap(), "2 1 0");
+    }
+
+    #[test]
+    fn a_misfit_names_the_counters_that_are_too_few() {
+        let misfit = place_all(&["0-7", "0-1", "0-1", "0", "1"], Search::Full);
+        assert_eq!(misfit, Err(Misfit::Counters { needed: 4, among: "0-1".parse().unwrap() }));
+    }
+
+    #[test]
+    fn a_pair_takes_two_counters() {
+        assert_eq!(place_all(&["0-3", "0,2+", "0-3"], Search::Full).unwrap(), "2 0 3");
+        let misfit = place_all(&["0-3", "0,2+", "0,2+"], Search::Full);
+        assert_eq!(misfit, Err(Misfit::Counters { needed: 5, among: "0-3".parse().unwrap() }));
+    }
+}

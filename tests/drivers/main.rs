@@ -1,0 +1,10 @@
+//! The check, which says what Linux's drivers do with an event.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod amd_cores;
+mod every_name;
+mod intel_cores;
+mod lists;
+mod verdicts;
