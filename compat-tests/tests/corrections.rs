@@ -1,7 +1,7 @@
 //! Where the library answers otherwise than libpfm4, on purpose. The recorded answers leave these cases out.
 //! Corrections that the probe cannot ask about are in `c/`.
 
-use compat_tests::{Probe, field};
+use compat_tests::{Probe, agrees, field};
 
 const ZEN4: &str = "amd-zen4-genoa";
 
@@ -173,4 +173,23 @@ fn errata() {
         rows += 1;
     }
     assert_eq!(rows, 62);
+}
+
+/// Each row of `corrections.tsv`: a string whose attr Linux refused or miscounted, and the right one.
+#[test]
+fn the_attr_is_the_one_that_linux_counts() {
+    let rows = include_str!("../corrections.tsv").lines().skip(1).map(|line| Vec::from_iter(line.split('\t')));
+    let rows = Vec::from_iter(rows);
+    for on_host in rows.chunk_by(|a, b| a[0] == b[0]) {
+        let questions = Vec::from_iter(on_host.iter().map(|row| format!("ext 9 {}", row[1])));
+        for (row, answer) in on_host.iter().zip(Probe::on(on_host[0][0]).ask_all(&questions)) {
+            let is_right = match (row[2], row[2].strip_suffix(" no-exclude")) {
+                ("refused", _) => answer == "-1",
+                (_, Some(words)) => agrees("", &format!("~{words}"), &answer) && !answer.contains("exclude_"),
+                (words, None) => agrees("", &format!("~{words}"), &answer),
+            };
+            assert!(is_right, "{row:?}: {answer}");
+        }
+    }
+    assert_eq!(rows.len(), 1000);
 }
