@@ -41,9 +41,18 @@ impl ErrorKind {
     #[inline]
     fn with_code(code: i32) -> Self {
         use ErrorKind::*;
-        let others =
-            [NotFound, Attribute, Invalid, Combination, Umask, NoMemory, AttributeValue, AttributeSet, TooMany];
-        others.into_iter().find(|kind| kind.code() == code).unwrap_or(NotSupported)
+        match code {
+            -2 => Invalid,
+            -4 => NotFound,
+            -5 => Combination,
+            -6 => Umask,
+            -7 => NoMemory,
+            -8 => Attribute,
+            -9 => AttributeValue,
+            -10 => AttributeSet,
+            -11 => TooMany,
+            _ => NotSupported,
+        }
     }
 }
 

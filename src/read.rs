@@ -40,17 +40,31 @@ fn read_further<'a, T>(
         if let Err(fault) = reading.offer(request, &failures, &mut candidates) {
             failures.note(reading, fault)?;
         }
-        if candidates.is_empty() {
-            continue;
-        }
-        for candidate in candidates.drain(..) {
-            match candidate.select(request.layer, &mut *accept) {
-                Err(fault) => failures.note(reading, fault)?,
-                accepted => return accepted,
-            }
+        if !candidates.is_empty()
+            && let Some(accepted) = first_accepted(&mut candidates, reading, request, &mut failures, accept)?
+        {
+            return Ok(accepted);
         }
     }
     Err(failures.choose())
+}
+
+/// Tries a reading's candidates in their order, and notes why each fails.
+#[inline(never)]
+fn first_accepted<'a, T>(
+    candidates: &mut Candidates<'_, 'a>,
+    reading: Reading,
+    request: &Request,
+    failures: &mut Failures,
+    accept: &mut dyn FnMut(Selection<'_, 'a>) -> Result<T>,
+) -> Result<Option<T>> {
+    for candidate in candidates.drain(..) {
+        match candidate.select(request.layer, &mut *accept) {
+            Err(fault) => failures.note(reading, fault)?,
+            accepted => return accepted.map(Some),
+        }
+    }
+    Ok(None)
 }
 
 /// The event that a string names. Its attributes must be the event's, but need not be complete or go together.

@@ -6,7 +6,6 @@ use std::slice;
 
 use libpfm::{Layer, Levels};
 
-use crate::abi::types::pfm_os_t;
 use crate::failure::{Failure, Outcome};
 use crate::fields::RawOs;
 use crate::limits::LONGEST_STRING;
@@ -51,12 +50,9 @@ pub fn levels(plm: c_int) -> Outcome<Levels> {
 /// libpfm4's functions differ in the `code` that they give for an unknown layer.
 #[inline]
 pub fn layer(os: RawOs, code: c_int) -> Outcome<Layer> {
-    match os {
-        _ if os == pfm_os_t::PFM_OS_NONE as RawOs => Ok(Layer::Raw),
-        _ if os == pfm_os_t::PFM_OS_PERF_EVENT as RawOs => Ok(Layer::PerfEvent),
-        _ if os == pfm_os_t::PFM_OS_PERF_EVENT_EXT as RawOs => Ok(Layer::PerfEventExt),
-        _ => Err(Failure::new(code, "the layer must be PFM_OS_NONE, PFM_OS_PERF_EVENT or PFM_OS_PERF_EVENT_EXT")),
-    }
+    // In the order of `pfm_os_t`.
+    let layer = [Layer::Raw, Layer::PerfEvent, Layer::PerfEventExt].get(os as usize).copied();
+    layer.ok_or_else(|| Failure::new(code, "the layer must be PFM_OS_NONE, PFM_OS_PERF_EVENT or PFM_OS_PERF_EVENT_EXT"))
 }
 
 #[inline]

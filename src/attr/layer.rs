@@ -19,11 +19,10 @@ pub enum Layer {
 impl Layer {
     #[inline]
     pub(crate) fn modifiers(self) -> LayerModifiers {
-        match self {
-            Self::Raw => LayerModifiers::empty(),
-            Self::PerfEvent => level_modifiers(Levels::all()) | LayerModifiers::MG | LayerModifiers::MH,
-            Self::PerfEventExt => LayerModifiers::all(),
-        }
+        use LayerModifiers as M;
+        const OF_PERF_EVENT: M = M::U.union(M::K).union(M::H).union(M::MG).union(M::MH);
+        const BY_LAYER: &[M; 3] = &[M::empty(), OF_PERF_EVENT, M::all()];
+        BY_LAYER[self as usize]
     }
 }
 

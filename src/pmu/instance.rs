@@ -199,9 +199,10 @@ impl Instance {
     #[inline]
     pub fn row_at(&self, position: usize) -> Option<&EventRow> {
         // Most events are in the first, which then costs no search.
-        let (first, others) = self.segments.split_first()?;
-        let holds_it = |segment: &&Segment| position < segment.end as usize;
-        let segment = Some(first).filter(holds_it).or_else(|| others.iter().find(holds_it))?;
+        if let Some(first) = self.segments.first().filter(|first| position < first.end as usize) {
+            return self.catalog.events.get(first.first_row as usize + position);
+        }
+        let segment = self.segments.iter().find(|segment| position < segment.end as usize)?;
         self.catalog.events.get(segment.first_row as usize + position - segment.start as usize)
     }
 

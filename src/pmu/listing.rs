@@ -27,6 +27,15 @@ impl PmuSet {
     #[inline(always)]
     pub(crate) fn event(&self, index: i32) -> Result<Event<'_>> {
         let (id, position) = (index as u32 >> POSITION_BITS, index as usize % (1 << POSITION_BITS));
+        match self.present_with_id(id).and_then(|instance| self.handle(instance).table_event(position)) {
+            Some(event) => Ok(event),
+            None => self.rare_event(id, position),
+        }
+    }
+
+    /// One of an absent PMU, or of sysfs or tracefs.
+    #[cold]
+    fn rare_event(&self, id: u32, position: usize) -> Result<Event<'_>> {
         let pmu = self.pmu(id).map_err(|error| if error.is_transient() { error } else { Cause::BadIndex.into() })?;
         pmu.event_at(position)?.ok_or_else(|| Cause::BadIndex.into())
     }
@@ -81,7 +90,6 @@ impl<'a> Pmu<'a> {
         positions.filter_map(move |position| self.event_at(position).ok()?).filter(|event| event.row.is_listed())
     }
 
-    #[inline(always)]
     fn event_at(self, position: usize) -> Result<Option<Event<'a>>> {
         match self.table_event(position) {
             None if position >= self.instance.end() => self.event_beyond_tables(position),

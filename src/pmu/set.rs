@@ -159,15 +159,20 @@ impl PmuSet {
         &self.vendors_tables
     }
 
+    #[inline]
+    pub(super) fn present_with_id(&self, id: u32) -> Option<&Instance> {
+        self.present.get(usize::from(*self.rank_by_id.get(id as usize)?))
+    }
+
     /// The PMU with this id, or for an absent box its family.
     #[inline]
     pub(super) fn instance(&self, id: u32) -> Result<&Instance> {
-        let rank = *self.rank_by_id.get(id as usize).ok_or(Cause::BadId)?;
-        self.present.get(usize::from(rank)).map_or_else(|| self.instance_without_rank(id as u16), Ok)
+        self.present_with_id(id).map_or_else(|| self.instance_without_rank(id), Ok)
     }
 
     #[cold]
-    fn instance_without_rank(&self, id: u16) -> Result<&Instance> {
+    fn instance_without_rank(&self, id: u32) -> Result<&Instance> {
+        let id = u16::try_from(id).ok().filter(|id| *id < ID_LIMIT).ok_or(Cause::BadId)?;
         let instance = if id < FIRST_OWN_ID {
             self.absent.family(id, self.detector(), &self.present)
         } else {

@@ -35,7 +35,6 @@ pub(crate) struct NamedCandidate<'t, 'a> {
 
 impl<'a> Candidate<'_, 'a> {
     /// Lends what it selects to `accept`. A selection is too large to be moved for every encoding.
-    #[inline(never)]
     pub fn select<T>(&self, layer: Layer, accept: impl FnOnce(Selection<'_, 'a>) -> Result<T>) -> Result<T> {
         match self {
             Self::Named(named) => named.select(layer, accept),

@@ -10,7 +10,7 @@ use crate::error::{Cause, Result};
 use crate::pmu::{PmuSet, Vocabulary};
 use crate::syntax::{Breakpoint, generic_event};
 
-#[inline]
+#[inline(always)]
 pub(super) fn offer<'a>(request: &Request<'_, '_, 'a>, candidates: &mut Candidates<'_, 'a>) {
     // Most names have an underscore, and none of these forms starts with one.
     if request.name.bytes.iter().all(|&byte| byte != b'_')

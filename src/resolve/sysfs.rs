@@ -11,7 +11,7 @@ use crate::error::{Cause, Result};
 use crate::kernel::{Device, DeviceEvent};
 use crate::pmu::{Pmu, Vocabulary};
 
-#[inline]
+#[inline(always)]
 pub(super) fn offer<'t, 'a>(request: &Request<'_, 't, 'a>, candidates: &mut Candidates<'t, 'a>) -> Result<()> {
     let (pmus, name) = (request.pmus, request.name_of_length(request.spec.dotted_name().len()));
     if let Some(pmu) = request.spec.pmu {

@@ -10,7 +10,7 @@ use crate::pmu::PmuSet;
 use crate::syntax::Word;
 
 /// Its errors stand, as they do in libpfm4 4.13.0.
-#[inline]
+#[inline(always)]
 pub(super) fn offer<'t, 'a>(request: &Request<'_, 't, 'a>, candidates: &mut Candidates<'t, 'a>) -> Result<()> {
     let Request { pmus, spec, name, .. } = *request;
     if let Some(perf) = pmus.perf()

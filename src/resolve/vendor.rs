@@ -15,7 +15,7 @@ use crate::syntax::EventSpec;
 
 /// The vendors' events that the string may start with. With `only_exact`, all up to the first colon must be a
 /// vendor's name as it stands.
-#[inline]
+#[inline(always)]
 pub(super) fn offer<'t, 'a>(
     request: &Request<'_, 't, 'a>,
     only_exact: bool,

@@ -64,9 +64,12 @@ fn same_in_any_case(known: &[u8], written: &[u8]) -> bool {
 impl NameHash {
     #[inline]
     pub fn of(name: &[u8]) -> Self {
-        let words = name.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word));
+        let (mut hash, mut rest) = (name.len() as u64, name);
+        while let Some((word, after)) = rest.split_first_chunk().filter(|(_, after)| !after.is_empty()) {
+            (hash, rest) = (mix(hash, u64::from_le_bytes(*word)), after);
+        }
         // The last product's best bits are its highest, which the rotation has moved. One more brings them back.
-        Self(mix(words.fold(name.len() as u64, mix), last_word(name)).wrapping_mul(ODD_CONSTANT))
+        Self(mix(hash, last_word(name)).wrapping_mul(ODD_CONSTANT))
     }
 
     /// The slot to look in first. The search goes on from there, round the table, until a slot is empty.
