@@ -1,6 +1,6 @@
 //! Gathers the identical boxes of an uncore, of which a server has hundreds.
 
-use libpfm::{Event, Pmu};
+use libpfm::{Check, Event, Pmu};
 
 /// PMUs whose names differ only in a number and whose events are the same. Never empty.
 pub struct Family<'a>(pub Vec<Pmu<'a>>);
@@ -12,12 +12,7 @@ impl<'a> Family<'a> {
 
     /// What all of them have, or the first and the last, as in `uncore_cha_0..59`.
     pub fn range(&self, text_of: impl Fn(Pmu<'a>) -> &'a str) -> String {
-        let (first, last) = (text_of(self.first()), text_of(self.0[self.0.len() - 1]));
-        match last.strip_prefix(stem(first)) {
-            _ if first == last => first.to_owned(),
-            Some(number) => format!("{first}..{number}"),
-            None => format!("{first}..{last}"),
-        }
+        range(text_of(self.first()), text_of(self.0[self.0.len() - 1]))
     }
 
     /// Whether `word` is its name, or the device's name of a box, with or without the number.
@@ -46,6 +41,20 @@ pub fn families<'a>(pmus: impl Iterator<Item = Pmu<'a>>) -> Vec<Family<'a>> {
         }
     }
     families
+}
+
+/// The names from `first` to `last`, as in `uncore_cha_0..59`.
+pub fn range(first: &str, last: &str) -> String {
+    match last.strip_prefix(stem(first)) {
+        _ if first == last => first.to_owned(),
+        Some(number) => format!("{first}..{number}"),
+        None => format!("{first}..{last}"),
+    }
+}
+
+/// A reason or warning of `check` without its device's name, so that those of two boxes can be compared.
+pub fn on_any_box(check: &Check, text: &str) -> String {
+    check.device.as_ref().map_or_else(|| text.to_owned(), |device| text.replace(device, ""))
 }
 
 fn stem(name: &str) -> &str {

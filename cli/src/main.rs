@@ -2,6 +2,7 @@
 #![warn(clippy::undocumented_unsafe_blocks)]
 
 mod boxes;
+mod check;
 mod counting;
 mod decode;
 mod doctor;
@@ -30,6 +31,7 @@ const EXAMPLES: &str = "\
 Examples:
   pfm list branch mispredicted
   pfm encode instructions:u
+  pfm check '{cycles,instructions}:u'
   pfm stat -e cycles,instructions -- make
 
 The LIBPFM_* variables apply as they do in the library. LIBPFM_HOST stands in for --host.";
@@ -51,6 +53,7 @@ enum Command {
     Show(show::Args),
     Encode(encode::Args),
     Decode(decode::Args),
+    Check(check::Args),
     Stat(stat::Args),
     Pmus(pmus::Args),
     Metrics(metrics::Args),
@@ -69,6 +72,7 @@ fn main() -> ExitCode {
         Command::Show(args) => args.run(json),
         Command::Encode(args) => args.run(json),
         Command::Decode(args) => args.run(json),
+        Command::Check(args) => args.run(json),
         Command::Stat(args) => args.run(json),
         Command::Pmus(args) => args.run(json),
         Command::Metrics(args) => args.run(json),

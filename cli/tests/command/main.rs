@@ -1,5 +1,6 @@
 //! Runs the `pfm` command as a user would. One program, so that it is linked once.
 
+mod check;
 mod docs;
 mod doctor;
 mod events;

@@ -12,7 +12,8 @@ use serde_json::json;
 use crate::run::{Outcome, PFM, column, command, edited_host, on, pfm};
 use crate::support::hosts::host_file;
 
-const EACH: [&str; 7] = ["list", "show cycles", "encode cycles", "decode 0xc0", "pmus", "doctor", "snapshot"];
+const EACH: [&str; 8] =
+    ["list", "show cycles", "encode cycles", "check cycles", "decode 0xc0", "pmus", "doctor", "snapshot"];
 const HOSTILE: &str = "a\"b\\c\n\u{1b}[31m\u{9b}$(x)é";
 
 #[test]
