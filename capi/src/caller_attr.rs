@@ -98,6 +98,11 @@ impl CallerAttr {
         self.size
     }
 
+    /// Whether it is shorter than any that Linux takes.
+    pub fn is_too_short(self) -> bool {
+        self.size < FIRST_SIZE
+    }
+
     #[inline]
     fn place<T>(self, Field(offset, _): Field<T>) -> Option<NonNull<T>> {
         // SAFETY: the structure is that long.

@@ -1,4 +1,6 @@
-//! The longest strings that a caller may pass, in bytes.
+//! The most that a caller may pass. Strings are measured in bytes.
 
 pub const LONGEST_STRING: usize = 4096;
 pub const LONGEST_LIST: usize = 65535;
+/// No larger group can be read at once: Linux gives at most 16 KiB, and each count takes 8 bytes.
+pub const LARGEST_GROUP: usize = 2048;

@@ -75,7 +75,9 @@ fn pfmlib_ext_h_is_current() {
         includes: &["perfmon/pfmlib_perf_event.h"],
         macros: "/* Each structure's size in the first release, which never changes. A size of 0 means this one. */\n\
                  #define PFM_FULL_EVENT_ABI0 PFM_SIZE_BY_MODEL(272, 268)\n\
-                 #define PFM_METRIC_INFO_ABI0 PFM_SIZE_BY_MODEL(64, 36)",
+                 #define PFM_METRIC_INFO_ABI0 PFM_SIZE_BY_MODEL(64, 36)\n\
+                 /* The least size of a pfm_check_t from any release of the library. */\n\
+                 #define PFM_CHECK_ABI0 PFM_SIZE_BY_MODEL(88, 56)",
         style: cbindgen::Style::Both,
     }
     .check();

@@ -109,8 +109,11 @@ static void with_no_memory_at_all(void)
 
 	pfm_event_name_t *names;
 	pfm_counter_t *counters;
+	pfm_check_t *checks;
 	pfm_metric_t *metric;
 	EQUAL(pfm_decode_perf_event(&attr, &names), PFM_ERR_NOMEM);
+	EQUAL(pfm_check_perf_event(&attr, &checks), PFM_ERR_NOMEM);
+	EQUAL(pfm_check_event_list("{cs,cycles},stereolab", 0, &checks), PFM_ERR_NOMEM);
 	EQUAL(pfm_get_event_list("{cs,faults}", 0, &counters), PFM_ERR_NOMEM);
 	EQUAL(pfm_open_metric("ipc", &metric), PFM_ERR_NOMEM);
 	EQUAL(config_of("stereolab"), PFM_ERR_NOTFOUND);

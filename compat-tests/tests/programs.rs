@@ -14,6 +14,7 @@ macro_rules! programs {
 programs!(
     bad_input,
     calls,
+    checks,
     environment,
     every_host,
     extensions,
@@ -54,6 +55,7 @@ fn valgrind() {
     let runs: &[(_, &[_])] = &[
         ("unload", &[]),
         ("calls", &[]),
+        ("checks", &[]),
         ("extensions", &[]),
         ("bad_input", &["null_pointers", "smallest_structures_at_a_page_end", "too_few_codes_with_a_full_name"]),
         ("threads", &["cancellation_waits_for_the_call_to_end", "threads_are_cancelled_at_any_moment"]),

@@ -9,11 +9,35 @@
 /* Each structure's size in the first release, which never changes. A size of 0 means this one. */
 #define PFM_FULL_EVENT_ABI0 PFM_SIZE_BY_MODEL(272, 268)
 #define PFM_METRIC_INFO_ABI0 PFM_SIZE_BY_MODEL(64, 36)
+/* The least size of a pfm_check_t from any release of the library. */
+#define PFM_CHECK_ABI0 PFM_SIZE_BY_MODEL(88, 56)
 
 /**
  * The most umasks that one event string can name.
  */
 #define PFM_MAX_UMASKS 64
+
+/**
+ * What Linux would do with an event. A worse verdict is greater.
+ */
+typedef enum pfm_verdict_t {
+    /**
+     * It opens, and counts what was asked for.
+     */
+    PFM_VERDICT_OK = 0,
+    /**
+     * The library has no rule that tells.
+     */
+    PFM_VERDICT_UNKNOWN = 1,
+    /**
+     * It opens, but something that was asked for is dropped, or something else is counted.
+     */
+    PFM_VERDICT_MISCOUNTS = 2,
+    /**
+     * The string does not encode, or the kernel rejects the attr or its group, or can never schedule it.
+     */
+    PFM_VERDICT_REFUSED = 3,
+} pfm_verdict_t;
 
 /**
  * Whose way of writing an event a string follows.
@@ -37,6 +61,56 @@ typedef enum pfm_spelling_t {
  * A metric whose events were found on the host. It never changes, and it outlives `pfm_terminate`.
  */
 typedef struct pfm_metric_t pfm_metric_t;
+
+/**
+ * The verdict on one counter. Passing the first to `free` releases them all, with everything that they point to.
+ *
+ * Reach the others through `next`, and never by index: the library's items may be longer than this header's.
+ */
+typedef struct pfm_check_t {
+    /**
+     * NULL in the last.
+     */
+    struct pfm_check_t *next;
+    /**
+     * The size of this structure in the library, which may add fields at the end. At least `PFM_CHECK_ABI0`.
+     */
+    size_t size;
+    /**
+     * The event as it was written, or the label that `name=` gave it. NULL for an attr of the caller's.
+     */
+    const char *name;
+    /**
+     * What it encodes to. NULL if it does not, and for an attr of the caller's.
+     */
+    struct perf_event_attr *attr;
+    /**
+     * The rule behind the verdict, and the remedy where there is one. Never NULL; its wording may change.
+     */
+    const char *reason;
+    /**
+     * The `nwarnings` things that may still stand in the way, such as the privilege needed.
+     */
+    const char *const *warnings;
+    /**
+     * The device in sysfs whose driver gets the event, or NULL.
+     */
+    const char *device;
+    /**
+     * The counters that it may use, such as `0-3,fixed1`, or `none` if it needs none. NULL if they are not known.
+     */
+    const char *counters;
+    /**
+     * Bit n is set if `counters` has general counter n.
+     */
+    uint64_t general_counters;
+    /**
+     * Bit n is set if `counters` has fixed counter n.
+     */
+    uint64_t fixed_counters;
+    enum pfm_verdict_t verdict;
+    int nwarnings;
+} pfm_check_t;
 
 /**
  * One result of decoding. Passing the first to `free` releases them all, with their strings.
@@ -185,6 +259,24 @@ typedef struct pfm_metric_info_t {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * Says what Linux would do with each counter that `pfm_get_event_list` gives, without opening any. An event that does
+ * not encode is one refused item, and so is a malformed list. Stores the first item in `*checks`, and returns their
+ * number, whatever their verdicts, or a negative error code.
+ */
+PFM_API int pfm_check_event_list(const char *str, int dfl_plm, struct pfm_check_t **checks);
+
+/**
+ * As `pfm_check_event_list`, for an attr that the caller made, outside any group. Returns 1 or a negative error code.
+ */
+PFM_API int pfm_check_perf_event(const struct perf_event_attr *attr, struct pfm_check_t **check);
+
+/**
+ * As `pfm_check_event_list`, for the `nattrs` members of one group that the caller made. The first is its leader.
+ * There is an item for each, in their order.
+ */
+PFM_API int pfm_check_perf_group(const struct perf_event_attr *const *attrs, int nattrs, struct pfm_check_t **checks);
 
 /**
  * Finds the strings that encode to `attr` with `PFM_OS_PERF_EVENT_EXT` and `PFM_PLM0 | PFM_PLM3`, ordered by

@@ -1,5 +1,6 @@
 //! What `<perfmon/pfmlib_ext.h>` declares. The comments on public items go into that header.
 
+mod check;
 mod decoding;
 mod event_list;
 mod explanation;
