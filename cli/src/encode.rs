@@ -1,8 +1,9 @@
 //! `pfm encode`.
 
-use libpfm::{Encoding, Levels, PerfAttr, Pfm, Spelling};
+use libpfm::{Check, Encoding, Levels, PerfAttr, Pfm, Spelling};
 use serde_json::{Map, Value, json};
 
+use crate::findings::Findings;
 use crate::host::HostArg;
 use crate::output::Column::Text;
 use crate::output::{Page, Table, hex, warn_if_it_counts_nowhere};
@@ -30,6 +31,8 @@ struct Encoded {
     codes: Option<Vec<String>>,
     vendors: Option<String>,
     perfs: Option<String>,
+    /// Of the attr that is shown, in its group. None without an attr, or where sysfs cannot be read just now.
+    check: Option<Check>,
 }
 
 impl Args {
@@ -45,6 +48,13 @@ impl Args {
         for (event, attr) in encoded.iter().filter_map(|event| Some((event, event.attr.as_ref()?))) {
             warn_if_it_counts_nowhere(&event.written, attr);
         }
+        let mut findings = Findings::default();
+        for (event, check) in encoded.iter().filter_map(|event| Some((event, event.check.as_ref()?))) {
+            if check.verdict.is_bad() {
+                findings.add(&event.written, check, format!("{}: {}", check.verdict, check.reason));
+            }
+        }
+        findings.warn();
         let mut page = Page::for_stdout();
         if json {
             page.json(&encoded.iter().map(Encoded::to_json).collect());
@@ -65,26 +75,28 @@ fn for_registers(pfm: &Pfm, text: &str) -> Result<Vec<Encoded>> {
 
 fn for_perf(pfm: &Pfm, text: &str) -> Result<Vec<Encoded>> {
     let error = match pfm.encode(text) {
-        Ok(encoding) => return Ok(vec![Encoded::with_attr(pfm, text, &encoding)]),
+        Ok(encoding) => return Ok(vec![Encoded::alone(pfm, text, &encoding)]),
         Err(error) => error,
     };
     if pfm.encode_raw(text, Levels::default()).is_ok() {
         return Err(Failure::in_event(pfm, text, &error).with_hint("--raw gives its registers"));
     }
     let is_list = text.contains([',', '{']);
-    let mut counters = pfm
+    let counters = pfm
         .event_list(text, Levels::default())
         .map_err(|in_list| Failure::in_event(pfm, text, if is_list { &in_list } else { &error }))?;
-    counters.retain(|counter| !counter.is_added);
-    counters.sort_by_key(|counter| counter.position);
-    counters.dedup_by_key(|counter| counter.position);
+    let mut checks = pfm.check_counters(&counters).unwrap_or_default().into_iter();
+    let mut counters: Vec<_> = counters.into_iter().map(|counter| (counter, checks.next())).collect();
+    counters.retain(|(counter, _)| !counter.is_added);
+    counters.sort_by_key(|(counter, _)| counter.position);
+    counters.dedup_by_key(|(counter, _)| counter.position);
     let levels = |attr: &PerfAttr| [attr.exclude_user, attr.exclude_kernel, attr.exclude_hv];
-    let encoded = counters.iter().map(|counter| match pfm.encode(&counter.name) {
+    let encoded = counters.into_iter().map(|(counter, check)| match pfm.encode(&counter.name) {
         // A list's generic events are bound to a kind of core, which the same event alone is not.
         Ok(alone) if !text.contains(['{', '/']) && levels(alone.attr()) == levels(counter.encoding.attr()) => {
-            Encoded::with_attr(pfm, &counter.name, &alone)
+            Encoded::alone(pfm, &counter.name, &alone)
         }
-        _ => Encoded::with_attr(pfm, &counter.name, &counter.encoding),
+        _ => Encoded { check, ..Encoded::with_attr(pfm, &counter.name, &counter.encoding) },
     });
     Ok(encoded.collect())
 }
@@ -104,7 +116,13 @@ impl Encoded {
             codes: None,
             vendors: None,
             perfs: None,
+            check: None,
         }
+    }
+
+    fn alone(pfm: &Pfm, text: &str, encoding: &Encoding) -> Self {
+        let check = pfm.check_group(&[*encoding.attr()]).unwrap_or_default().pop();
+        Self { check, ..Self::with_attr(pfm, text, encoding) }
     }
 
     fn with_attr(pfm: &Pfm, text: &str, encoding: &Encoding) -> Self {
@@ -153,6 +171,9 @@ impl Encoded {
             "codes": self.codes,
             "vendor": self.vendors,
             "perf": self.perfs,
+            "verdict": self.check.as_ref().map(|check| check.verdict.as_str()),
+            "reason": self.check.as_ref().map(|check| &check.reason),
+            "warnings": self.check.as_ref().map_or(&[][..], |check| &check.warnings),
         })
     }
 }

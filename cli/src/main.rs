@@ -8,6 +8,7 @@ mod decode;
 mod doctor;
 mod encode;
 mod failure;
+mod findings;
 mod generate;
 mod host;
 mod import;

@@ -1,6 +1,6 @@
 //! `pfm pmus`.
 
-use libpfm::{Pmu, PmuKind};
+use libpfm::{Pfm, Pmu, PmuKind};
 use serde_json::{Value, json};
 
 use crate::Result;
@@ -23,7 +23,7 @@ impl Args {
     pub fn run(self, json: bool) -> Result<()> {
         let pfm = self.host.detect()?;
         if json {
-            return print_json(&pfm.pmus().map(to_json).collect());
+            return print_json(&pfm.pmus().map(|pmu| to_json(&pfm, pmu)).collect::<Result<_>>()?);
         }
         let mut table = Table::with_titles([
             ("PMU", Name),
@@ -36,7 +36,7 @@ impl Args {
         let rows = if self.all { pfm.pmus().map(|pmu| Family(vec![pmu])).collect() } else { families(pfm.pmus()) };
         for family in rows {
             let pmu = family.first();
-            let counters = match (pmu.counters(), pmu.fixed_counters()) {
+            let counters = match counters(&pfm, pmu)? {
                 (0, 0) => "-".to_owned(),
                 (general, 0) => general.to_string(),
                 (general, fixed) => format!("{general}+{fixed}"),
@@ -65,21 +65,28 @@ fn kind(pmu: Pmu) -> &'static str {
     }
 }
 
-pub fn to_json(pmu: Pmu) -> Value {
-    json!({
+/// How many general and fixed counters Linux has for it, or without a rule for that, what its table says.
+fn counters(pfm: &Pfm, pmu: Pmu) -> Result<(u32, u32)> {
+    let in_linux = pfm.counters_of(pmu)?.map(|set| (set.general().count_ones(), set.fixed().count_ones()));
+    Ok(in_linux.unwrap_or((pmu.counters(), pmu.fixed_counters())))
+}
+
+pub fn to_json(pfm: &Pfm, pmu: Pmu) -> Result<Value> {
+    let (general, fixed) = counters(pfm, pmu)?;
+    Ok(json!({
         "name": pmu.name(),
         "id": pmu.id(),
         "kind": kind(pmu),
         "events": pmu.event_count(),
-        "counters": pmu.counters(),
-        "fixed_counters": pmu.fixed_counters(),
+        "counters": general,
+        "fixed_counters": fixed,
         "device": pmu.device_name(),
         "description": pmu.description(),
-    })
+    }))
 }
 
 /// The present PMU that a `--pmu` option names, by its own name or its device's.
-pub fn named<'a>(pfm: &'a libpfm::Pfm, name: &str) -> Result<Pmu<'a>> {
+pub fn named<'a>(pfm: &'a Pfm, name: &str) -> Result<Pmu<'a>> {
     let by_name = pfm.pmus().find(|pmu| pmu.name().eq_ignore_ascii_case(name));
     by_name
         .or_else(|| pfm.pmus().find(|pmu| pmu.device_name() == Some(name)))

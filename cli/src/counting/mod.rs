@@ -9,6 +9,7 @@ mod perf_event;
 mod refusal;
 mod session;
 mod tally;
+mod verdicts;
 
 use std::ffi::OsString;
 use std::process::ExitStatus;

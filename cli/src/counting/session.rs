@@ -3,11 +3,11 @@
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::io;
 
-use libpfm::{Counter, Host, Levels, PerfAttr, Pfm};
+use libpfm::{Check, Counter, Host, Levels, PerfAttr, Pfm};
 
 use super::refusal::{is_forbidden, paranoia, reason};
 use super::tally::{Count, Tally};
-use super::{Descriptor, Reading, Scope};
+use super::{Descriptor, Reading, Scope, verdicts};
 use crate::{Failure, Result, output};
 
 const TYPE_SOFTWARE: u32 = 1;
@@ -31,6 +31,8 @@ struct Opened<'a> {
     /// Or else why the kernel refused it.
     descriptors: std::result::Result<Vec<(Scope, Descriptor)>, String>,
     is_user_only: bool,
+    /// Of the attr that the kernel was given last.
+    check: Option<Check>,
 }
 
 impl<'a> Session<'a> {
@@ -43,14 +45,16 @@ impl<'a> Session<'a> {
         for list in lists.iter().map(AsRef::as_ref) {
             let encode = |levels| pfm.event_list(list, levels).map_err(|error| Failure::in_event(pfm, list, &error));
             let mut opened = Vec::new();
-            for (mut counter, at_user_level) in encode(Levels::default())?.into_iter().zip(encode(Levels::USER)?) {
+            let (counters, at_user_level) = (encode(Levels::default())?, encode(Levels::USER)?);
+            let checks = verdicts::checks(pfm, &counters).into_iter().zip(verdicts::checks(pfm, &at_user_level));
+            for ((mut counter, at_user_level), checks) in counters.into_iter().zip(at_user_level).zip(checks) {
                 output::warn_if_it_counts_nowhere(&counter.name, counter.encoding.attr());
                 let scopes = scopes(&counter, all_cpus.then_some(&online));
                 // Arm's devices list their CPUs even where all are alike. Each stopwatch makes `fork` dearer.
                 if !online.is_empty() && online.iter().all(|cpu| counter.cpus.contains(cpu)) {
                     counter.cpus.clear();
                 }
-                let mut next = Opened::new(counter, at_user_level.encoding.attr(), &scopes, &opened);
+                let mut next = Opened::new(counter, at_user_level.encoding.attr(), checks, &scopes, &opened);
                 // T-Head's cores take `exclude_kernel`, and count the kernel all the same.
                 next.is_user_only = next.is_user_only
                     && (next.counter.encoding.attr().type_ == TYPE_SOFTWARE || pfm.detection().can_filter);
@@ -68,6 +72,9 @@ impl<'a> Session<'a> {
         if session.all().any(|opened| opened.is_user_only) {
             output::warn(format_args!("{}, so only user code is counted; see `pfm doctor`", paranoia()));
         }
+        verdicts::warn(
+            session.all().filter_map(|it| Some((it.counter.name.as_str(), it.check.as_ref()?, it.descriptors.is_ok()))),
+        );
         Ok(session)
     }
 
@@ -161,8 +168,14 @@ fn scopes(counter: &Counter, all_cpus: Option<&[u32]>) -> Vec<Scope> {
 }
 
 impl<'a> Opened<'a> {
-    /// `at_user_level` is what the event encodes to when user code is the default.
-    fn new(counter: Counter<'a>, at_user_level: &PerfAttr, scopes: &[Scope], earlier: &[Self]) -> Self {
+    /// `at_user_level` is what the event encodes to when user code is the default. There is a check for each of the two.
+    fn new(
+        counter: Counter<'a>,
+        at_user_level: &PerfAttr,
+        (mut check, users_check): (Option<Check>, Option<Check>),
+        scopes: &[Scope],
+        earlier: &[Self],
+    ) -> Self {
         let leader = earlier.get(counter.leader);
         let attr = counter.encoding.attr();
         let is_software = |configs: &[u64]| attr.type_ == TYPE_SOFTWARE && configs.contains(&attr.config);
@@ -178,14 +191,17 @@ impl<'a> Opened<'a> {
                 if !(can_fall_back && is_forbidden(&error)) {
                     return Err(error);
                 }
+                check.clone_from(&users_check);
                 Descriptor::open(at_user_level, scope, group).inspect(|_| has_fallen_back = true)
             });
-            opened.map(|descriptor| (scope, descriptor)).map_err(|error| reason(&error, scope, group.is_some()))
+            opened.map(|descriptor| (scope, descriptor)).map_err(|error| {
+                verdicts::reason(&error, check.as_ref()).unwrap_or_else(|| reason(&error, scope, group.is_some()))
+            })
         };
         let descriptors = scopes.iter().map(open).collect();
         // The clocks run on in the kernel, whatever is excluded.
         let is_user_only = has_fallen_back && !is_software(&CLOCKS);
-        Self { is_leader: leader.is_none(), counter, descriptors, is_user_only }
+        Self { is_leader: leader.is_none(), counter, descriptors, is_user_only, check }
     }
 
     fn descriptors(&self) -> impl Iterator<Item = &(Scope, Descriptor)> {

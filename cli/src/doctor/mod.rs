@@ -45,7 +45,7 @@ impl Args {
         };
         let mut page = Page::for_stdout();
         if json {
-            page.json(&report.to_json());
+            page.json(&report.to_json()?);
         } else {
             report.print(&mut page);
         }
@@ -104,7 +104,7 @@ impl Report<'_> {
         }
     }
 
-    fn to_json(&self) -> Value {
+    fn to_json(&self) -> Result<Value> {
         let (pfm, detection) = (self.pfm, self.pfm.detection());
         let object = |pairs: &[(&str, String)]| -> Map<_, _> {
             pairs.iter().map(|(name, value)| ((*name).to_owned(), json!(value))).collect()
@@ -114,18 +114,18 @@ impl Report<'_> {
             |trial: &Trial| json!({"what": trial.what, "opens": trial.refusal.is_none(), "reason": trial.refusal});
         let problem =
             |problem: &Problem| json!({"id": problem.id, "summary": problem.summary, "remedy": problem.remedy});
-        json!({
+        Ok(json!({
             "live": pfm.host().is_live(),
             "arch": detection.arch,
             "guest": detection.is_guest,
             "source": detection.source,
             "processors": detection.processors.iter().map(|facts| object(facts)).collect::<Vec<_>>(),
-            "core_pmus": self.cores().map(crate::pmus::to_json).collect::<Vec<_>>(),
+            "core_pmus": self.cores().map(|pmu| crate::pmus::to_json(pfm, pmu)).collect::<Result<Vec<_>>>()?,
             "perf_event_paranoid": pfm.host().perf_event_paranoid(),
             "variables": variables,
             "library": self.library.as_ref().map(|library| json!({"path": library.path, "ours": library.is_ours})),
             "trials": self.trials.iter().map(trial).collect::<Vec<_>>(),
             "problems": self.problems.iter().map(problem).collect::<Vec<_>>(),
-        })
+        }))
     }
 }

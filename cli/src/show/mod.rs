@@ -1,5 +1,6 @@
 //! `pfm show`.
 
+mod counters;
 mod picture;
 
 use libpfm::{Attribute, AttributeKind, Encoding, Event, Layer, Levels, Pfm};
@@ -10,8 +11,9 @@ use crate::names::{VendorNames, umasks, with_aliases};
 use crate::output::Column::{Name, Number, Text};
 use crate::output::{Page, Table, hex};
 use crate::{Failure, Result};
+use counters::Counters;
 
-/// Explain an event: its umasks, modifiers, aliases and register
+/// Explain an event: its umasks, modifiers, aliases, counters and register
 #[derive(clap::Args)]
 pub struct Args {
     /// With umasks and modifiers, if the register is to show them
@@ -23,6 +25,7 @@ pub struct Args {
 struct Shown<'a> {
     event: Event<'a>,
     vendors: VendorNames<'a>,
+    counters: Counters<'a>,
     /// A string that has a raw encoding, and that encoding.
     example: Option<(String, Encoding<'a>)>,
 }
@@ -36,7 +39,12 @@ impl Args {
             .find(text)
             .or_else(|error| pfm.encode(text).map(|encoding| encoding.event()).map_err(|_| error))
             .map_err(|error| Failure::in_event(&pfm, text, &error))?;
-        let shown = Shown { event, vendors: VendorNames::of(&pfm, event.pmu()), example: example(&pfm, text, event) };
+        let shown = Shown {
+            event,
+            vendors: VendorNames::of(&pfm, event.pmu()),
+            counters: Counters::of(&pfm, event)?,
+            example: example(&pfm, text, event),
+        };
         let mut page = Page::for_stdout();
         if json {
             page.json(&shown.to_json());
@@ -93,22 +101,32 @@ impl<'a> Shown<'a> {
         page.gap();
         let mut facts = Table::new([Text, Text]).indented();
         let traits = words([(event.is_precise(), "precise"), (event.is_speculative() == Some(true), "speculative")]);
+        let shared_counters = self.counters.of_event();
         let rows = [
             ["PMU", pmu.description()],
             ["code", &hex(event.code())],
+            ["counters", shared_counters.as_deref().unwrap_or_default()],
             ["aliases", &self.aliases().join(", ")],
             ["traits", &traits],
         ];
         rows.into_iter().filter(|[_, text]| !text.is_empty()).for_each(|row| facts.row(row));
         page.table(&facts);
 
-        let mut table = Table::new([Name, Number, Text, Text]).indented();
+        let mut table = Table::new([Name, Number, Text, Text, Text]).indented();
         for umask in umasks(event) {
             let traits = words([(umask.is_default(), "default"), (umask.is_precise(), "precise")]);
             let text = umask
                 .alias_of()
                 .map_or_else(|| umask.description().to_owned(), |target| format!("Stands for {target}"));
-            table.row([umask.name(), &hex(umask.code()), &traits, &with_aliases(&text, &self.aliases_of(umask))]);
+            let counters = self.counters.of_umask(umask).filter(|_| shared_counters.is_none());
+            let counters = counters.map(|counters| format!("counters {counters}")).unwrap_or_default();
+            table.row([
+                umask.name(),
+                &hex(umask.code()),
+                &counters,
+                &traits,
+                &with_aliases(&text, &self.aliases_of(umask)),
+            ]);
         }
         page.section("Umasks", &table);
 
@@ -136,6 +154,7 @@ impl<'a> Shown<'a> {
                 "precise": umask.is_precise(),
                 "alias_of": umask.alias_of(),
                 "aliases": self.aliases_of(umask),
+                "counters": self.counters.of_umask(umask),
             })
         };
         let modifier = |(modifier, layer): (Attribute, Option<&str>)| {
@@ -154,6 +173,7 @@ impl<'a> Shown<'a> {
             "precise": event.is_precise(),
             "speculative": event.is_speculative(),
             "aliases": self.aliases(),
+            "counters": self.counters.of_event(),
             "umasks": umasks(event).map(umask).collect::<Vec<_>>(),
             "modifiers": self.modifiers().into_iter().map(modifier).collect::<Vec<_>>(),
             "example": self.example.as_ref().map(|(text, encoding)| picture::to_json(text, encoding)),

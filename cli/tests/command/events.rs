@@ -135,3 +135,65 @@ fn an_event_that_counts_nowhere_gets_a_warning() {
 fn terms_are_shown_as_the_event_that_they_make() {
     assert!(on("amd-zen4-genoa", "show cpu/event=0xc0/").succeeds().stdout.contains("::RETIRED_INSTRUCTIONS"));
 }
+
+#[test]
+fn show_gives_the_counters_once_unless_the_umasks_differ() {
+    let shown = json_on("intel-spr", "show MEM_LOAD_RETIRED");
+    assert!(shown["counters"] == "0-3" && column(&shown["umasks"], "counters").iter().all(|set| *set == "0-3"));
+    let text = on("intel-spr", "show MEM_LOAD_RETIRED").stdout;
+    assert!(text.contains("\n  counters  0-3\n") && text.matches("0-3").count() == 1, "{text}");
+
+    let (shown, text) = (json_on("intel-icx", "show CYCLE_ACTIVITY"), on("intel-icx", "show CYCLE_ACTIVITY").stdout);
+    assert!(shown["counters"].is_null());
+    for (name, wanted) in [("STALLS_TOTAL", "0-7"), ("STALLS_L1D_MISS", "0-3")] {
+        let umask = shown["umasks"].as_array().unwrap().iter().find(|umask| umask["name"] == name).unwrap();
+        let row = text.lines().find(|line| line.trim_start().starts_with(name)).unwrap();
+        assert!(umask["counters"] == wanted && row.contains(&format!("counters {wanted}")), "{row}");
+    }
+    assert_eq!(json_on("intel-spr", "show topdown-retiring")["counters"], "none");
+    assert_eq!(json_on("intel-adl", "show adl_grt::BR_INST_RETIRED")["counters"], "0-5");
+    // The kinds of core differ, and a virtual machine has none.
+    assert!(json_on("intel-adl", "show branches")["counters"].is_null());
+    assert!(json_on("intel-adl-vm", "show BR_INST_RETIRED")["counters"].is_null());
+}
+
+#[test]
+fn pmus_gives_the_counters_that_linux_has() {
+    let of_core = |host| {
+        let core = json_on(host, "pmus")[0].take();
+        (core["counters"].as_u64().unwrap(), core["fixed_counters"].as_u64().unwrap())
+    };
+    let in_table = |host| {
+        let pfm = hosts::host(host);
+        let core = pfm.pmus().next().unwrap();
+        (u64::from(core.counters()), u64::from(core.fixed_counters()))
+    };
+    assert_eq!((of_core("intel-spr"), in_table("intel-spr").0), ((8, 4), 16));
+    assert!(on("intel-spr", "pmus").stdout.lines().any(|line| line.starts_with("spr ") && line.contains(" 8+4 ")));
+    assert_eq!(json_on("intel-spr", "doctor")["core_pmus"][0]["counters"], 8);
+    assert_eq!(of_core("intel-adl-vm"), in_table("intel-adl-vm"));
+}
+
+#[test]
+fn encode_warns_of_a_refusal_or_a_miscount_and_succeeds() {
+    let outcome = on("intel-spr", "encode --json cpu/event=0xc4,pc=1/ cycles,stalled-cycles-frontend").succeeds();
+    let (encoded, lines) = (outcome.json(), Vec::from_iter(outcome.stderr.lines()));
+    assert_eq!(column(&encoded, "verdict"), ["miscounts", "ok", "refused"]);
+    assert_eq!(lines.len(), 2, "{lines:?}");
+    assert_eq!(lines[0], format!("warning: `cpu/event=0xc4,pc=1/`: miscounts: {}", column(&encoded, "reason")[0]));
+    assert!(lines[1].contains("refused: the driver lacks") && encoded[1]["warnings"] == json!([]));
+    assert!(!on("intel-spr", "encode cpu/event=0xc4,pc=1/").succeeds().stdout.contains("miscounts"));
+    assert_eq!(on("intel-future", "encode cycles r1d1").succeeds().stderr, "");
+    assert!(json_on("intel-spr", "encode --raw INST_RETIRED")[0]["verdict"].is_null());
+}
+
+#[test]
+fn encode_judges_an_event_in_its_group() {
+    let verdicts = |list: &str| column(&json_on("intel-spr", &format!("encode {list}")), "verdict").join(" ");
+    assert_eq!([verdicts("{slots,topdown-retiring}"), verdicts("topdown-retiring")], ["ok ok", "refused"]);
+    let loads = ["MEM_LOAD_RETIRED.L3_MISS"; 5].join(",");
+    assert_eq!(verdicts(&loads), ["ok"; 5].join(" "));
+    let outcome = on("intel-spr", &format!("encode --json {{{loads}}}")).succeeds();
+    assert_eq!(column(&outcome.json(), "verdict"), ["refused"; 5]);
+    assert_eq!(outcome.stderr.lines().count(), 1, "{outcome:?}");
+}

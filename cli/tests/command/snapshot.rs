@@ -8,6 +8,10 @@ use serde_json::json;
 use crate::run::{edited_host, pfm, scratch};
 use crate::support::hosts::{host_file, host_names};
 
+const RELEASE: &str = "/proc/sys/kernel/osrelease";
+const SMT: &str = "/sys/devices/system/cpu/smt/active";
+const WATCHDOG: &str = "/proc/sys/kernel/nmi_watchdog";
+
 /// The PMUs, and what the first and the last event of each family of them encode to.
 fn answers(host: Host) -> Vec<String> {
     let pfm = Pfm::with(host, &Options::default());
@@ -78,5 +82,43 @@ fn nothing_personal_is_copied() {
         assert!(!written.contains("secret") && written.contains(kept), "{written}");
         let copy = Pfm::with(Host::from_snapshot(written.as_bytes()).unwrap(), &Options::default());
         assert_eq!(copy.encode("sched:sched_switch").unwrap().attr().config, 316);
+    }
+}
+
+#[test]
+fn the_check_gives_the_same_answers_on_this_machine_and_on_its_snapshot() {
+    let snapshot = pfm(&["snapshot"]).succeeds();
+    let path = scratch("checked").join("host.json");
+    fs::write(&path, &snapshot.stdout).unwrap();
+    let full = format!("{{cycles,{}}}", ["branches"; 6].join(","));
+    let words = ["check", "--json", "cycles:u,page-faults,r1c2,msr/tsc/,mem:0x1004/8:w", &full];
+    let (live, from_file) = (pfm(&words), pfm(&[&words[..], &["--host", path.to_str().unwrap()]].concat()));
+    assert!(live.json().as_array().unwrap().len() >= 12);
+    assert_eq!((from_file.json(), from_file.status), (live.json(), live.status));
+
+    let files = &snapshot.json()["files"];
+    for path in [RELEASE, SMT, WATCHDOG] {
+        let (own, copy) = (fs::read_to_string(path).ok(), files[path].as_str().map(str::trim));
+        assert_eq!(own.is_some(), copy.is_some(), "{path}");
+        assert!(own.zip(copy).is_none_or(|(own, copy)| !copy.is_empty() && own.starts_with(copy)), "{path}");
+    }
+}
+
+#[test]
+fn a_snapshot_keeps_what_the_drivers_rules_depend_on() {
+    for (host, file, values, list) in [
+        ("intel-adl", RELEASE, ["6.12.9-custom", "7.3.0"], "cpu_atom/event=0,umask=1/"),
+        ("intel-hsw", SMT, ["1", "0"], "{MEM_LOAD_UOPS_RETIRED.L1_HIT,branches,branch-misses}"),
+        ("intel-skx", WATCHDOG, ["1", "0"], "{cycles,branches,branches,branches,branches}"),
+    ] {
+        let [one, other] = values.map(|value| {
+            let path = edited_host(host, "rules", |host| host["files"][file] = json!(value));
+            let check = || pfm(&["check", "--json", list, "--host", &path]).json();
+            let original = check();
+            fs::write(&path, pfm(&["snapshot", "--host", &path]).succeeds().stdout).unwrap();
+            assert_eq!(check(), original, "{file}");
+            original
+        });
+        assert_ne!(one, other, "{file}");
     }
 }

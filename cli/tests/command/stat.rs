@@ -222,3 +222,47 @@ fn falling_back_to_user_code_is_said_aloud() {
     // Neither may turn into a count of something else, or into 0.
     assert_eq!([counts[1]["value"].is_null(), counts[2]["value"].is_null()], [is_hidden; 2]);
 }
+
+/// Counts on this kernel's software device, by rules that stand in for those of a hardware PMU.
+fn with_rules(name: &str, rules: &str, list: &str) -> Outcome {
+    let folder = scratch(name);
+    fs::write(folder.join("site.pfm"), format!("driver site device=software\n  match\n  keeps config\n{rules}"))
+        .unwrap();
+    Outcome::of(command(PFM).env("LIBPFM_EVENT_PATH", folder).args(["stat", "--json", "-e", list, "true"])).succeeds()
+}
+
+#[test]
+fn a_miscount_is_warned_of_once_and_still_counted() {
+    if counting_is_refused() {
+        return;
+    }
+    let rules =
+        "  miscounts config=2,5 \"it is off by one\"\n  unknown config=1 \"who knows\"\n  warns \"it needs luck\"\n";
+    let outcome = with_rules("miscounts", rules, "page-faults:u,task-clock:u,minor-faults:u,page-faults:u");
+    assert_eq!(outcome.stderr, "warning: `page-faults:u`, `minor-faults:u`: it is off by one\n");
+    assert!(outcome.json()["events"][0]["value"].as_u64().unwrap() > 0);
+    assert_eq!(pfm(&["stat", "--json", "-e", "{task-clock,page-faults}:u", "true"]).succeeds().stderr, "");
+}
+
+#[test]
+fn a_group_that_may_never_run_is_warned_of() {
+    if counting_is_refused() {
+        return;
+    }
+    let rules = "  refuses config=2 \"it never gets a counter\"\n  warns config=1 \"not beside the NMI watchdog\"\n";
+    assert_eq!(
+        with_rules("never-runs", rules, "{page-faults,task-clock}:u").stderr,
+        "warning: `page-faults`: it never gets a counter\nwarning: `task-clock`: not beside the NMI watchdog\n"
+    );
+}
+
+#[test]
+fn the_kernels_refusal_gets_the_checks_reason() {
+    if counting_is_refused() {
+        return;
+    }
+    let outcome = pfm(&["stat", "--json", "-e", &format!("{UNSUPPORTED},page-faults:u"), "true"]).succeeds();
+    assert!(outcome.json()["events"][0]["reason"].as_str().unwrap().contains("no such software event"), "{outcome:?}");
+    assert_eq!(outcome.stderr, "");
+    pfm(&["stat", "-e", UNSUPPORTED, "true"]).fails(125, "no such software event");
+}

@@ -1,0 +1,38 @@
+//! Passes on what the check knows of the counters that are opened.
+
+use std::io;
+
+use libpfm::{Check, Counter, Pfm, Verdict};
+
+use crate::findings::Findings;
+
+/// A check for each counter. Counting goes on without them where sysfs cannot be read just now.
+pub(super) fn checks(pfm: &Pfm, counters: &[Counter]) -> Vec<Option<Check>> {
+    match pfm.check_counters(counters) {
+        Ok(checks) => checks.into_iter().map(Some).collect(),
+        Err(_) => vec![None; counters.len()],
+    }
+}
+
+/// The rule behind an error of `perf_event_open`, if the error is about the event and the check foresaw it.
+pub(super) fn reason(error: &io::Error, check: Option<&Check>) -> Option<String> {
+    let about_the_event = [libc::ENOENT, libc::ENXIO, libc::ENODEV, libc::EOPNOTSUPP, libc::EINVAL, libc::ENOSPC];
+    let check = check.filter(|check| check.verdict == Verdict::Refused)?;
+    about_the_event.contains(&error.raw_os_error()?).then(|| format!("not supported: {}", check.reason))
+}
+
+/// Warns of what may spoil a count. Each counter comes with its name and whether it opened.
+pub(super) fn warn<'a>(counters: impl Iterator<Item = (&'a str, &'a Check, bool)>) {
+    let (opened, refused): (Vec<_>, Vec<_>) = counters.partition(|(_, _, is_open)| *is_open);
+    let mut findings = Findings::default();
+    for (name, check, _) in opened {
+        // Where the kernel turned away the member that did not fit, its row has the reason, and the others run.
+        let is_told = check.verdict == Verdict::Refused && refused.iter().any(|(_, it, _)| it.reason == check.reason);
+        let reason = (check.verdict.is_bad() && !is_told).then_some(&check.reason);
+        // The other warnings are mostly about privilege, which an open counter has had.
+        for text in reason.into_iter().chain(check.warnings.iter().filter(|text| text.contains("watchdog"))) {
+            findings.add(name, check, text.clone());
+        }
+    }
+    findings.warn();
+}
