@@ -51,7 +51,16 @@ fn live() {
 #[test]
 #[ignore = "needs valgrind: make test-valgrind"]
 fn valgrind() {
-    let valgrind = ["valgrind", "--quiet", "--error-exitcode=9", "--leak-check=full", "--fair-sched=yes"];
+    // A hash map points into the middle of its block, so valgrind calls the one that a session keeps "possibly lost".
+    let valgrind = [
+        "valgrind",
+        "--quiet",
+        "--error-exitcode=9",
+        "--leak-check=full",
+        "--show-leak-kinds=definite,indirect",
+        "--errors-for-leak-kinds=definite,indirect",
+        "--fair-sched=yes",
+    ];
     let runs: &[(_, &[_])] = &[
         ("unload", &[]),
         ("calls", &[]),
