@@ -14,6 +14,7 @@ macro_rules! programs {
 programs!(
     bad_input,
     calls,
+    checks,
     environment,
     every_host,
     extensions,
@@ -50,10 +51,20 @@ fn live() {
 #[test]
 #[ignore = "needs valgrind: make test-valgrind"]
 fn valgrind() {
-    let valgrind = ["valgrind", "--quiet", "--error-exitcode=9", "--leak-check=full", "--fair-sched=yes"];
+    // A hash map points into the middle of its block, so valgrind calls the one that a session keeps "possibly lost".
+    let valgrind = [
+        "valgrind",
+        "--quiet",
+        "--error-exitcode=9",
+        "--leak-check=full",
+        "--show-leak-kinds=definite,indirect",
+        "--errors-for-leak-kinds=definite,indirect",
+        "--fair-sched=yes",
+    ];
     let runs: &[(_, &[_])] = &[
         ("unload", &[]),
         ("calls", &[]),
+        ("checks", &[]),
         ("extensions", &[]),
         ("bad_input", &["null_pointers", "smallest_structures_at_a_page_end", "too_few_codes_with_a_full_name"]),
         ("threads", &["cancellation_waits_for_the_call_to_end", "threads_are_cancelled_at_any_moment"]),
