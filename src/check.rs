@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::attr::{Levels, PerfAttr, TYPE_TRACEPOINT};
-use crate::driver::{Check, Checker, Verdict};
+use crate::driver::{Check, Checker, Verdict, check_levels};
 use crate::error::{Error, Fault, Result};
 use crate::expand::{self, Counter};
 use crate::explain::explain;
@@ -41,6 +41,7 @@ pub(crate) fn counters(pmus: &PmuSet, counters: &[Counter]) -> Result<Vec<Check>
         let attrs: Vec<_> = places.iter().map(|&place| *counters[place].encoding.attr()).collect();
         checks.extend(places.into_iter().zip(checker.check(&attrs)?));
     }
+    checks.iter_mut().for_each(|(&place, check)| check_levels(&counters[place].encoding, check));
     Ok(checks.into_values().collect())
 }
 

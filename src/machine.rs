@@ -158,7 +158,7 @@ pub(crate) fn has_smt(host: &Host) -> Result<Option<bool>> {
 }
 
 /// The `key : value` lines of a file.
-fn fields(text: &str) -> impl Iterator<Item = (&str, &str)> {
+pub(crate) fn fields(text: &str) -> impl Iterator<Item = (&str, &str)> {
     text.lines().filter_map(|line| line.split_once(':')).map(|(key, value)| (key.trim(), value.trim()))
 }
 

@@ -5,14 +5,14 @@ use libpfm_tables::driver::{Action, AttrTest, Counters, Operand};
 use libpfm_tables::layout::Words;
 
 use super::check::{Check, Verdict};
-use super::placement::{Needs, Share};
+use super::placement::{Needs, Pool, Share};
 use super::unit::Unit;
 use crate::attr::PerfAttr;
 use crate::error::Result;
 
 /// Adds what the rules say of `attr` to `check`. Gives each way to count the event, its own first.
 pub(super) fn judge<'a>(unit: &Unit<'a>, attr: &PerfAttr, check: &mut Check) -> Result<Vec<Needs<'a>>> {
-    let (mut kept, mut substitutes) = (Words::default(), &[][..]);
+    let (mut kept, mut substitutes) = (Words::default(), Vec::new());
     for action in unit.actions_for(attr) {
         match action {
             Action::Says(severity, text) => check.note(*severity, text),
@@ -25,8 +25,9 @@ pub(super) fn judge<'a>(unit: &Unit<'a>, attr: &PerfAttr, check: &mut Check) -> 
                     check.find(Verdict::Refused, reason);
                 }
             }
-            Action::Substitutes(configs) if substitutes.is_empty() && configs.contains(&attr.config) => {
-                substitutes = configs;
+            Action::Substitutes { configs, caveat } if configs.contains(&attr.config) => {
+                let others = configs.iter().filter(|config| **config != attr.config);
+                substitutes.extend(others.map(|config| (*config, caveat.as_deref())));
             }
             _ => {}
         }
@@ -46,8 +47,8 @@ pub(super) fn judge<'a>(unit: &Unit<'a>, attr: &PerfAttr, check: &mut Check) -> 
         Ok(own) => ways.push(own),
         Err(reason) => check.find(Verdict::Refused, reason),
     }
-    for &config in substitutes.iter().filter(|config| **config != attr.config) {
-        ways.extend(needs(unit, &PerfAttr { config, ..*attr })?);
+    for (config, caveat) in substitutes {
+        ways.extend(needs(unit, &PerfAttr { config, ..*attr })?.map(|needs| Needs { caveat, ..needs }));
     }
     Ok(ways)
 }
@@ -59,8 +60,7 @@ fn pool_of(register: &str) -> &str {
 
 /// The counters and shared registers that the event needs, or why it can have none.
 fn needs<'a>(unit: &Unit<'a>, attr: &PerfAttr) -> Result<Result<Needs<'a>, String>> {
-    let (mut first, mut allowed, mut shares) = (None, CounterSet::new(u64::MAX, u64::MAX), Vec::new());
-    let mut most_general = None;
+    let (mut first, mut allowed, mut needs) = (None, CounterSet::new(u64::MAX, u64::MAX), Needs::default());
     for action in unit.actions_for(attr) {
         match action {
             Action::Counters(counters) if first.is_none() => {
@@ -71,13 +71,16 @@ fn needs<'a>(unit: &Unit<'a>, attr: &PerfAttr) -> Result<Result<Needs<'a>, Strin
                     Counters::Never(reason) => return Ok(Err(reason.clone())),
                 }
             }
-            Action::Halves => most_general = unit.counters.map(|all| (all & CounterSet::GENERAL).len() / 2),
+            Action::Halves => needs.most_general = unit.counters.map(|all| (all & CounterSet::GENERAL).len() / 2),
             Action::Narrows(set) => allowed = allowed & *set,
-            Action::Register { name, .. } => shares.push(register(unit, pool_of(name), attr.config1)),
+            Action::Register { name, .. } => needs.shares.push(register(unit, pool_of(name), attr.config1)),
             Action::Shares { name, field } => {
                 let value = field.read(attr.words()[field.word]);
-                shares.push(Share { name, value, registers: CounterSet::new(1, 0) });
+                needs.shares.push(Share { name, value, registers: CounterSet::new(1, 0) });
             }
+            Action::Pool { name, size, is_least } => needs.pools.push(Pool { name, size: *size, is_least: *is_least }),
+            Action::Provides(name) => needs.provides.push(name),
+            Action::Requires { name, reason } => needs.requires.push((name, reason)),
             _ => {}
         }
     }
@@ -85,7 +88,7 @@ fn needs<'a>(unit: &Unit<'a>, attr: &PerfAttr) -> Result<Result<Needs<'a>, Strin
     let at_hand = unit.counters.unwrap_or(wanted);
     let counters = wanted & allowed & at_hand;
     Ok(if wanted.is_empty() || !counters.is_empty() {
-        Ok(Needs { counters, is_paired, most_general, shares })
+        Ok(Needs { counters, is_paired, ..needs })
     } else if (wanted & at_hand).is_empty() {
         Err(format!("it needs the counter {wanted}, and {} has only {at_hand}", unit.name))
     } else {
@@ -115,9 +118,11 @@ fn vendors_counters(unit: &Unit, attr: &PerfAttr) -> Result<Option<CounterSet>> 
 
 /// For a generic event whose config we do not know: the rules that do not look at it.
 pub(super) fn judge_without_config(unit: &Unit, attr: &PerfAttr, check: &mut Check) {
-    let reads_words = |test: &AttrTest| {
-        let (AttrTest::In(operand, _) | AttrTest::NotIn(operand, _) | AttrTest::Above(operand, _)) = test;
-        matches!(operand, Operand::Bits(_))
+    let reads_words = |test: &AttrTest| match test {
+        AttrTest::In(operand, _) | AttrTest::NotIn(operand, _) | AttrTest::Above(operand, _) => {
+            matches!(operand, Operand::Bits(_))
+        }
+        AttrTest::Listed { .. } => true,
     };
     for rule in unit.rules().filter(|rule| !rule.on_attr.iter().any(reads_words) && unit.holds(rule, attr)) {
         if let Action::Says(severity, text) = &rule.action {

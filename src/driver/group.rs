@@ -7,11 +7,11 @@ use libpfm_tables::driver::Action;
 use libpfm_tables::layout::x86;
 
 use super::check::{Check, Verdict};
-use super::placement::{Misfit, Needs, Search, place};
+use super::member::Member;
 use super::route::{Route, is_generic, is_kernels_own, route};
 use super::unit::{Generic, Unit};
-use super::{event, privilege};
-use crate::attr::{PerfAttr, TYPE_HARDWARE};
+use super::{event, fit, privilege};
+use crate::attr::PerfAttr;
 use crate::error::Result;
 use crate::kernel::Device;
 use crate::pmu::PmuSet;
@@ -22,15 +22,6 @@ pub(crate) struct Checker<'a> {
     units: Vec<Rc<Unit<'a>>>,
     paranoid: Option<i32>,
     has_watchdog: Option<bool>,
-}
-
-struct Member<'a> {
-    /// As its driver sees it: for a generic event, with the driver's own config.
-    attr: PerfAttr,
-    unit: Option<Rc<Unit<'a>>>,
-    /// Empty if we cannot tell.
-    ways: Vec<Needs<'a>>,
-    check: Check,
 }
 
 impl<'a> Checker<'a> {
@@ -55,7 +46,7 @@ impl<'a> Checker<'a> {
         // Breakpoints have registers of their own.
         units.extend(members.iter().filter_map(|it| it.unit.clone()).find(|unit| unit.name == "breakpoint"));
         for unit in units.iter().filter(|unit| unit.has_rules()) {
-            self.check_fit(unit, &mut members)?;
+            fit::check(unit, &mut members, self.has_watchdog)?;
         }
         Ok(members.into_iter().map(|member| member.check).collect())
     }
@@ -102,8 +93,13 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         if is_generic(attr) {
+            if attr.config >> 32 != 0 && own.rules().any(|rule| rule.action == Action::NoExtendedType) {
+                let reason = "this driver takes no device's type in a generic event; name the device's own event";
+                check.find(Verdict::Refused, reason);
+                return Ok(());
+            }
             match own.generic(attr.type_, attr.config & u64::from(u32::MAX))? {
-                Generic::Config(config) => attr.set_words([config, 0, 0, 0]),
+                Generic::Config(config) => attr.config = config,
                 Generic::Lacking => {
                     check.find(Verdict::Refused, "the driver lacks this generic event; name one of the core's own");
                     return Ok(());
@@ -125,57 +121,9 @@ impl<'a> Checker<'a> {
         }
         *ways = event::judge(&own, attr, check)?;
         let usable = ways.iter().fold(CounterSet::NONE, |all, needs| all | needs.counters);
-        let are_known = usable.is_empty() || own.counters.is_some();
+        let are_known = usable.is_empty() || own.knows_counters_for(usable);
         check.counters = (are_known && !ways.is_empty()).then_some(usable);
         Ok(())
-    }
-
-    fn check_fit(&self, unit: &Rc<Unit<'a>>, members: &mut [Member<'a>]) -> Result<()> {
-        let on_unit = |member: &&Member| member.unit.as_ref().is_some_and(|own| Rc::ptr_eq(own, unit));
-        let own: Vec<_> = members.iter().filter(on_unit).filter(|it| it.check.verdict != Verdict::Refused).collect();
-        let mut events: Vec<_> = own.iter().map(|member| &member.ways[..]).filter(|ways| !ways.is_empty()).collect();
-        let on_counters = events.iter().filter(|ways| !ways[0].counters.is_empty()).count();
-        let search = unit.rules().find_map(|rule| match rule.action {
-            Action::InOrder { is_downward } => Some(if is_downward { Search::Downward } else { Search::Upward }),
-            _ => None,
-        });
-        let search = search.unwrap_or(Search::Full);
-        let is_count_unknown = unit.counters.is_none() || unit.may_have_more_counters;
-        let unknown = || (Verdict::Unknown, format!("we cannot tell whether {} has counters enough", unit.name));
-        let (mut finding, mut warning) = (None, None);
-        match place(&events, search) {
-            Err(Misfit::Counters { .. }) if is_count_unknown => finding = Some(unknown()),
-            Err(misfit) => finding = Some((Verdict::Refused, explain(misfit, unit.name))),
-            Ok(_) if own.len() > 1 && events.len() < own.len() => finding = Some(unknown()),
-            Ok(_) if on_counters > 1 && unit.counters.is_none() => finding = Some(unknown()),
-            Ok(_) => {
-                let watchdog = self.watchdog(unit)?;
-                events.insert(0, &watchdog);
-                if !watchdog.is_empty() && place(&events, search).is_err() {
-                    let when = if self.has_watchdog.is_some() { "while" } else { "if" };
-                    warning = Some(format!(
-                        "the group never runs {when} the NMI watchdog holds a counter; \
-                         leave out an event, or set kernel.nmi_watchdog to 0"
-                    ));
-                }
-            }
-        }
-        for member in members {
-            finding.iter().for_each(|(verdict, reason)| member.check.find(*verdict, reason));
-            warning.iter().for_each(|warning| member.check.warn(warning));
-        }
-        Ok(())
-    }
-
-    /// The ways in which the NMI watchdog counts its cycles on this unit, if it may.
-    fn watchdog(&self, unit: &Unit<'a>) -> Result<Vec<Needs<'a>>> {
-        let may_run = self.has_watchdog != Some(false) && unit.rules().any(|rule| rule.action == Action::Watchdog);
-        match unit.generic(TYPE_HARDWARE, 0)? {
-            Generic::Config(config) if may_run => {
-                event::judge(unit, &PerfAttr { config, ..PerfAttr::default() }, &mut Check::new(Verdict::Ok, ""))
-            }
-            _ => Ok(Vec::new()),
-        }
     }
 }
 
@@ -196,24 +144,6 @@ fn check_leader(members: &mut [Member]) {
                 check.find(Verdict::Refused, "a group may have this event only once; leave out the second");
             }
             led.push(attr.config);
-        }
-    }
-}
-
-fn explain(misfit: Misfit, device: &str) -> String {
-    match misfit {
-        Misfit::Counters { needed, among } => {
-            format!("the group needs {needed} counters among {among} of {device}, which are {}; split it", among.len())
-        }
-        Misfit::Halved { most } => {
-            format!("with SMT, an erratum leaves only {most} general counters to a group with these events; split it")
-        }
-        Misfit::Order => {
-            format!("{device} never moves an event to make room; put those with the fewest counters first")
-        }
-        Misfit::Shared { name, values } => {
-            let name = name.replace('_', " ");
-            format!("the group needs {values} different values for the {name} of {device}, which holds fewer; split it")
         }
     }
 }

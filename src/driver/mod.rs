@@ -4,7 +4,11 @@
 
 mod check;
 mod event;
+mod fit;
 mod group;
+mod levels;
+mod lists;
+mod member;
 mod placement;
 mod privilege;
 mod route;
@@ -13,4 +17,5 @@ mod unit;
 
 pub use check::{Check, Verdict};
 pub(crate) use group::Checker;
+pub(crate) use levels::check_levels;
 pub(crate) use unit::counters_of;

@@ -1,12 +1,13 @@
 //! Whether events fit a PMU at the same time, and on which counters.
 
 use libpfm_tables::CounterSet;
+use libpfm_tables::driver::Order;
 
 /// More combinations of substitutes than any real PMU's group has.
 const MOST_TRIES: usize = 4096;
 
 /// What an event takes while it counts.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Needs<'a> {
     /// One of these. Empty if it takes none.
     pub counters: CounterSet,
@@ -15,6 +16,22 @@ pub(super) struct Needs<'a> {
     /// How many general counters may be in use while it counts, if not all.
     pub most_general: Option<usize>,
     pub shares: Vec<Share<'a>>,
+    /// It takes one member of each.
+    pub pools: Vec<Pool<'a>>,
+    pub provides: Vec<&'a str>,
+    /// What it or an earlier event must provide, each with the reason.
+    pub requires: Vec<(&'a str, &'a str)>,
+    /// Why the driver cannot always count the event in this way.
+    pub caveat: Option<&'a str>,
+}
+
+/// Interchangeable things beside the PMU's counters, such as the firmware's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Pool<'a> {
+    pub name: &'a str,
+    pub size: usize,
+    /// There may be more.
+    pub is_least: bool,
 }
 
 /// A value in one of some registers. Events with the same value use the same register.
@@ -30,9 +47,8 @@ pub(super) struct Share<'a> {
 pub(super) enum Search {
     /// It finds a place for all, if there is one.
     Full,
-    /// Each event takes the lowest counter that is free, and stays there.
-    Upward,
-    Downward,
+    /// Each event takes the first counter that is free, and stays there.
+    InOrder(Order),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +61,10 @@ pub(super) enum Misfit<'a> {
     Order,
     /// More values than the registers of this name can hold.
     Shared { name: &'a str, values: usize },
+    /// More events than the pool has members.
+    Exhausted { pool: Pool<'a>, needed: usize },
+    /// Nothing provides what an event requires.
+    Unmet { reason: &'a str },
 }
 
 /// A counter for each event, of which each may be counted in any of several ways. The misfit is that of their first.
@@ -63,8 +83,11 @@ pub(super) fn place<'a>(events: &[&[Needs<'a>]], search: Search) -> Result<Vec<C
 
 fn place_as<'a>(events: &[Needs<'a>], search: Search) -> Result<Vec<CounterSet>, Misfit<'a>> {
     let placed = on_counters(events, search).map_err(|misfit| {
-        let fits_otherwise = search != Search::Full && on_counters(events, Search::Full).is_ok();
-        if fits_otherwise { Misfit::Order } else { misfit }
+        match search {
+            Search::Full => misfit,
+            // The full search tells better which counters are too few.
+            Search::InOrder(_) => on_counters(events, Search::Full).err().unwrap_or(Misfit::Order),
+        }
     })?;
     let general = placed.iter().filter(|counter| counter.general() != 0).count();
     if let Some(most) = events.iter().filter_map(|needs| needs.most_general).find(|most| general > *most) {
@@ -76,6 +99,19 @@ fn place_as<'a>(events: &[Needs<'a>], search: Search) -> Result<Vec<CounterSet>,
     for pool in shares.chunk_by(|a, b| a.name == b.name) {
         let registers: Vec<_> = pool.iter().map(|share| share.registers).collect();
         matching(&registers).map_err(|_| Misfit::Shared { name: pool[0].name, values: pool.len() })?;
+    }
+    for (at, needs) in events.iter().enumerate() {
+        for &pool in &needs.pools {
+            let needed = events.iter().filter(|other| other.pools.iter().any(|it| it.name == pool.name)).count();
+            if needed > pool.size {
+                return Err(Misfit::Exhausted { pool, needed });
+            }
+        }
+        // Linux judges the group anew as each member is opened, so a later one cannot help.
+        let is_provided = |name| events[..=at].iter().any(|earlier| earlier.provides.contains(name));
+        if let Some((_, reason)) = needs.requires.iter().find(|(name, _)| !is_provided(name)) {
+            return Err(Misfit::Unmet { reason });
+        }
     }
     Ok(placed)
 }
@@ -89,7 +125,12 @@ fn on_counters<'a>(events: &[Needs<'a>], search: Search) -> Result<Vec<CounterSe
     let is_greedy = |needs: &Needs| !needs.counters.is_empty() && (needs.is_paired || search != Search::Full);
     for (place, needs) in placed.iter_mut().zip(events).filter(|(_, needs)| is_greedy(needs)) {
         let mut free = needs.counters.iter().filter(|one| (with_neighbours(needs, *one) & taken).is_empty());
-        *place = if search == Search::Downward { free.next_back() } else { free.next() }.ok_or(too_many)?;
+        *place = match search {
+            Search::InOrder(Order::Downward) => free.next_back(),
+            Search::InOrder(Order::FixedFirst) => free.min_by_key(|one| one.fixed() == 0),
+            _ => free.next(),
+        }
+        .ok_or(too_many)?;
         taken = taken | with_neighbours(needs, *place);
     }
     let rest: Vec<_> =
@@ -146,7 +187,7 @@ mod tests {
     fn place_all(lists: &[&str], search: Search) -> Result<String, Misfit<'static>> {
         let needs = |list: &&str| {
             let counters = list.trim_end_matches('+').parse().unwrap();
-            [Needs { counters, is_paired: list.ends_with('+'), most_general: None, shares: Vec::new() }]
+            [Needs { counters, is_paired: list.ends_with('+'), ..Needs::default() }]
         };
         let ways: Vec<_> = lists.iter().map(needs).collect();
         let placed = place(&ways.iter().map(|ways| &ways[..]).collect::<Vec<_>>(), search)?;
@@ -156,8 +197,8 @@ mod tests {
     #[test]
     fn an_earlier_event_makes_room_unless_the_driver_never_moves_one() {
         assert_eq!(place_all(&["0-2", "0-1", "0", "none"], Search::Full).unwrap(), "2 1 0 none");
-        assert_eq!(place_all(&["0-2", "0-1", "0"], Search::Upward), Err(Misfit::Order));
-        assert_eq!(place_all(&["0-2", "0-1", "0"], Search::Downward).unwrap(), "2 1 0");
+        assert_eq!(place_all(&["0-2", "0-1", "0"], Search::InOrder(Order::Upward)), Err(Misfit::Order));
+        assert_eq!(place_all(&["0-2", "0-1", "0"], Search::InOrder(Order::Downward)).unwrap(), "2 1 0");
     }
 
     #[test]

@@ -1,11 +1,14 @@
 //! Finds the rules of a device's driver that hold on this host.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use libpfm_tables::driver::{Action, HostFact, HostTest, Rule};
 use libpfm_tables::glob;
 
 use crate::error::Result;
 use crate::kernel::Device;
-use crate::machine::{Processor, has_smt};
+use crate::machine::{Processor, fields, has_smt};
 use crate::pmu::PmuSet;
 
 /// What the conditions on the host are held against.
@@ -13,11 +16,13 @@ struct Setting<'a> {
     pmus: &'a PmuSet,
     device: Option<Device<'a>>,
     processor: &'a Processor,
+    /// The files of `/proc` read so far. On a big machine, `cpuinfo` is slow to read.
+    proc_files: RefCell<BTreeMap<String, String>>,
 }
 
 /// The rules of the first driver that serves the device called `name`, in their order. None if no driver does.
 pub(super) fn rules_for<'a>(pmus: &'a PmuSet, name: &str, device: Option<Device<'a>>) -> Result<Option<Vec<&'a Rule>>> {
-    let setting = Setting { pmus, device, processor: processor_of(pmus, device)? };
+    let setting = Setting { pmus, device, processor: processor_of(pmus, device)?, proc_files: RefCell::default() };
     for driver in pmus.drivers() {
         for rule in &driver.rules {
             let Action::Match { devices } = &rule.action else { continue };
@@ -63,9 +68,16 @@ impl Setting<'_> {
                 let content = self.device.map_or(Ok(None), |device| device.read(path))?;
                 content.is_some_and(|content| glob::matches(pattern, &content))
             }
+            HostFact::Line { file, key, pattern } => {
+                let mut files = self.proc_files.borrow_mut();
+                if !files.contains_key(file) {
+                    files.insert(file.clone(), kernel.host().read(&format!("/proc/{file}"))?.unwrap_or_default());
+                }
+                fields(&files[file]).any(|(other, value)| other == key && glob::matches(pattern, value))
+            }
             HostFact::Beside(name) => kernel.device_named(name).is_some(),
             HostFact::Before(major, minor) => kernel.release()?.is_some_and(|release| release < (*major, *minor)),
-            HostFact::Smt => has_smt(kernel.host())? == Some(true),
+            HostFact::Smt(is_on) => has_smt(kernel.host())? == Some(*is_on),
         })
     }
 }

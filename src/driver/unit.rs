@@ -1,8 +1,9 @@
 //! One device, with the rules of its driver.
 
-use libpfm_tables::driver::{Action, AttrField, AttrTest, Operand, Rule};
+use libpfm_tables::driver::{Action, AttrField, AttrTest, Operand, Rule, StandsFor};
 use libpfm_tables::{CounterSet, parse_number};
 
+use super::lists::Lists;
 use super::rules::rules_for;
 use crate::attr::{PerfAttr, TYPE_HARDWARE};
 use crate::error::Result;
@@ -19,6 +20,8 @@ pub(super) struct Unit<'a> {
     rules: Option<Vec<&'a Rule>>,
     /// The numbers in the files that its rules compare with.
     limits: Vec<(&'a str, u64)>,
+    /// Empty unless its rules look codes up.
+    lists: Lists<'a>,
     pub counters: Option<CounterSet>,
     pub may_have_more_counters: bool,
     pub is_system_wide: bool,
@@ -48,17 +51,27 @@ impl<'a> Unit<'a> {
                 limits.extend(read(path)?.and_then(|text| parse_number(&text)).map(|limit| (path.as_str(), limit)));
             }
         }
+        let mut tests = rules.iter().flatten().flat_map(|rule| &rule.on_attr);
+        let lists = match device {
+            Some(device) if tests.any(|test| matches!(test, AttrTest::Listed { .. })) => Lists::read(pmus, device)?,
+            _ => Lists::default(),
+        };
         let has = rules.iter().flatten().find_map(|rule| match rule.action {
             Action::Has { counters, is_least } => Some((counters.or_else(|| counters_in_cpuid(pmus))?, is_least)),
             _ => None,
         });
         let (counters, may_have_more_counters) = (has.map(|(set, _)| set), has.is_some_and(|(_, is_least)| is_least));
         let is_system_wide = read("cpumask")?.is_some() && !device.is_some_and(Device::follows_tasks);
-        Ok(Self { pmus, name, device, rules, limits, counters, may_have_more_counters, is_system_wide })
+        Ok(Self { pmus, name, device, rules, limits, lists, counters, may_have_more_counters, is_system_wide })
     }
 
     pub fn has_rules(&self) -> bool {
         self.rules.is_some()
+    }
+
+    /// Whether these counters are all that an event which may use them has.
+    pub fn knows_counters_for(&self, usable: CounterSet) -> bool {
+        self.counters.is_some_and(|all| !self.may_have_more_counters || all.general() & !usable.general() != 0)
     }
 
     pub fn rules(&self) -> impl Iterator<Item = &'a Rule> {
@@ -77,24 +90,31 @@ impl<'a> Unit<'a> {
             AttrTest::Above(operand, path) => {
                 self.limits.iter().any(|(file, limit)| file == path && read(*operand, attr) > *limit)
             }
+            AttrTest::Listed { field, lists, is_negated } => {
+                lists.iter().any(|list| self.lists.has(*list, *field, attr.config)) != *is_negated
+            }
         })
     }
 
     /// The kernel lists the generic events that a core has. A rule speaks for those that it never lists.
     pub fn generic(&self, perf_type: u32, config: u64) -> Result<Generic> {
         let listed = |name: &str| self.device.map_or(Ok(None), |device| device.event(name.as_bytes()));
-        if perf_type == TYPE_HARDWARE && listed("cpu-cycles")?.is_some() {
+        if listed("cpu-cycles")?.is_some() {
             // perf has a longer name for these two than the kernel.
             let name = generic_name(perf_type, config).unwrap_or_default().replace("idle-", "stalled-");
-            return Ok(match listed(&name)? {
-                Some(event) => event.words()?.map_or(Generic::Unknown, |[config, ..]| Generic::Config(config)),
-                None => Generic::Lacking,
-            });
-        }
-        let stated = self.rules().find_map(|rule| match &rule.action {
-            Action::Generic { name, config: own } if generic_event(name.as_bytes()) == Some((perf_type, config)) => {
-                Some(own.map_or(Generic::Lacking, Generic::Config))
+            match listed(&name)? {
+                Some(event) => return Ok(event.words()?.map_or(Generic::Unknown, |[own, ..]| Generic::Config(own))),
+                None if perf_type == TYPE_HARDWARE => return Ok(Generic::Lacking),
+                None => {}
             }
+        }
+        let is_it = |name: &String| generic_event(name.as_bytes()) == Some((perf_type, config));
+        let stated = self.rules().find_map(|rule| match &rule.action {
+            Action::Generic { name, stands_for } if name.as_ref().is_none_or(is_it) => Some(match stands_for {
+                StandsFor::Config(own) => Generic::Config(*own),
+                StandsFor::Itself => Generic::Config(config),
+                StandsFor::Nothing => Generic::Lacking,
+            }),
             _ => None,
         });
         Ok(stated.unwrap_or(Generic::Unknown))
@@ -123,6 +143,7 @@ fn read(operand: Operand, attr: &PerfAttr) -> u64 {
     let levels = [attr.exclude_user, attr.exclude_kernel, attr.exclude_hv];
     let others = [attr.exclude_idle, attr.exclude_host, attr.exclude_guest];
     match field {
+        AttrField::Type => attr.type_.into(),
         AttrField::Config4 => attr.config4,
         AttrField::Precise => attr.precise_ip.into(),
         AttrField::Sampling => (attr.sample_period != 0).into(),

@@ -1,7 +1,7 @@
 //! The result of encoding a string.
 
 use super::registers::Registers;
-use crate::attr::{Layer, PerfAttr};
+use crate::attr::{Layer, Levels, PerfAttr};
 use crate::kernel::SysfsName;
 use crate::pmu::Event;
 use crate::resolve::Configuration;
@@ -16,6 +16,8 @@ pub struct Encoding<'a> {
     pub(super) cpu: Option<u32>,
     /// Whether the string said anything beside the event's configuration.
     pub(super) has_settings: bool,
+    /// The levels that the string left out by naming others, whether or not the PMU can filter them.
+    pub(crate) unwanted_levels: Levels,
     /// The string itself, where it was in perf's syntax and has no other name.
     pub(super) written: Option<Box<str>>,
     /// The event in sysfs that the string named, where no row of a PMU stands for it.
@@ -32,6 +34,7 @@ impl<'a> Encoding<'a> {
             attr: *start,
             cpu: None,
             has_settings: false,
+            unwanted_levels: Levels::empty(),
             written: None,
             sysfs_name: None,
         }
@@ -76,6 +79,11 @@ impl<'a> Encoding<'a> {
             4 if is_ours => WITH_CONFIG3,
             _ => 0,
         }
+    }
+
+    /// Whether the string named a row of a table, and did not spell the configuration out.
+    pub(crate) fn is_from_table(&self) -> bool {
+        self.written.is_none()
     }
 
     pub(crate) fn configuration(&self) -> Configuration<'a> {

@@ -29,6 +29,7 @@ pub(super) fn settings_of(named: &Named, takes_no_modifiers: bool) -> Result<Set
 #[inline(always)]
 pub(super) fn apply(settings: &Settings, filterable: Levels, default: Levels, encoding: &mut Encoding) -> Result<()> {
     (encoding.cpu, encoding.has_settings) = (settings.cpu, settings.is_given);
+    encoding.unwanted_levels = settings.levels.map_or(Levels::empty(), Levels::complement);
     let attr = &mut encoding.attr;
     match (settings.period, settings.frequency) {
         (None, None) => {}

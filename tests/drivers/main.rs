@@ -4,7 +4,12 @@
 mod support;
 
 mod amd_cores;
+mod arm;
 mod every_name;
 mod intel_cores;
 mod lists;
+mod mips;
+mod power;
+mod riscv;
+mod s390;
 mod verdicts;

@@ -10,6 +10,7 @@ use crate::vocabulary::{Fact, keywords};
 keywords! {
     /// A field of the attr beside its words. A flag is 0 or 1.
     AttrField {
+        Type = "type",
         Config4 = "config4",
         Precise = "precise",
         /// It has a period or a frequency.
@@ -29,6 +30,18 @@ keywords! {
     }
 }
 
+keywords! {
+    /// A list of a device's events.
+    List {
+        /// Its `events` folder.
+        Sysfs = "sysfs",
+        /// Our tables for this very PMU.
+        Tables = "tables",
+        /// Our tables for the PMUs of its architecture that no other table knows.
+        Fallback = "fallback",
+    }
+}
+
 /// What a condition on the attr reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
@@ -42,6 +55,12 @@ pub enum AttrTest {
     NotIn(Operand, Vec<RangeInclusive<u64>>),
     /// It is greater than the number in this file of the device. Without the file, it is not.
     Above(Operand, String),
+    /// An event in one of these lists has the same bits in this field of `config`.
+    Listed {
+        field: Format,
+        lists: Vec<List>,
+        is_negated: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,12 +71,18 @@ pub enum HostFact {
         path: String,
         pattern: String,
     },
+    /// This file of `/proc` has a line `KEY: VALUE` whose value fits the pattern.
+    Line {
+        file: String,
+        key: String,
+        pattern: String,
+    },
     /// The kernel has a device of this name.
     Beside(String),
     /// The kernel's release is below this one. A host that does not tell is taken to be recent.
     Before(u32, u32),
-    /// The cores run several threads each.
-    Smt,
+    /// The host tells that its cores run several threads each, or that they do not.
+    Smt(bool),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,12 +121,15 @@ pub(super) fn add(word: &str, on_host: &mut Vec<HostTest>, on_attr: &mut Vec<Att
             (HostFact::Before(number(major)?, number(minor)?), key == "since")
         }
         "beside" => (HostFact::Beside(value.to_owned()), false),
-        "smt" => (HostFact::Smt, number::<u8>(value)? == 0),
+        "smt" => (HostFact::Smt(number::<u8>(value)? != 0), false),
+        _ if key.starts_with("cpuinfo:") || key.starts_with("service_levels:") => {
+            let (file, key) = key.split_once(':').unwrap_or_default();
+            (HostFact::Line { file: file.to_owned(), key: key.to_owned(), pattern: value.to_owned() }, false)
+        }
         _ if key.contains('/') => (HostFact::File { path: file_of_device(key)?, pattern: value.to_owned() }, false),
         _ => {
             let Some(fact) = Fact::from_word(key) else {
-                let test = if is_negated { AttrTest::NotIn } else { AttrTest::In };
-                on_attr.push(test(operand(key)?, value.split(',').map(range).collect::<Result<_, _>>()?));
+                on_attr.push(attr_test(operand(key)?, value, is_negated)?);
                 return Ok(());
             };
             (HostFact::Processor(Condition::parse(fact, value)?), false)
@@ -109,6 +137,17 @@ pub(super) fn add(word: &str, on_host: &mut Vec<HostTest>, on_attr: &mut Vec<Att
     };
     on_host.push(HostTest { fact, is_negated: is_negated != is_opposite });
     Ok(())
+}
+
+fn attr_test(operand: Operand, values: &str, is_negated: bool) -> Result<AttrTest, String> {
+    match (values.split(',').map(List::from_word).collect(), operand) {
+        (Some(lists), Operand::Bits(field)) if field.word == 0 => Ok(AttrTest::Listed { field, lists, is_negated }),
+        (Some(_), _) => Err(format!("only a field of `config` can be looked up in `{values}`")),
+        (None, _) => {
+            let test = if is_negated { AttrTest::NotIn } else { AttrTest::In };
+            Ok(test(operand, values.split(',').map(range).collect::<Result<_, _>>()?))
+        }
+    }
 }
 
 /// No rule may lead out of its device's folder.

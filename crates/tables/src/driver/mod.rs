@@ -5,8 +5,8 @@
 mod condition;
 mod rule;
 
-pub use condition::{AttrField, AttrTest, HostFact, HostTest, Operand};
-pub use rule::{Action, Counters, Rule, Severity};
+pub use condition::{AttrField, AttrTest, HostFact, HostTest, List, Operand};
+pub use rule::{Action, Counters, Order, Rule, Severity, StandsFor};
 
 use crate::source::{Origin, TableError};
 

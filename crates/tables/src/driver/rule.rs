@@ -16,6 +16,25 @@ keywords! {
     }
 }
 
+keywords! {
+    /// Which free counter an event takes, where the driver never moves one.
+    Order {
+        Upward = "upward",
+        Downward = "downward",
+        /// Upward, but a fixed counter before a general one.
+        FixedFirst = "fixed_first",
+    }
+}
+
+/// What the driver makes of a generic event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StandsFor {
+    Config(u64),
+    /// It passes the generic event's own number on.
+    Itself,
+    Nothing,
+}
+
 /// The counters that an event may use.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Counters {
@@ -39,17 +58,21 @@ pub enum Action {
         counters: Option<CounterSet>,
         is_least: bool,
     },
-    /// Each event takes the first counter that is free, from the lowest or the highest, and stays there.
+    /// Each event takes the first counter that is free, and stays there.
     InOrder {
-        is_downward: bool,
+        order: Order,
+        /// The firmware may keep to another order.
+        is_uncertain: bool,
     },
     /// The NMI watchdog counts cycles on this PMU.
     Watchdog,
-    /// The config that a generic event stands for. None if the driver lacks it.
+    /// What a generic event stands for. Without a name, every one.
     Generic {
-        name: String,
-        config: Option<u64>,
+        name: Option<String>,
+        stands_for: StandsFor,
     },
+    /// The driver refuses a generic event that names its device.
+    NoExtendedType,
     /// Another device counts it, with this config.
     Forwards {
         device: String,
@@ -72,7 +95,23 @@ pub enum Action {
     /// While the event counts, its PMU may use only half of its general counters.
     Halves,
     /// The driver takes any of these configs for another, if that makes a group fit.
-    Substitutes(Vec<u64>),
+    Substitutes {
+        configs: Vec<u64>,
+        /// A warning for the groups that fit only so.
+        caveat: Option<String>,
+    },
+    /// The event takes one of `size` things that are not the PMU's counters. There may be more if `is_least`.
+    Pool {
+        name: String,
+        size: usize,
+        is_least: bool,
+    },
+    Provides(String),
+    /// The event itself, or one before it in its group, must provide this.
+    Requires {
+        name: String,
+        reason: String,
+    },
     /// The event counts only once in a group, whose leader has this code and does not sample.
     Leader {
         code: u64,
@@ -95,7 +134,8 @@ impl Rule {
         for word in line.rest() {
             condition::add(word, &mut rule.on_host, &mut rule.on_attr)?;
         }
-        let is_about_the_pmu = matches!(kind, "match" | "has" | "in_order" | "watchdog" | "generic");
+        let is_about_the_pmu =
+            matches!(kind, "match" | "has" | "in_order" | "watchdog" | "generic" | "no_extended_type");
         if is_about_the_pmu && !rule.on_attr.is_empty() {
             return Err(format!("`{kind}` takes only conditions on the host"));
         }
@@ -110,12 +150,20 @@ fn action(kind: &str, line: &mut Line) -> Result<Action, String> {
             let counters = Some(line.word("counters")?).filter(|word| *word != "cpuid");
             Action::Has { counters: counters.map(str::parse).transpose()?, is_least: line.flag("or_more") }
         }
-        "in_order" => Action::InOrder { is_downward: line.flag("downward") },
+        "in_order" => {
+            let order = [Order::Upward, Order::Downward, Order::FixedFirst].into_iter().find(|it| line.flag(it.word()));
+            Action::InOrder { order: order.unwrap_or(Order::Upward), is_uncertain: line.flag("perhaps") }
+        }
+        "no_extended_type" => Action::NoExtendedType,
         "watchdog" => Action::Watchdog,
         "generic" => {
-            let name = line.word("a generic event")?.to_owned();
-            let config = Some(line.word("a config")?).filter(|word| *word != "none");
-            Action::Generic { name, config: config.map(number).transpose()? }
+            let name = Some(line.word("a generic event")?).filter(|word| *word != "*").map(str::to_owned);
+            let stands_for = match line.word("a config")? {
+                "none" => StandsFor::Nothing,
+                "itself" => StandsFor::Itself,
+                config => StandsFor::Config(number(config)?),
+            };
+            Action::Generic { name, stands_for }
         }
         "forwards" => {
             Action::Forwards { device: line.word("a device")?.to_owned(), config: number(line.word("a config")?)? }
@@ -134,7 +182,16 @@ fn action(kind: &str, line: &mut Line) -> Result<Action, String> {
         }),
         "narrows" => Action::Narrows(line.word("counters")?.parse()?),
         "halves" => Action::Halves,
-        "substitutes" => Action::Substitutes(line.word("configs")?.split(',').map(number).collect::<Result<_, _>>()?),
+        "substitutes" => {
+            let configs = line.word("configs")?.split(',').map(number).collect::<Result<_, _>>()?;
+            Action::Substitutes { configs, caveat: line.required_text().ok() }
+        }
+        "pool" => {
+            let (name, size) = (line.word("a name")?.to_owned(), number(line.word("a size")?)?);
+            Action::Pool { name, size, is_least: line.flag("or_more") }
+        }
+        "provides" => Action::Provides(line.word("a name")?.to_owned()),
+        "requires" => Action::Requires { name: line.word("a name")?.to_owned(), reason: line.required_text()? },
         "leader" => Action::Leader { code: number(line.word("a code")?)?, reason: line.required_text()? },
         _ => {
             let severity = Severity::from_word(kind).ok_or_else(|| format!("a driver has no rule `{kind}`"))?;

@@ -1,0 +1,50 @@
+//! Whether a device's events, in sysfs or in our tables, include a code.
+
+use libpfm_tables::driver::List;
+use libpfm_tables::layout::Format;
+
+use crate::by_code::umasks_adding_up_to;
+use crate::error::Result;
+use crate::kernel::Device;
+use crate::pmu::{Event, Pmu, PmuSet};
+use crate::topology::further_devices;
+
+#[derive(Default)]
+pub(super) struct Lists<'a> {
+    in_sysfs: Vec<u64>,
+    with_tables: Option<Pmu<'a>>,
+}
+
+impl<'a> Lists<'a> {
+    pub fn read(pmus: &'a PmuSet, device: Device<'a>) -> Result<Self> {
+        let mut lists = Self::default();
+        for event in device.events()? {
+            lists.in_sysfs.extend(event.words()?.map(|[config, ..]| config));
+        }
+        let owner = pmus.owner(device)?.map(Pmu::id);
+        for pmu in pmus.with_tables() {
+            if Some(pmu.id()) == owner || further_devices(pmu)?.contains(&device) {
+                lists.with_tables = Some(pmu);
+                break;
+            }
+        }
+        Ok(lists)
+    }
+
+    /// Whether an event of the list agrees with `config` in this field.
+    pub fn has(&self, list: List, field: Format, config: u64) -> bool {
+        let agrees = |code: u64| (code ^ config) & field.bits == 0;
+        let is_it = |event: Event| {
+            let (code, umasks) = (event.code(), event.umask_rows());
+            let rest = config & field.bits & !code;
+            (umasks.is_empty() && agrees(code))
+                || umasks.iter().any(|umask| agrees(code | umask.code.get()))
+                || (agrees(code | rest) && umasks_adding_up_to(event, rest).is_some())
+        };
+        match (list, self.with_tables) {
+            (List::Sysfs, _) => self.in_sysfs.iter().copied().any(agrees),
+            (_, Some(pmu)) if pmu.is_fallback() == (list == List::Fallback) => pmu.table_events().any(is_it),
+            _ => false,
+        }
+    }
+}
