@@ -30,6 +30,7 @@ fn a_selector_has_48_or_56_bits() {
     assert_verdict(&host(C920), "r100000000000001", Refused, "56 bits");
     let old = changed_host(U74, |it| it["files"]["/proc/sys/kernel/osrelease"] = json!("6.12.0"));
     assert_verdict(&old, "r1000000000200", Miscounts, "0x1000000000000");
+    assert_verdict(&old, "r4000000000000200", Refused, "top two bits");
 }
 
 #[test]
