@@ -81,7 +81,7 @@ fn an_l2_event_needs_the_hypervisor_on_power8_and_counter_4_on_power9() {
 #[test]
 fn a_substitute_makes_room() {
     assert_ok(&host(P9), "{r200f2,r200f0}");
-    assert_ok(&host(P8), "{r1e054,r100f8}");
+    assert_ok(&host(P8), "{r4000a,r400f6}");
     let full = "{r100fc,r200f0,r300f0,r400f6,r1e}";
     assert_ok(&host(P9), full);
     assert!(warns(&host(P9), full, "for a task") && !warns(&host(P9), "{r100fc,r1e}", "for a task"));
