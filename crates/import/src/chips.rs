@@ -6,6 +6,7 @@ use std::path::Path;
 use libpfm_tables::source::VendorName;
 
 use crate::checkouts::Checkouts;
+use crate::counters::drop_full_lists;
 use crate::event::{Event, Unit, drop_repeats};
 use crate::files::ImportError;
 use crate::likwid;
@@ -130,6 +131,7 @@ fn add_intel(chips: &mut Chips, intel: &Map, linux: Option<&Map>, problems: &mut
     for (name, chip) in chips {
         if let Some(mut events) = events.remove(name) {
             drop_repeats(&mut events);
+            drop_full_lists(&mut events);
             chip.events = merge(std::mem::take(&mut chip.events), events);
         }
     }

@@ -7,6 +7,7 @@
 
 mod checkouts;
 mod chips;
+mod counters;
 mod event;
 mod files;
 mod likwid;

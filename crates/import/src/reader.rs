@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use libpfm_tables::EventFlags;
+use libpfm_tables::layout::intel_uncore::FIXED_COUNTER;
+use libpfm_tables::layout::x86;
+use libpfm_tables::{CounterSet, EventFlags};
 use libpfm_tables::source::VendorName;
 use rustc_hash::FxHashMap;
 
@@ -10,12 +12,10 @@ use crate::event::{Event, Unit, drop_repeats};
 use crate::files::{ImportError, json_files};
 use crate::map::{Architecture, MapRow, X86Model};
 use crate::record::Record;
-use crate::registers;
+use crate::{counters, registers};
 
 /// Filter registers for which Linux has no field.
 const UNREACHABLE_FILTERS: [&str; 2] = ["HA_", "IRPFilter"];
-/// Intel numbers the fixed counters from here.
-const FIRST_FIXED_COUNTER: u16 = 32;
 
 /// The events of a row. On x86, `model` decides the layout of some registers.
 ///
@@ -29,7 +29,12 @@ pub fn read_row(row: &MapRow, model: Option<&X86Model>, problems: &mut Vec<Impor
         reader.standard = standard_records(&row.root, problems);
         json_files(&path).map_err(|error| problems.push(error)).unwrap_or_default()
     };
-    reader.read(&files, problems)
+    let mut events = reader.read(&files, problems);
+    // One of Intel's files may have only a part of a unit's events.
+    if !row.names_file() {
+        counters::drop_full_lists(&mut events);
+    }
+    events
 }
 
 /// The events and metrics in an architecture's folder by their upper-case names, which `ArchStdEvent` refers to.
@@ -99,10 +104,13 @@ impl<'a> Reader<'a> {
         let mut flags = EventFlags::empty();
         flags.set(EventFlags::PEBS, ["PEBS", "Precise", "Data_LA"].iter().any(|key| record.is_set(key)));
         flags.set(EventFlags::SPECULATIVE, record.is_set("Speculative"));
+        // The `Counter` of a free-running event is its place among those, and no general counter.
+        let has_list = self.model.is_some() && (unit.is_core() || x86::EVENT.read(config) != FIXED_COUNTER);
+        let counters = if has_list { counters::widest(&record) } else { CounterSet::NONE };
         Ok(Some(Event {
             has_own_counter: !unit.is_core() && registers::is_fixed(&record),
-            counters: general_counters(&record),
-            row: VendorName { name, config, config1, flags, text: record.description() },
+            counters: counters::count_for(counters::listed(&record, "Counter")) as u16,
+            row: VendorName { name, config, config1, counters, flags, text: record.description() },
             unit,
         }))
     }
@@ -113,9 +121,4 @@ fn event_name(written: &str) -> Option<String> {
     let name = written.replace(":request=", ".").replace(":response=", ".");
     let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
     (name.len() <= 255 && name.split_terminator('.').all(is_word)).then_some(name)
-}
-
-fn general_counters(record: &Record) -> u16 {
-    let numbers = record.text("Counter").unwrap_or("").split(',').filter_map(|number| number.trim().parse().ok());
-    numbers.filter(|&number: &u16| number < FIRST_FIXED_COUNTER).max().map_or(0, |highest| highest + 1)
 }

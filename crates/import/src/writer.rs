@@ -135,7 +135,8 @@ fn differences(rows: &[&VendorName], lines: &[String], other: &Written) -> Vec<S
 
 fn line(row: &VendorName) -> String {
     let config1 = if row.config1 == 0 { String::new() } else { format!(" config1={:#x}", row.config1) };
+    let counters = if row.counters.is_empty() { String::new() } else { format!(" counters={}", row.counters) };
     let flag = |flag, word| if row.flags.contains(flag) { word } else { "" };
     let (pebs, speculative) = (flag(EventFlags::PEBS, " pebs"), flag(EventFlags::SPECULATIVE, " speculative"));
-    format!("  {} {:#x}{config1}{pebs}{speculative}\n", row.name, row.config)
+    format!("  {} {:#x}{config1}{counters}{pebs}{speculative}\n", row.name, row.config)
 }

@@ -119,6 +119,8 @@ catalog! {
     events: EventRow,
     umasks: UmaskRow,
     glossary: GlossaryRow,
+    /// By table, and then by selector.
+    counter_lists: CounterListRow,
     /// The text of the `driver` sections.
     drivers: u8,
 }

@@ -8,7 +8,7 @@ use crate::pool::{Runs, span};
 use crate::rows::*;
 use crate::source::*;
 use crate::table_writer::TableWriter;
-use crate::{Catalog, EventFlags, PmuFlags, PmuType};
+use crate::{Catalog, EventFlags, PmuFlags, PmuType, counter_lists};
 
 /// Places in the search order of PMUs that state none. `ix86arch`, `perf` and `perf_raw` stand at 9000.
 const OWN_CORE: u16 = 8000;
@@ -189,12 +189,15 @@ impl<'a> Compiler<'a> {
             }
             None => Table::default(),
         };
+        let mut rows = Vec::new();
         if let Some(name) = names {
-            let (list, rows) = self.vendor_names(name, origin, 0)?;
+            let list;
+            (list, rows) = self.vendor_names(name, origin, 0)?;
             table = extension(pmu, &table, list, &rows);
             self.unlist_events_of_parts(pmu, &mut table);
         }
         let compiled = self.writer.add(&table, refinement.or(variant))?;
+        self.catalog.counter_lists.to_mut().extend(counter_lists::compile(compiled, pmu.encoder, &rows));
         self.compiled.insert(key, compiled);
         Ok(compiled)
     }

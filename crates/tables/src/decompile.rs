@@ -141,8 +141,10 @@ impl Catalog {
         let (base, extension) = (self.table_source(rule.table.get()), self.table_source(rule.extension.get()));
         let mut rows = Vec::new();
         let mut texts = Vec::new();
-        let mut add =
-            |name, (config, config1), flags| rows.push(VendorName { name, config, config1, flags, text: None });
+        let mut add = |name, (config, config1), flags| {
+            let counters = self.vendors_counters(rule.extension.get(), pmu.encoder(), config).unwrap_or_default();
+            rows.push(VendorName { name, config, config1, counters, flags, text: None });
+        };
         let has_umasks = has_umasks(pmu.encoder());
         // An event with a dot in its name repeats a umask of another.
         for event in extension.events.iter().filter(|event| !(has_umasks && event.name.contains('.'))) {

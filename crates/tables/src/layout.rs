@@ -25,7 +25,7 @@ const fn bit(position: u32) -> Format {
 
 impl Format {
     /// The same field, continued in these higher bits.
-    const fn and(self, higher: Self) -> Self {
+    pub(crate) const fn and(self, higher: Self) -> Self {
         Self { bits: self.bits | higher.bits, ..self }
     }
 

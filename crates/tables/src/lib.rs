@@ -9,6 +9,7 @@ mod budget;
 mod catalog;
 mod check;
 mod compile;
+mod counter_lists;
 mod counter_set;
 mod decompile;
 mod describe;

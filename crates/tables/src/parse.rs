@@ -360,9 +360,13 @@ fn vendor_name(name: &str, line: &mut Line) -> Result<VendorName, String> {
         name: checked_name(name, ".")?,
         config: number(line.word("a configuration")?)?,
         config1: line.number("config1")?.unwrap_or(0),
+        counters: line.option("counters").map(str::parse).transpose()?.unwrap_or_default(),
         flags: line.flags(),
         text: line.text.take(),
     };
+    if row.counters.fixed() != 0 {
+        return Err("a vendor's name lists only general counters".to_owned());
+    }
     if !(EventFlags::PEBS | EventFlags::SPECULATIVE).contains(row.flags) {
         return Err("a vendor's name takes no flags but `pebs` and `speculative`".to_owned());
     }

@@ -164,6 +164,14 @@ rows! {
         pub level: u8,
     }
 
+    /// The general counters that a vendor's list allows an event, as a mask.
+    pub struct CounterListRow {
+        /// The table that was made of the list.
+        pub table: U16,
+        pub selector: U64,
+        pub general: U64,
+    }
+
     pub struct GlossaryRow {
         pub word: Span,
         pub meaning: Span,

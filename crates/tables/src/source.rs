@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use crate::counter_set::CounterSet;
 use crate::driver::Driver;
 use crate::line::range;
 use crate::rows::Field;
@@ -236,6 +237,8 @@ pub struct VendorName {
     pub name: String,
     pub config: u64,
     pub config1: u64,
+    /// The general counters that it may use. Empty if the vendor does not limit them.
+    pub counters: CounterSet,
     /// Only `PEBS` and `SPECULATIVE`.
     pub flags: EventFlags,
     pub text: Option<String>,

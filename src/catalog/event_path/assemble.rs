@@ -178,6 +178,10 @@ impl List {
                 old.config = new.config;
             }
             old.config1 = new.config1;
+            // Linux's files lack the lists for a core without SMT.
+            if !(vendor.is_lossy && new.counters.is_empty()) {
+                old.counters = new.counters;
+            }
             // Linux's files do not say which events are speculative, nor always which are precise.
             old.flags = new.flags | if vendor.is_lossy { old.flags } else { old.flags & EventFlags::PEBS };
         });
