@@ -44,7 +44,8 @@ impl<'a> Checker<'a> {
         let mut members = group.iter().map(|attr| self.member(attr)).collect::<Result<Vec<_>>>()?;
         check_leader(&mut members);
         let hardware = members.iter().filter(|it| !is_kernels_own(&it.attr)).filter_map(|it| it.unit.as_ref());
-        let mut units: Vec<_> = hardware.cloned().collect();
+        let mut units: Vec<_> =
+            hardware.filter(|unit| !unit.rules().any(|rule| rule.action == Action::JoinsAnyGroup)).cloned().collect();
         units.dedup_by_key(|unit| unit.name);
         if let [first, second, ..] = &units[..] {
             let reason =

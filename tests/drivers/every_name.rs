@@ -25,7 +25,7 @@ fn exceptions() -> Vec<Exception> {
     text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(row).collect()
 }
 
-/// Without those that are incomplete by themselves, such as a umask that needs a filter.
+/// A name that needs a node or a frequency gets one. Others that are incomplete by themselves are left out.
 fn names_of(pfm: &Pfm, pmu: Pmu) -> Vec<String> {
     let mut names: Vec<_> = pmu.vendor_names().into_iter().map(|(name, _)| name).collect();
     for event in pmu.events() {
@@ -34,7 +34,8 @@ fn names_of(pfm: &Pfm, pmu: Pmu) -> Vec<String> {
         names.push(event.name().to_owned());
     }
     let is_incomplete = |name: &String| pfm.encode(name).is_err_and(|error| error.kind() != ErrorKind::NotSupported);
-    names.into_iter().map(|name| format!("{}::{name}", pmu.name())).filter(|name| !is_incomplete(name)).collect()
+    let spellings = |name: String| ["", ":nf=1", ":ff=32"].map(|filter| format!("{}::{name}{filter}", pmu.name()));
+    names.into_iter().filter_map(|name| spellings(name).into_iter().find(|name| !is_incomplete(name))).collect()
 }
 
 /// `PFM_TEST_HOSTS` may list the starts of the hosts' names.

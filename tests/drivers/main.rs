@@ -3,8 +3,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod amd_boxes;
 mod amd_cores;
 mod every_name;
+mod intel_boxes;
 mod intel_cores;
 mod lists;
+mod vendors_counters;
 mod verdicts;

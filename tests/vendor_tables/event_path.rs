@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use libpfm::{ErrorKind, Layer, Options, Pfm};
+use libpfm::{ErrorKind, Layer, Levels, Options, Pfm};
 use serde_json::{Value, json};
 
 use crate::support::answers::{core, perf_type, pmu_and_config};
-use crate::support::hosts::detect_with;
+use crate::support::hosts::{detect_with, snapshot};
 use crate::support::models::{
     AMD, FIRST_TYPE, INTEL, arm_core, host_with_devices, riscv, with_cpuinfo, with_devices, x86,
 };
@@ -32,12 +32,13 @@ fn linux(name: &str, architecture: &str, pattern: &str, events: Value) -> PathBu
     folder(name, &[(&map.0, map.1), (&list.0, list.1)])
 }
 
-fn load(snapshot: Value, devices: &[&str], folders: &[&Path]) -> Pfm {
+fn options_for(folders: &[&Path]) -> Options {
     let path = std::env::join_paths(folders).unwrap();
-    detect_with(
-        &with_devices(snapshot, devices),
-        &Options::from_variables(|name| (name == "LIBPFM_EVENT_PATH").then(|| path.clone())),
-    )
+    Options::from_variables(|name| (name == "LIBPFM_EVENT_PATH").then(|| path.clone()))
+}
+
+fn load(snapshot: Value, devices: &[&str], folders: &[&Path]) -> Pfm {
+    detect_with(&with_devices(snapshot, devices), &options_for(folders))
 }
 
 #[track_caller]
@@ -98,6 +99,25 @@ fn intels_layout_names_each_kind_of_core_and_only_this_hosts_files_are_read() {
     let pfm = load_cleanly(future_intel(), &["cpu_core", "cpu_atom"], &[&folder("perfmon", &files)]);
     assert_eq!((core(&pfm).name(), pmu_and_config(&pfm, "BIG")), ("acmelake", Ok(("acmelake", 0x111))));
     assert_eq!(pmu_and_config(&pfm, "SMALL"), Ok(("acmelake_atom", 0x111)));
+}
+
+#[test]
+fn loaded_lists_of_counters_join_the_built_in_ones() {
+    let event =
+        |name, code, counters| json!({"EventName": name, "EventCode": code, "Counter": counters, "Unit": "cpu_core"});
+    let events = json!([event("NEW", "0xf1", "1,2"), event("OTHER", "0xf2", "0,1,2,3")]);
+    let intel = [
+        ("mapfile.csv", "Family-model,Version,Filename,EventType\nGenuineIntel-6-BD,V1,/core.json,core\n".to_owned()),
+        ("core.json", json!({"Events": events}).to_string()),
+    ];
+    let ours = [("new.pfm", "format 1\nnames intel/lunarlake-core\n  NEW 0xf1 counters=1-2\n")];
+    let linux = linux("linux-counters", "x86", "GenuineIntel-6-BD", events);
+    for folder in [linux, folder("intel-counters", &intel), folder("our-counters", &ours)] {
+        let pfm = detect_with(&snapshot("intel-lnl"), &options_for(&[&folder]));
+        assert!(pfm.warnings().is_empty(), "{:?}", pfm.warnings());
+        let counters = |name| pfm.check(name, Levels::default()).unwrap()[0].check.counters.unwrap().to_string();
+        assert_eq!(["NEW", "cpu_core/event=0xcd,umask=1/"].map(counters), ["1-2", "2-9"], "{folder:?}");
+    }
 }
 
 #[test]

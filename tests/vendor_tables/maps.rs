@@ -125,7 +125,7 @@ fn device(architecture: Architecture, chip: &str, unit: &str) -> String {
 /// Whether the row has bits that Linux drops on its box.
 fn is_miscounted(list: &str, row: &VendorName) -> bool {
     match list.rsplit('/').next() {
-        Some("skylakex-upi" | "cascadelakex-upi") => row.config >> 32 != 0,
+        Some("skylakex-upi" | "cascadelakex-upi" | "snowridgex-m2m") => row.config >> 32 != 0,
         Some("jaketown-pcu" | "ivytown-pcu") => row.config & 1 << 21 != 0,
         _ => false,
     }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use libpfm_tables::layout::intel_uncore::FIXED_COUNTER;
 use libpfm_tables::layout::x86;
-use libpfm_tables::{CounterSet, EventFlags};
 use libpfm_tables::source::VendorName;
+use libpfm_tables::{CounterSet, EventFlags};
 use rustc_hash::FxHashMap;
 
 use crate::event::{Event, Unit, drop_repeats};

@@ -69,6 +69,23 @@ fn intel_core_fields_land_on_their_bits() {
 }
 
 #[test]
+fn a_list_of_counters_is_kept_where_it_limits_the_event() {
+    let folder = Folder::new("counters");
+    let events = json!([
+        {"EventName": "A", "EventCode": "0x1", "Counter": "0,1", "CounterHTOff": "0,1,2,3"},
+        {"EventName": "B", "EventCode": "0x2", "Counter": "0,1", "CounterHTOff": "0,1"},
+        {"EventName": "C", "EventCode": "0x3", "Counter": "0,2,3,32"},
+        {"EventName": "D", "EventCode": "0x4", "Counter": "Fixed counter 1"},
+        {"EventName": "E", "EventCode": "0x5", "Counter": "0", "Unit": "ARB"},
+        {"EventName": "F", "EventCode": "0xff", "UMask": "0x20", "Counter": "1", "Unit": "iio_free_running"},
+    ]);
+    folder.linux_x86("GenuineIntel-6-F0", "acmelake", events).import(&["linux"]).unwrap();
+    let mut rows = folder.lines("tables/intel/names/acmelake.pfm");
+    rows.retain(|row| !row.starts_with("names"));
+    assert_eq!(rows, ["E 0x5 counters=0", "A 0x1", "B 0x2 counters=0-1", "C 0x3 counters=0,2-3", "D 0x4", "F 0x20ff"]);
+}
+
+#[test]
 fn a_code_that_linux_refuses_or_miscounts_is_replaced() {
     let offcore = |name, value| json!({"EventName": name, "EventCode": "0xB7", "UMask": "0x1", "MSRValue": value});
     let events = json!([

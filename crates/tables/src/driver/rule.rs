@@ -45,6 +45,8 @@ pub enum Action {
     },
     /// The NMI watchdog counts cycles on this PMU.
     Watchdog,
+    /// Linux treats its events as software events, which a group of any PMU may have.
+    JoinsAnyGroup,
     /// The config that a generic event stands for. None if the driver lacks it.
     Generic {
         name: String,
@@ -95,7 +97,8 @@ impl Rule {
         for word in line.rest() {
             condition::add(word, &mut rule.on_host, &mut rule.on_attr)?;
         }
-        let is_about_the_pmu = matches!(kind, "match" | "has" | "in_order" | "watchdog" | "generic");
+        let is_about_the_pmu =
+            matches!(kind, "match" | "has" | "in_order" | "watchdog" | "joins_any_group" | "generic");
         if is_about_the_pmu && !rule.on_attr.is_empty() {
             return Err(format!("`{kind}` takes only conditions on the host"));
         }
@@ -112,6 +115,7 @@ fn action(kind: &str, line: &mut Line) -> Result<Action, String> {
         }
         "in_order" => Action::InOrder { is_downward: line.flag("downward") },
         "watchdog" => Action::Watchdog,
+        "joins_any_group" => Action::JoinsAnyGroup,
         "generic" => {
             let name = line.word("a generic event")?.to_owned();
             let config = Some(line.word("a config")?).filter(|word| *word != "none");
