@@ -66,6 +66,8 @@ pub enum Action {
     },
     /// The NMI watchdog counts cycles on this PMU.
     Watchdog,
+    /// Linux treats its events as software events, which a group of any PMU may have.
+    JoinsAnyGroup,
     /// What a generic event stands for. Without a name, every one.
     Generic {
         name: Option<String>,
@@ -134,8 +136,10 @@ impl Rule {
         for word in line.rest() {
             condition::add(word, &mut rule.on_host, &mut rule.on_attr)?;
         }
-        let is_about_the_pmu =
-            matches!(kind, "match" | "has" | "in_order" | "watchdog" | "generic" | "no_extended_type");
+        let is_about_the_pmu = matches!(
+            kind,
+            "match" | "has" | "in_order" | "watchdog" | "joins_any_group" | "generic" | "no_extended_type"
+        );
         if is_about_the_pmu && !rule.on_attr.is_empty() {
             return Err(format!("`{kind}` takes only conditions on the host"));
         }
@@ -156,6 +160,7 @@ fn action(kind: &str, line: &mut Line) -> Result<Action, String> {
         }
         "no_extended_type" => Action::NoExtendedType,
         "watchdog" => Action::Watchdog,
+        "joins_any_group" => Action::JoinsAnyGroup,
         "generic" => {
             let name = Some(line.word("a generic event")?).filter(|word| *word != "*").map(str::to_owned);
             let stands_for = match line.word("a config")? {
