@@ -43,7 +43,7 @@ CARGO_OUT := $(CARGO_TARGET_DIR)/$(if $(TARGET),$(TARGET)/)$(if $(filter dev,$(P
 CARGO_BUILD = $(CARGO) build --profile $(PROFILE) --target-dir $(CARGO_TARGET_DIR) \
 	$(if $(TARGET),--target $(TARGET)) $(CARGO_LINKER) $(CARGOFLAGS)
 # The tests in compat-tests/ take the library from here. compat-tests/README.md has their other variables.
-CARGO_TEST = PFM_TEST_BUILD='$(abspath $(BUILD))' $(CARGO) test
+CARGO_TEST = PFM_TEST_BUILD='$(abspath $(BUILD))' $(if $(filter dev,$(PROFILE)),PFM_TEST_UNOPTIMISED=1) $(CARGO) test
 
 .PHONY: all lib run test test-live test-valgrind test-toolchains lint headers docs present-pmus install uninstall clean FORCE
 .DELETE_ON_ERROR:
@@ -66,11 +66,13 @@ $(BUILD)/lib/libpfm.so: | $(SHARED)
 
 # Cargo's archive has hundreds of members, which PAPI unpacks, and its copy of Rust's runtime clashes with
 # any other Rust library's. One object with only pfm_* global has neither problem.
+# capi/src/unload.rs says why two sections are renamed.
 $(STATIC): $(SHARED)
 	@mkdir -p $(BUILD)/obj
 	$(CC) -r -nostdlib -Wl,--force-group-allocation,--gc-sections -o $(BUILD)/obj/libpfm.o \
 		$$($(NM) -D --defined-only $(SHARED) | sed -n 's/.* \(pfm_.*\)/-u \1/p') $(CARGO_OUT)/libpfm.a
-	$(OBJCOPY) --wildcard --keep-global-symbol 'pfm_*' -R .llvmbc -R .llvmcmd $(BUILD)/obj/libpfm.o
+	$(OBJCOPY) --wildcard --keep-global-symbol 'pfm_*' -R .llvmbc -R .llvmcmd \
+		--rename-section .pfm_unload_first=.fini_array --rename-section .pfm_unload_last=.fini_array.00101 $(BUILD)/obj/libpfm.o
 	rm -f $@
 	$(AR) rcsD $@ $(BUILD)/obj/libpfm.o
 

@@ -1,7 +1,5 @@
 //! Checks lists of events by the rules of Linux's drivers.
 
-use std::collections::BTreeMap;
-
 use crate::attr::{Levels, PerfAttr, TYPE_TRACEPOINT};
 use crate::driver::{Check, Checker, Verdict, check_levels};
 use crate::error::{Error, Fault, Result};
@@ -34,15 +32,18 @@ pub(crate) fn group(pmus: &PmuSet, attrs: &[PerfAttr]) -> Result<Vec<Check>> {
 
 /// A check for each counter, in their order.
 pub(crate) fn counters(pmus: &PmuSet, counters: &[Counter]) -> Result<Vec<Check>> {
-    let mut groups = BTreeMap::<usize, Vec<usize>>::new();
-    counters.iter().enumerate().for_each(|(place, counter)| groups.entry(counter.leader).or_default().push(place));
-    let (mut checker, mut checks) = (Checker::new(pmus), BTreeMap::new());
-    for places in groups.into_values() {
-        let attrs: Vec<_> = places.iter().map(|&place| *counters[place].encoding.attr()).collect();
-        checks.extend(places.into_iter().zip(checker.check(&attrs)?));
+    let (memory, mut checker, mut checks) = (pmus.memory(), Checker::new(pmus), Vec::new());
+    let mut places = memory.collect(0..counters.len())?;
+    places.sort_unstable_by_key(|&place| (counters[place].leader, place));
+    for group in places.chunk_by(|&a, &b| counters[a].leader == counters[b].leader) {
+        let attrs = memory.collect(group.iter().map(|&place| *counters[place].encoding.attr()))?;
+        for (&place, mut check) in group.iter().zip(checker.check(&attrs)?) {
+            check_levels(&counters[place].encoding, &mut check);
+            memory.push(&mut checks, (place, check))?;
+        }
     }
-    checks.iter_mut().for_each(|(&place, check)| check_levels(&counters[place].encoding, check));
-    Ok(checks.into_values().collect())
+    checks.sort_unstable_by_key(|(place, _)| *place);
+    memory.collect(checks.into_iter().map(|(_, check)| check))
 }
 
 pub(crate) fn list<'a>(pmus: &'a PmuSet, list: &[u8], levels: Levels) -> Result<Vec<CheckedEvent<'a>>> {
@@ -51,13 +52,12 @@ pub(crate) fn list<'a>(pmus: &'a PmuSet, list: &[u8], levels: Levels) -> Result<
         CheckedEvent { name: String::from_utf8_lossy(text).into_owned(), counter: None, check }
     };
     // Each with the position of the next event that encodes.
-    let mut failures = Vec::new();
+    let (mut failures, memory) = (Vec::new(), pmus.memory());
     let expanded = expand::event_list_but(pmus, list, levels, |text, position, fault| {
         if fault.is_transient() {
             return Err(fault);
         }
-        failures.push((position, refused(text.bytes, fault)));
-        Ok(())
+        memory.push(&mut failures, (position, refused(text.bytes, fault)))
     });
     let expanded = match expanded {
         Err(fault) if !fault.is_transient() => return Ok(vec![refused(list, fault)]),
@@ -66,10 +66,10 @@ pub(crate) fn list<'a>(pmus: &'a PmuSet, list: &[u8], levels: Levels) -> Result<
     let (checks, mut failures, mut all) = (counters(pmus, &expanded)?, failures.into_iter().peekable(), Vec::new());
     for (counter, check) in expanded.into_iter().zip(checks) {
         while let Some((_, failure)) = failures.next_if(|(position, _)| *position <= counter.position) {
-            all.push(failure);
+            memory.push(&mut all, failure)?;
         }
-        all.push(CheckedEvent { name: counter.name.clone(), counter: Some(counter), check });
+        memory.push(&mut all, CheckedEvent { name: counter.name.clone(), counter: Some(counter), check })?;
     }
-    all.extend(failures.map(|(_, failure)| failure));
+    failures.try_for_each(|(_, failure)| memory.push(&mut all, failure))?;
     Ok(all)
 }

@@ -157,6 +157,11 @@ impl Fault {
         )
     }
 
+    /// It may pass, as a failure to read a file may.
+    pub fn out_of_memory() -> Self {
+        Self::new(Cause::Io, ErrorKind::NoMemory, NO_SPAN, 0)
+    }
+
     #[inline]
     pub fn cause(self) -> Cause {
         Cause::ALL[usize::from(self.packed as u16)]
@@ -236,6 +241,9 @@ impl fmt::Debug for Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.kind() == ErrorKind::NoMemory {
+            return f.write_str("out of memory");
+        }
         write!(f, "{}", self.cause())?;
         if self.is_transient() { write!(f, ": {}", io::Error::from_raw_os_error(self.number as i32)) } else { Ok(()) }
     }
@@ -261,8 +269,8 @@ impl Error {
         self.fault.span().map(|span| usize::from(span.start)..usize::from(span.start) + usize::from(span.len))
     }
 
-    /// Whether a file of the kernel could not be read for a reason that may pass, such as a lack of file
-    /// descriptors. Nothing of it is remembered, so the same call may succeed later.
+    /// Whether memory ran out, or a file of the kernel could not be read for a reason that may pass, such as a lack of
+    /// file descriptors. Nothing of it is remembered, so the same call may succeed later.
     pub fn is_transient(&self) -> bool {
         self.fault.is_transient()
     }

@@ -21,6 +21,7 @@
 // Each module uses only those above it. docs/architecture.md has the picture, and tests/layers.rs holds them to it.
 mod bits;
 mod error;
+mod memory;
 mod options;
 
 mod attr;

@@ -59,6 +59,15 @@ impl Pfm {
         })
     }
 
+    /// For a program whose allocator falls back on a reserve when the system has no memory, as `libpfm.so.4`'s does.
+    ///
+    /// `failures` tells how often that has happened. When it changes, work on a list stops with
+    /// [`ErrorKind::NoMemory`](crate::ErrorKind::NoMemory), so that a small reserve is enough for any list.
+    pub fn watching_memory(mut self, failures: fn() -> usize) -> Self {
+        self.pmus.memory_failures = failures;
+        self
+    }
+
     /// The host that it was made for.
     pub fn host(&self) -> &Host {
         self.pmus.kernel().host()

@@ -17,6 +17,7 @@
 mod environment;
 mod fields;
 mod limits;
+mod per_thread;
 mod reserve;
 
 // The constants and types that C sees.
@@ -43,6 +44,7 @@ mod sized_output;
 
 // The library's state.
 mod session;
+mod unload;
 
 // Encoding for perf_event, which `classic` calls too.
 pub mod perf_event;

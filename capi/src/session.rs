@@ -1,6 +1,6 @@
 //! The library's state between `pfm_initialize` and `pfm_terminate`.
 //!
-//! A session is immutable and is never freed. So a call needs one plain load and no lock, another thread may
+//! A session is immutable, and is freed only when the library is unloaded. So a call needs one plain load and no lock, another thread may
 //! terminate or fork at any moment, and returned strings stay valid. The heap does not grow, because an
 //! initialisation that finds what an earlier one found uses that one's session.
 
@@ -14,9 +14,9 @@ use crate::abi::constants::PFM_ERR_NOTSUPP;
 use crate::environment::variable;
 use crate::failure::{Failure, Outcome};
 use crate::guard::without_cancellation;
-use crate::last_error;
 use crate::log::Log;
 use crate::memory_watch::{MemoryWatch, room_for_event_path, room_for_snapshot};
+use crate::{last_error, reserve};
 
 pub struct Session {
     pub pfm: Pfm,
@@ -74,6 +74,21 @@ pub fn end() {
     CURRENT.store(ptr::null_mut(), Release);
 }
 
+pub fn is_initialised() -> bool {
+    load(&CURRENT).is_some()
+}
+
+/// # Safety
+/// No thread is in the library, or will use a string that it gave.
+pub unsafe fn free_all() {
+    end();
+    let mut next = NEWEST.swap(ptr::null_mut(), Acquire);
+    while !next.is_null() {
+        // SAFETY: each session of the list came from a box, and nothing refers to it any more.
+        next = address(unsafe { Box::from_raw(next) }.older);
+    }
+}
+
 fn detect() -> Outcome<Box<Session>> {
     // A session that is built from the reserve would hold on to it for ever.
     let memory = MemoryWatch::start();
@@ -89,7 +104,7 @@ fn detect() -> Outcome<Box<Session>> {
     let host = host.inspect_err(|error| log.say(format_args!("LIBPFM_HOST: {error}")))?;
     let pfm = Pfm::try_with(host, &options);
     let is_incomplete = pfm.is_err();
-    let pfm = pfm.unwrap_or_else(|_| Pfm::with(live(), &options));
+    let pfm = pfm.unwrap_or_else(|_| Pfm::with(live(), &options)).watching_memory(reserve::malloc_failures);
     let session = Box::new(Session { pfm, reads_event_path, is_incomplete, log, older: None });
     memory.check()?;
 

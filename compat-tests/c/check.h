@@ -64,6 +64,24 @@ static inline const char *file_with(const char *content)
 	return path;
 }
 
+/* As use_host, with the subsystem `sched` of so many tracepoints, the first of which is sched_switch. */
+static inline void use_host_with_tracepoints(const char *name, int count)
+{
+	static const char key[] = "\"files\":{";
+	char *json = NULL, *changed, *files;
+	size_t size = 0;
+	use_host(name);
+	FILE *snapshot = fopen(getenv("LIBPFM_HOST"), "r");
+	CHECK(snapshot && getdelim(&json, &size, '\0', snapshot) > 0 && !fclose(snapshot) && (files = strstr(json, key)));
+	FILE *text = open_memstream(&changed, &size);
+	fprintf(text, "%.*s%s", (int)(files - json), json, key);
+	for (int n = 0; n < count; n++)
+		fprintf(text, "\"/sys/kernel/tracing/events/sched/sched_switch%.0d/id\": \"%d\",", n, 300 + n);
+	CHECK(fputs(files + strlen(key), text) >= 0 && !fclose(text));
+	setenv("LIBPFM_HOST", file_with(changed), 1);
+	free(json), free(changed);
+}
+
 /* Encodes into a cleared `attr`. `fstr` may be NULL. */
 static inline int encode(const char *name, struct perf_event_attr *attr, char **fstr)
 {

@@ -101,6 +101,7 @@ impl Program {
         let mut command = Command::new(words.next().unwrap());
         command.args(words).current_dir(root().join("compat-tests"));
         command.env("LD_LIBRARY_PATH", build_dir().join("lib"));
+        command.envs(env::var_os("PFM_TEST_BUILD").is_none().then_some(("PFM_TEST_UNOPTIMISED", "1")));
         for (name, _) in env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"LIBPFM_")) {
             command.env_remove(name);
         }

@@ -21,6 +21,7 @@ programs!(
     layout,
     memory,
     no_memory_after_dlopen,
+    small_stacks,
     system,
     threads,
     unload

@@ -12,10 +12,14 @@ use super::unit::{Generic, Unit};
 use crate::attr::{PerfAttr, TYPE_HARDWARE};
 use crate::error::Result;
 
+/// No PMU has so many counters, so the first events of a longer group tell whether it fits.
+const MOST_PLACED: usize = 256;
+
 /// Adds the finding to every member, since a group runs as a whole or not at all.
 pub(super) fn check<'a>(unit: &Rc<Unit<'a>>, members: &mut [Member<'a>], has_watchdog: Option<bool>) -> Result<()> {
     let on_unit = |member: &&Member| member.unit.as_ref().is_some_and(|own| Rc::ptr_eq(own, unit));
-    let own: Vec<_> = members.iter().filter(on_unit).filter(|it| it.check.verdict != Verdict::Refused).collect();
+    let own = members.iter().filter(on_unit).filter(|it| it.check.verdict != Verdict::Refused);
+    let own: Vec<_> = own.take(MOST_PLACED).collect();
     let mut events: Vec<_> = own.iter().map(|member| &member.ways[..]).filter(|ways| !ways.is_empty()).collect();
     let on_counters = events.iter().filter(|ways| !ways[0].counters.is_empty()).count();
     let in_order = unit.rules().find_map(|rule| match rule.action {
@@ -53,7 +57,9 @@ pub(super) fn check<'a>(unit: &Rc<Unit<'a>>, members: &mut [Member<'a>], has_wat
             }
         }
     }
+    let memory = unit.pmus.memory();
     for member in members {
+        memory.check()?;
         finding.iter().for_each(|(verdict, reason)| member.check.find(*verdict, reason));
         warnings.iter().for_each(|warning| member.check.warn(warning));
     }
@@ -81,7 +87,7 @@ fn watchdog<'a>(unit: &Unit<'a>) -> Result<Vec<Needs<'a>>> {
 fn explain(misfit: Misfit, device: &str) -> String {
     match misfit {
         Misfit::Counters { needed, among } => {
-            format!("the group needs {needed} counters among {among} of {device}, which are {}; split it", among.len())
+            format!("the group needs {needed} counters among {among} of {device}, and so more than there are; split it")
         }
         Misfit::Halved { most } => {
             format!("with SMT, an erratum leaves only {most} general counters to a group with these events; split it")

@@ -14,6 +14,7 @@ use super::{event, fit, privilege};
 use crate::attr::PerfAttr;
 use crate::error::Result;
 use crate::kernel::Device;
+use crate::memory::Memory;
 use crate::pmu::PmuSet;
 
 /// Checks groups on one host. It keeps what it has read of the devices, so it serves one request.
@@ -32,16 +33,19 @@ impl<'a> Checker<'a> {
 
     /// A check for each attr. The first leads the others.
     pub fn check(&mut self, group: &[PerfAttr]) -> Result<Vec<Check>> {
-        let mut members = group.iter().map(|attr| self.member(attr)).collect::<Result<Vec<_>>>()?;
-        check_leader(&mut members);
+        let memory = self.pmus.memory();
+        let mut members = memory.try_collect(group.iter().map(|attr| self.member(attr)))?;
+        check_leader(&mut members, memory)?;
         let hardware = members.iter().filter(|it| !is_kernels_own(&it.attr)).filter_map(|it| it.unit.as_ref());
-        let mut units: Vec<_> =
-            hardware.filter(|unit| !unit.rules().any(|rule| rule.action == Action::JoinsAnyGroup)).cloned().collect();
-        units.dedup_by_key(|unit| unit.name);
-        if let [first, second, ..] = &units[..] {
+        let mut bound = hardware.filter(|unit| !unit.rules().any(|rule| rule.action == Action::JoinsAnyGroup));
+        let mut units = Vec::from_iter(bound.next().cloned());
+        if let Some(second) = bound.find(|unit| unit.name != units[0].name) {
             let reason =
-                format!("a group holds one PMU's events, not {}'s and {}'s; split it", first.name, second.name);
-            members.iter_mut().for_each(|member| member.check.find(Verdict::Refused, &reason));
+                format!("a group holds one PMU's events, not {}'s and {}'s; split it", units[0].name, second.name);
+            for member in &mut members {
+                member.check.find(Verdict::Refused, &reason);
+                memory.check()?;
+            }
             units.clear();
         }
         // Breakpoints have registers of their own.
@@ -49,7 +53,7 @@ impl<'a> Checker<'a> {
         for unit in units.iter().filter(|unit| unit.has_rules()) {
             fit::check(unit, &mut members, self.has_watchdog)?;
         }
-        Ok(members.into_iter().map(|member| member.check).collect())
+        memory.collect(members.into_iter().map(|member| member.check))
     }
 
     fn unit(&mut self, name: &'a str, device: Option<Device<'a>>) -> Result<Rc<Unit<'a>>> {
@@ -129,8 +133,8 @@ impl<'a> Checker<'a> {
 }
 
 /// What only a leader may have, and the members that need a certain leader.
-fn check_leader(members: &mut [Member]) {
-    let Some(leader) = members.first().map(|leader| (leader.attr, leader.check.device.clone())) else { return };
+fn check_leader(members: &mut [Member], memory: Memory) -> Result<()> {
+    let Some(leader) = members.first().map(|leader| (leader.attr, leader.check.device.clone())) else { return Ok(()) };
     let mut led = Vec::new();
     for (place, Member { attr, unit, check, .. }) in members.iter_mut().enumerate() {
         if place > 0 && (attr.pinned || attr.exclusive) {
@@ -143,8 +147,11 @@ fn check_leader(members: &mut [Member]) {
                 check.find(Verdict::Refused, reason);
             } else if led.contains(&attr.config) {
                 check.find(Verdict::Refused, "a group may have this event only once; leave out the second");
+            } else {
+                memory.push(&mut led, attr.config)?;
             }
-            led.push(attr.config);
         }
+        memory.check()?;
     }
+    Ok(())
 }

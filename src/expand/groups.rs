@@ -11,9 +11,12 @@ pub(super) fn choose_leaders(counters: &mut [Counter], groups: &[Option<usize>],
     let mut start = 0;
     for group in groups.chunk_by(|a, b| a.is_some() && a == b) {
         let members = &mut counters[start..start + group.len()];
-        let devices: Vec<_> = members.iter().map(|member| member.device.filter(|_| !counts_anywhere(member))).collect();
-        for (member, device) in members.iter_mut().zip(&devices) {
-            member.leader = start + devices.iter().position(|other| other == device).unwrap_or_default();
+        // The first member on each device. A host has few devices, however long the group is.
+        let mut leaders = Vec::new();
+        for (place, member) in (start..).zip(members) {
+            let device = member.device.filter(|_| !counts_anywhere(member));
+            member.leader = leaders.iter().find(|(other, _)| *other == device).map_or(place, |(_, leader)| *leader);
+            leaders.extend((member.leader == place).then_some((device, place)));
         }
         start += group.len();
     }

@@ -32,7 +32,7 @@ pub(crate) fn event_list_but<'a>(
     levels: Levels,
     mut on_failure: impl FnMut(Word, usize, Fault) -> Result<()>,
 ) -> Result<Vec<Counter<'a>>> {
-    let start = PerfAttr::default();
+    let (start, memory) = (PerfAttr::default(), pmus.memory());
     let (mut counters, mut groups, mut position) = (Vec::new(), Vec::new(), 0);
     for member in split_list(list)? {
         let target =
@@ -41,8 +41,9 @@ pub(crate) fn event_list_but<'a>(
             .or_else(|fault| on_failure(member.text, position, fault).map(|()| Vec::new()))?;
         for (name, on_units) in events {
             for placed in on_units {
-                counters.push(Counter::new(&name, position, counters.len(), placed)?);
-                groups.push(member.group);
+                let counter = Counter::new(&name, position, counters.len(), placed)?;
+                memory.push(&mut counters, counter)?;
+                memory.push(&mut groups, member.group)?;
             }
             position += 1;
         }
@@ -66,10 +67,10 @@ fn events_of<'a>(pmus: &'a PmuSet, text: &[u8], target: &Target) -> Result<Vec<(
         let name = label.map_or_else(|| spec.to_string(), str::to_owned);
         return Ok(vec![(name, with_levels(pmus, &spec, target)?)]);
     }
-    let mut events = Vec::new();
+    let (mut events, memory) = (Vec::new(), pmus.memory());
     for tracepoint in tracepoints {
         let encoding = read::encode_candidate(&tracepoint.candidate, target).map_err(|it| it.moved_to(whole.span()))?;
-        events.push((tracepoint.name, vec![Placed { encoding, device: None }]));
+        memory.push(&mut events, (tracepoint.name, vec![Placed { encoding, device: None }]))?;
     }
     Ok(events)
 }

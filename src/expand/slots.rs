@@ -5,6 +5,7 @@ use super::counter::Counter;
 use super::units::Placed;
 use crate::attr::{PerfAttr, TYPE_RAW};
 use crate::error::Result;
+use crate::memory::Memory;
 use crate::pmu::PmuSet;
 use crate::read;
 use crate::syntax::EventSpec;
@@ -37,15 +38,16 @@ pub(crate) fn lead_by_slots<'a>(pmus: &'a PmuSet, mut counters: Vec<Counter<'a>>
     if device.event(b"slots")?.is_none() {
         return Ok(counters);
     }
-    gather_loose(&mut counters);
+    let memory = pmus.memory();
+    gather_loose(&mut counters, memory)?;
     // For each group, by the place of its first member: whether it has a metric, and where its `slots` is.
-    let mut groups = vec![(false, None); counters.len()];
+    let mut groups = memory.collect(counters.iter().map(|_| (false, None)))?;
     for (place, counter) in counters.iter().enumerate() {
         let (has_metric, slots) = &mut groups[counter.leader];
         *has_metric |= is_metric(counter);
         *slots = slots.or(is_slots(counter).then_some(place));
     }
-    let (mut led, mut new_leaders) = (Vec::new(), vec![0; counters.len()]);
+    let (mut led, mut new_leaders) = (Vec::new(), memory.collect(counters.iter().map(|_| 0))?);
     for (place, counter) in counters.iter().enumerate() {
         let (has_metric, slots) = groups[counter.leader];
         if counter.leader == place {
@@ -53,7 +55,7 @@ pub(crate) fn lead_by_slots<'a>(pmus: &'a PmuSet, mut counters: Vec<Counter<'a>>
         }
         let leader = new_leaders[counter.leader];
         if !has_metric {
-            led.push(Counter { leader, ..counter.clone() });
+            memory.push(&mut led, Counter { leader, ..counter.clone() })?;
             continue;
         }
         if counter.leader == place {
@@ -71,10 +73,10 @@ pub(crate) fn lead_by_slots<'a>(pmus: &'a PmuSet, mut counters: Vec<Counter<'a>>
             };
             let (first, own) = (counter.encoding.attr(), head.encoding.attr());
             let (pinned, exclusive) = (first.pinned | own.pinned, first.exclusive | own.exclusive);
-            led.push(scheduled(head, leader, pinned, exclusive));
+            memory.push(&mut led, scheduled(head, leader, pinned, exclusive))?;
         }
         if slots != Some(place) {
-            led.push(scheduled(counter.clone(), leader, false, false));
+            memory.push(&mut led, scheduled(counter.clone(), leader, false, false))?;
         }
     }
     Ok(led)
@@ -88,8 +90,8 @@ fn scheduled(counter: Counter, leader: usize, pinned: bool, exclusive: bool) -> 
 
 /// Makes one group of the metrics and `slots` that stand alone and have no modifiers. There is one slots counter, so
 /// separate groups would have to take turns. A repeated event stays alone, since a group may have each only once.
-fn gather_loose(counters: &mut [Counter]) {
-    let mut sizes = vec![0_usize; counters.len()];
+fn gather_loose(counters: &mut [Counter], memory: Memory) -> Result<()> {
+    let mut sizes = memory.collect(counters.iter().map(|_| 0_usize))?;
     counters.iter().for_each(|counter| sizes[counter.leader] += 1);
     let (mut first, mut codes) = (None, Vec::new());
     for (place, counter) in counters.iter_mut().enumerate() {
@@ -99,4 +101,5 @@ fn gather_loose(counters: &mut [Counter]) {
             counter.leader = *first.get_or_insert(place);
         }
     }
+    Ok(())
 }

@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use libpfm_tables::rows::EventRow;
-use libpfm_tables::source::{self, Detail, Rule, Table, Umask};
-use libpfm_tables::{Catalog, Encoder, PmuType, Source, UmaskFlags, compile};
+use libpfm_tables::source::{self, Detail, Table, Umask};
+use libpfm_tables::{Catalog, Glossary, UmaskFlags, compile_table};
 use once_cell::race::OnceBox;
 
 use crate::attr::{TYPE_RAW, TYPE_TRACEPOINT};
@@ -76,7 +76,7 @@ impl KernelEvents {
             subsystems.get_or_init(|| Box::new(tracefs.subsystems().iter().map(|_| OnceBox::new()).collect()));
         let catalog = catalogs[at].get_or_try_init(|| {
             let event = subsystem_event(&subsystem.name, tracefs.tracepoints(kernel.host(), subsystem)?);
-            Ok::<_, Fault>(Box::new(compile_events(Vec::from_iter(event), Vec::new())))
+            Ok::<_, Fault>(compile_events(Vec::from_iter(event)))
         })?;
         Ok(catalog.events_of(0).first().map(|row| (catalog, row)))
     }
@@ -130,12 +130,17 @@ impl SysfsEvents {
 
     pub fn row(&self, builtin: &Catalog, position: usize) -> Option<(&Catalog, &EventRow)> {
         self.events.get(position)?;
-        let catalog = self.rows.get_or_init(|| {
-            let is_described = self.events.iter().all(|event| event.text.is_some());
-            let glossary = if is_described { Vec::new() } else { builtin.glossary_for_source() };
-            Box::new(compile_events(self.events.clone(), glossary))
-        });
+        let catalog = self.rows.get_or_init(|| compile_events(self.described(builtin)));
         Some((catalog, catalog.events_of(0).get(position)?))
+    }
+
+    /// Its events, each with a description: its own, or else its name spelled out.
+    fn described(&self, builtin: &Catalog) -> Vec<source::Event> {
+        let (mut events, mut glossary) = (self.events.clone(), None);
+        for event in events.iter_mut().filter(|event| event.text.is_none()) {
+            event.text = Some(glossary.get_or_insert_with(|| Glossary::of(builtin)).event(&event.name));
+        }
+        events
     }
 }
 
@@ -165,10 +170,6 @@ fn subsystem_event(subsystem: &str, tracepoints: &[(String, u64)]) -> Option<sou
 }
 
 /// A catalogue that has these events as its table 0. It is empty if they are more than a table can hold.
-fn compile_events(events: Vec<source::Event>, glossary: Vec<(String, String)>) -> Catalog {
-    const NAME: &str = "kernel";
-    let mut pmu = source::Pmu::new(NAME, "", PmuType::OsGeneric, Encoder::Plain);
-    (pmu.table, pmu.rules) = (Some(NAME.to_owned()), vec![Rule::default()]);
-    let table = Table { name: NAME.to_owned(), events, ..Table::default() };
-    compile(&Source { pmus: vec![pmu], tables: vec![table], glossary, ..Source::default() }).unwrap_or_default()
+fn compile_events(events: Vec<source::Event>) -> Box<Catalog> {
+    compile_table(&Table { events, ..Table::default() }).unwrap_or_default()
 }

@@ -18,6 +18,7 @@ use crate::catalog::Catalogs;
 use crate::error::{Cause, Result};
 use crate::kernel::{Device, Kernel};
 use crate::machine::Machine;
+use crate::memory::Memory;
 use crate::options::Options;
 
 /// The positions of the devices that have an event in sysfs, by the hash of its name.
@@ -61,6 +62,8 @@ pub(crate) struct PmuSet {
     tableless: OnceBox<Vec<Instance>>,
     devices_by_event: OnceBox<DevicesByEvent>,
     drivers: OnceBox<Vec<Driver>>,
+    /// How often the allocator has found the system out of memory.
+    pub memory_failures: fn() -> usize,
 }
 
 impl PmuSet {
@@ -97,6 +100,7 @@ impl PmuSet {
             tableless: OnceBox::new(),
             devices_by_event: OnceBox::new(),
             drivers: OnceBox::new(),
+            memory_failures: || 0,
         }
     }
 
@@ -108,6 +112,10 @@ impl PmuSet {
     #[inline]
     pub fn machine(&self) -> &Machine {
         &self.machine
+    }
+
+    pub fn memory(&self) -> Memory {
+        Memory::watching(self.memory_failures)
     }
 
     pub fn options(&self) -> &Options {

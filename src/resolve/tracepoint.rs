@@ -39,12 +39,13 @@ pub(crate) fn tracepoints_matching<'t, 'a>(pmus: &'a PmuSet, text: Word<'t>) -> 
     let (true, Some(perf), Some((subsystems, tracepoints, modifiers))) = (is_pattern, pmus.perf(), split()) else {
         return Ok(Vec::new());
     };
-    let mut found = Vec::new();
+    let (mut found, memory) = (Vec::new(), pmus.memory());
     for event in perf.subsystems(|name| glob::matches(subsystems, name))? {
         let whole = NamedCandidate::new(event, text, text.len() - modifiers.len(), Grammar::Wide);
         for (position, umask) in (0..).zip(event.umasks()).filter(|(_, it)| glob::matches(tracepoints, it.name())) {
             let name = format!("{}:{}{modifiers}", event.name(), umask.name());
-            found.push(MatchedTracepoint { name, candidate: NamedCandidate { umask: Some(position), ..whole } });
+            let candidate = NamedCandidate { umask: Some(position), ..whole };
+            memory.push(&mut found, MatchedTracepoint { name, candidate })?;
         }
     }
     Ok(found)

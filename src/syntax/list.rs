@@ -27,6 +27,7 @@ pub(crate) fn split_list(list: &[u8]) -> Result<Vec<ListMember<'_>>> {
             // What stands before the brace is the group's name, which perf only prints.
             read_group(&mut rest, group, &mut members)?;
         } else {
+            members.try_reserve(1)?;
             members.push(ListMember { text: text.trim(), group: None, modifiers: PerfModifiers::default() });
         }
         if let Some(empty) = members[first..].iter().find(|member| member.text.is_empty()) {
@@ -46,6 +47,7 @@ fn read_group<'t>(rest: &mut Word<'t>, group: usize, members: &mut Vec<ListMembe
     let mut events = Vec::new();
     while let Some(next) = rest.strip_prefix(if events.is_empty() { b"{" } else { b"," }) {
         *rest = next;
+        events.try_reserve(1)?;
         events.push(take_event(rest).trim());
     }
     *rest = rest.strip_prefix(b"}").ok_or_else(|| unexpected(*rest))?;
@@ -56,6 +58,7 @@ fn read_group<'t>(rest: &mut Word<'t>, group: usize, members: &mut Vec<ListMembe
         None if suffix.is_empty() => PerfModifiers::default(),
         None => return Err(unexpected(after_brace)),
     };
+    members.try_reserve(events.len())?;
     members.extend(events.into_iter().enumerate().map(|(position, text)| ListMember {
         text,
         group: Some(group),

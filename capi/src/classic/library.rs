@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_int};
 
 use crate::abi::constants::*;
 use crate::guard::{guard, silence_panics};
-use crate::session;
+use crate::{session, unload};
 
 /// Reads the `LIBPFM_*` variables and detects the host's PMUs. Further calls do nothing until `pfm_terminate`.
 ///
@@ -13,6 +13,7 @@ use crate::session;
 pub extern "C" fn pfm_initialize() -> pfm_err_t {
     guard(|| {
         silence_panics();
+        unload::watch_for_exit();
         session::begin().map(|()| PFM_SUCCESS)
     })
 }

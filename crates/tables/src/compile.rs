@@ -55,6 +55,17 @@ pub fn compile(source: &Source) -> Result<Catalog, TableError> {
     Ok(catalog)
 }
 
+/// A catalogue with no PMU, whose table 0 is this one. Any call may come here, so it needs far less stack than
+/// [`compile`].
+pub fn compile_table(table: &Table) -> Result<Box<Catalog>, TableError> {
+    let source = Source::default();
+    let (mut writer, mut catalog) = (Box::new(TableWriter::new(&source)), Box::<Catalog>::default());
+    writer.add(table, None)?;
+    writer.finish(&mut catalog);
+    catalog.build_indexes();
+    Ok(catalog)
+}
+
 fn order(pmu: &Pmu) -> u16 {
     pmu.order.unwrap_or(match pmu.pmu_type {
         PmuType::Core if pmu.flags.contains(PmuFlags::FALLBACK) => FALLBACK_CORE,

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::glob;
 use crate::source::Descriptions;
+use crate::{Catalog, glob};
 
 /// The field's abbreviations and what they stand for.
 pub struct Glossary<'a> {
@@ -35,6 +35,13 @@ fn rows_for<'a>(sections: &'a [Descriptions], table: &str) -> impl Iterator<Item
 impl<'a> Glossary<'a> {
     pub fn new(entries: &'a [(String, String)]) -> Self {
         Self { general: meanings(entries.iter()), scoped: Meanings::default() }
+    }
+
+    /// The one that a catalogue was compiled with.
+    pub fn of(catalog: &'a Catalog) -> Self {
+        let text = |span| catalog.text(span).as_str();
+        let entries = catalog.glossary.iter().map(|row| (text(row.word).to_ascii_uppercase(), text(row.meaning)));
+        Self { general: entries.collect(), scoped: Meanings::default() }
     }
 
     /// Takes up the words of one table, and forgets those of the last.

@@ -28,7 +28,7 @@ mod vocabulary;
 
 pub use budget::Budget;
 pub use catalog::{Catalog, Text};
-pub use compile::{LAST_CORE, compile};
+pub use compile::{LAST_CORE, compile, compile_table};
 pub use counter_set::CounterSet;
 pub use describe::Glossary;
 pub use index::{Index, Name, NameHash, same_name, tag};
