@@ -1,5 +1,6 @@
 /* scaling start LIBRARY EVENT: start_us and client_us, as compare.c defines them.
- * scaling threads LIBRARY EVENT: encodings a microsecond with one thread and with two. */
+ * scaling threads LIBRARY EVENT: encodings a microsecond with one thread and with two.
+ * scaling list LIBRARY LIST: calls pfm_get_event_list once, for `tracepoints` to time. */
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -42,11 +43,22 @@ static double rate(int count)
 	return median(rounds);
 }
 
+static int list(const char *library)
+{
+	int (*get_event_list)(const char *, int, void **);
+	void *counters;
+	pfm = load_pfm(library);
+	*(void **)&get_event_list = dlsym(dlopen(library, RTLD_NOW), "pfm_get_event_list");
+	return pfm.initialize() || !get_event_list || get_event_list(event, 9, &counters) <= 0;
+}
+
 int main(int argc, char **argv)
 {
 	if (argc != 4)
 		return 2;
 	event = argv[3];
+	if (!strcmp(argv[1], "list"))
+		return list(argv[2]);
 	if (!strcmp(argv[1], "threads")) {
 		start(argv[2]);
 		double one = rate(1), two = rate(2);

@@ -8,6 +8,13 @@ BENCHMARKS := $(addprefix $(BUILD)/bench/,compare scaling $(if $(filter x86_64,$
 bench: lib $(BENCHMARKS)
 	bench/run $(BUILD)/bench $(PEER) $(SHARED)
 
+.PHONY: bench-tracepoints
+
+bench: bench-tracepoints
+
+bench-tracepoints: all $(BUILD)/bench/scaling
+	bench/tracepoints $(BUILD)/bin/pfm $(BUILD)/bench/scaling $(SHARED)
+
 $(BUILD)/bench/%: bench/%.c bench/timing.h
 	@mkdir -p $(@D)
 	$(CC) $(WARNINGS) -O2 -D_GNU_SOURCE -o $@ $< -ldl -pthread

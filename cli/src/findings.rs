@@ -1,16 +1,22 @@
 //! Warnings from the check. What holds for a whole group, or for sixty boxes, is said once.
 
+use std::collections::{HashMap, HashSet};
+
 use libpfm::Check;
 
 use crate::boxes::on_any_box;
 use crate::output;
 
 #[derive(Default)]
-pub struct Findings<'a>(Vec<Finding<'a>>);
+pub struct Findings<'a> {
+    all: Vec<Finding<'a>>,
+    /// By the text that is the same on every box.
+    places: HashMap<String, usize>,
+    /// The events that each finding has already.
+    named: HashSet<(usize, &'a str)>,
+}
 
 struct Finding<'a> {
-    /// The same on every box.
-    key: String,
     text: String,
     events: Vec<&'a str>,
 }
@@ -18,15 +24,17 @@ struct Finding<'a> {
 impl<'a> Findings<'a> {
     /// `text` is taken from `check`.
     pub fn add(&mut self, event: &'a str, check: &Check, text: String) {
-        let key = on_any_box(check, &text);
-        match self.0.iter_mut().find(|finding| finding.key == key) {
-            Some(Finding { events, .. }) => events.extend((!events.contains(&event)).then_some(event)),
-            None => self.0.push(Finding { key, text, events: vec![event] }),
+        let place = *self.places.entry(on_any_box(check, &text)).or_insert_with(|| {
+            self.all.push(Finding { text, events: Vec::new() });
+            self.all.len() - 1
+        });
+        if self.named.insert((place, event)) {
+            self.all[place].events.push(event);
         }
     }
 
     pub fn warn(self) {
-        for Finding { text, events, .. } in self.0 {
+        for Finding { text, events } in self.all {
             output::warn(format_args!("`{}`: {text}", events.join("`, `")));
         }
     }

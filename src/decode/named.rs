@@ -17,7 +17,7 @@ impl<'a> Decoder<'a> {
         let perf_type = self.target.type_;
         let events: Vec<_> = match pmu.encoder() {
             Encoder::PerfRaw => return,
-            Encoder::Perf if perf_type == TYPE_TRACEPOINT => pmu.subsystems(|_| true).unwrap_or_default(),
+            Encoder::Perf if perf_type == TYPE_TRACEPOINT => return self.in_tracepoints(pmu),
             Encoder::Perf => pmu.events_but_tracepoints().filter(|event| event.detail().number == perf_type).collect(),
             _ if pmu.perf_type() == Ok(perf_type) => pmu.table_events().collect(),
             _ => return,
@@ -33,6 +33,12 @@ impl<'a> Decoder<'a> {
                 .iter()
                 .filter(|event| event.row.is_listed() && event.alias_of().is_none())
                 .for_each(|event| self.try_several_umasks(*event));
+        }
+    }
+
+    fn in_tracepoints(&mut self, pmu: Pmu<'a>) {
+        for (subsystem, name) in pmu.tracepoints_with_id(self.target.config).unwrap_or_default() {
+            self.offer(&format!("{}::{}:{name}", pmu.name(), subsystem.name()), Spelling::Libpfm4);
         }
     }
 

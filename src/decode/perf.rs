@@ -22,8 +22,9 @@ impl Decoder<'_> {
                 Some(format!("mem:{:#x}/{}:{access}", target.config1, target.config2))
             }
             TYPE_TRACEPOINT => self.found.first().and_then(|Decoded { event, .. }| {
-                let tracepoint = event.umasks().find(|umask| umask.code() == target.config)?;
-                Some(format!("{}:{}", event.name(), tracepoint.name()))
+                let tracepoints = event.pmu.tracepoints_with_id(target.config).ok()?;
+                let (_, name) = tracepoints.iter().find(|(subsystem, _)| subsystem.index() == event.index())?;
+                Some(format!("{}:{name}", event.name()))
             }),
             _ => generic_name(target.type_, target.config),
         };

@@ -14,6 +14,18 @@ pub(crate) struct Tracefs {
     subsystems: Vec<Subsystem>,
     /// The position of each subsystem, by the hash of its name.
     by_hash: FxHashMap<NameHash, usize>,
+    /// Every tracepoint, sorted by id.
+    by_id: OnceBox<Vec<Place>>,
+}
+
+/// Where a tracepoint is listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place {
+    id: u64,
+    /// The position of its subsystem.
+    pub subsystem: usize,
+    /// Its position in that.
+    pub tracepoint: usize,
 }
 
 #[derive(Debug)]
@@ -57,7 +69,7 @@ impl Tracefs {
         names.retain(|name| is_nameable(name));
         let by_hash = names.iter().map(|name| NameHash::of(name.as_bytes())).zip(0..).collect();
         let subsystems = names.into_iter().map(|name| Subsystem { name, tracepoints: OnceBox::new() }).collect();
-        Self { root, subsystems, by_hash }
+        Self { root, subsystems, by_hash, by_id: OnceBox::new() }
     }
 
     pub fn root(&self) -> &str {
@@ -88,12 +100,21 @@ impl Tracefs {
 
     /// Whether a tracepoint that can be read has this id.
     pub fn has_id(&self, host: &Host, id: u64) -> Result<bool> {
-        for subsystem in &self.subsystems {
-            if self.tracepoints(host, subsystem)?.iter().any(|(_, other)| *other == id) {
-                return Ok(true);
+        Ok(!self.places_of(host, id)?.is_empty())
+    }
+
+    /// The tracepoints with this id. The first call reads every subsystem.
+    pub fn places_of(&self, host: &Host, id: u64) -> Result<&[Place]> {
+        let places = self.by_id.get_or_try_init(|| {
+            let mut places = Vec::new();
+            for (subsystem, listed) in self.subsystems.iter().enumerate() {
+                let tracepoints = self.tracepoints(host, listed)?.iter().enumerate();
+                places.extend(tracepoints.map(|(tracepoint, &(_, id))| Place { id, subsystem, tracepoint }));
             }
-        }
-        Ok(false)
+            places.sort_unstable();
+            Ok::<_, Fault>(Box::new(places))
+        })?;
+        Ok(&places[places.partition_point(|place| place.id < id)..places.partition_point(|place| place.id <= id)])
     }
 
     fn read_ids(&self, host: &Host, subsystem: &Subsystem) -> Result<impl Iterator<Item = Result<(String, u64)>>> {

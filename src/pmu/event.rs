@@ -11,6 +11,8 @@ use crate::error::Result;
 
 /// An index is the PMU's id, followed by this many bits for the event's position.
 pub(super) const POSITION_BITS: u32 = 21;
+/// Up to this many umasks, going through their tags is as quick as an index.
+const FEW_UMASKS: usize = 256;
 
 impl Pmu<'_> {
     #[inline]
@@ -123,6 +125,22 @@ impl<'a> Event<'a> {
     /// The position of the umask with this name.
     #[inline]
     pub(crate) fn umask_named(self, name: &[u8]) -> Option<usize> {
+        if usize::from(self.row.named_umasks.get()) > FEW_UMASKS {
+            return self.umask_among_many(name);
+        }
+        self.umask_by_tag(name)
+    }
+
+    /// A subsystem may have thousands of tracepoints, so it has an index.
+    #[cold]
+    fn umask_among_many(self, name: &[u8]) -> Option<usize> {
+        let instance = self.pmu.instance;
+        let subsystem = || instance.kernel_events.as_ref()?.subsystem_rows(self.position.checked_sub(instance.end())?);
+        subsystem().map_or_else(|| self.umask_by_tag(name), |rows| rows.position_of(name))
+    }
+
+    #[inline]
+    fn umask_by_tag(self, name: &[u8]) -> Option<usize> {
         let tag = tag(name);
         self.named_umask_rows()
             .iter()

@@ -27,7 +27,14 @@ pub(super) enum KernelEvents {
     /// Those of a device that no table serves.
     OfDevice(Arc<SysfsEvents>),
     /// Those of the PMU `perf`: the top-down events, and then an event for each subsystem of tracepoints.
-    OfPerf { top_down: OnceBox<SysfsEvents>, subsystems: OnceBox<Vec<OnceBox<Catalog>>> },
+    OfPerf { top_down: OnceBox<SysfsEvents>, subsystems: OnceBox<Vec<OnceBox<SubsystemRows>>> },
+}
+
+#[derive(Debug)]
+pub(super) struct SubsystemRows {
+    catalog: Catalog,
+    /// The positions of its tracepoints, sorted by their names in small letters.
+    by_name: OnceBox<Vec<usize>>,
 }
 
 #[derive(Debug, Default)]
@@ -72,13 +79,35 @@ impl KernelEvents {
         };
         let tracefs = kernel.tracefs()?;
         let Some(subsystem) = tracefs.subsystems().get(at) else { return Ok(None) };
-        let catalogs =
-            subsystems.get_or_init(|| Box::new(tracefs.subsystems().iter().map(|_| OnceBox::new()).collect()));
-        let catalog = catalogs[at].get_or_try_init(|| {
+        let all = subsystems.get_or_init(|| Box::new(tracefs.subsystems().iter().map(|_| OnceBox::new()).collect()));
+        let SubsystemRows { catalog, .. } = all[at].get_or_try_init(|| {
             let event = subsystem_event(&subsystem.name, tracefs.tracepoints(kernel.host(), subsystem)?);
-            Ok::<_, Fault>(Box::new(compile_events(Vec::from_iter(event), Vec::new())))
+            let catalog = compile_events(Vec::from_iter(event), Vec::new());
+            Ok::<_, Fault>(Box::new(SubsystemRows { catalog, by_name: OnceBox::new() }))
         })?;
         Ok(catalog.events_of(0).first().map(|row| (catalog, row)))
+    }
+
+    /// The subsystem at this position, if [`Self::row`] has given it.
+    pub fn subsystem_rows(&self, position: usize) -> Option<&SubsystemRows> {
+        let Self::OfPerf { top_down, subsystems } = self else { return None };
+        subsystems.get()?.get(position.checked_sub(top_down.get()?.len())?)?.get()
+    }
+}
+
+impl SubsystemRows {
+    /// The position of the tracepoint with this name, in any letter case.
+    pub fn position_of(&self, name: &[u8]) -> Option<usize> {
+        let umasks = &self.catalog.umasks;
+        let name_at = |position: usize| self.catalog.name_bytes(umasks[position].name);
+        let by_name = self.by_name.get_or_init(|| {
+            let mut positions = Vec::from_iter(0..umasks.len());
+            positions.sort_by_cached_key(|&position| name_at(position).to_ascii_lowercase());
+            Box::new(positions)
+        });
+        let is_before = |own: &[u8]| own.iter().map(u8::to_ascii_lowercase).lt(name.iter().map(u8::to_ascii_lowercase));
+        let first = *by_name.get(by_name.partition_point(|&position| is_before(name_at(position))))?;
+        name_at(first).eq_ignore_ascii_case(name).then_some(first)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Finds events by name.
+//! Finds events by name, and tracepoints by id.
 
 use libpfm_tables::Name;
 
@@ -55,6 +55,16 @@ impl<'a> Pmu<'a> {
     pub(crate) fn subsystem(self, name: Name) -> Result<Option<Event<'a>>> {
         let position = self.set.kernel().tracefs()?.position_of(name);
         position.map_or(Ok(None), |position| self.subsystem_at(position))
+    }
+
+    /// Of the PMU `perf`: the subsystem and the name of each tracepoint with this id.
+    pub(crate) fn tracepoints_with_id(self, id: u64) -> Result<Vec<(Event<'a>, &'a str)>> {
+        let (kernel, mut found) = (self.set.kernel(), Vec::new());
+        for place in kernel.tracefs()?.places_of(kernel.host(), id)? {
+            let named = |event: Event<'a>| (event, event.catalog.name(event.umask_rows()[place.tracepoint].name));
+            found.extend(self.subsystem_at(place.subsystem)?.map(named));
+        }
+        Ok(found)
     }
 }
 

@@ -1,4 +1,4 @@
-use libpfm::{ErrorKind, Layer, Levels, Pfm};
+use libpfm::{ErrorKind, Layer, Levels, PerfAttr, Pfm};
 use serde_json::json;
 
 use crate::support::answers::{refusal, words};
@@ -37,6 +37,32 @@ fn they_are_found_in_tracefs_or_debugfs() {
         let full_name = pfm.encode("sched:sched_switch:u").unwrap().to_string();
         assert_eq!(full_name, "perf::sched:sched_switch:u=1:k=0:excl=0:mg=0:mh=1");
     }
+}
+
+#[test]
+fn each_of_a_large_subsystem_is_found_by_name_and_by_id() {
+    let name = |id: u64| format!("{}_{id}", ["Enter", "exit", "_", "a9"][id as usize % 4]);
+    let pfm = changed_host("intel-icx", |snapshot| {
+        let mut add = |path: &str, id: u64| {
+            snapshot["files"][format!("/sys/kernel/tracing/events/{path}/id")] = json!(id.to_string());
+        };
+        (0..600).for_each(|id| add(&format!("calls/{}", name(id)), id));
+        add("alarm/fired", 1000);
+        add("twin/fired", 1000);
+    });
+    let decoded = |attr: &PerfAttr| Vec::from_iter(pfm.decode(attr).into_iter().map(|decoded| decoded.text));
+    for id in 0..600 {
+        let text = format!("calls:{}", name(id));
+        assert_eq!(words(&pfm, &format!("{}:u", text.to_uppercase())), (2, [id, 0, 0, 0]));
+        assert_eq!(decoded(pfm.encode(&text).unwrap().attr()), [format!("perf::{text}"), text]);
+    }
+    for unknown in ["calls:0", "calls:exit_", "calls:exit_2", "calls:zzz"] {
+        assert_eq!(refusal(&pfm, unknown), ErrorKind::Attribute);
+    }
+    let mut attr = *pfm.encode("twin:fired").unwrap().attr();
+    assert_eq!(decoded(&attr), ["perf::alarm:fired", "perf::twin:fired", "alarm:fired"]);
+    attr.config = 999;
+    assert!(decoded(&attr).iter().all(|text| text.contains("0x3e7")));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Passes on what the check knows of the counters that are opened.
 
+use std::collections::HashSet;
 use std::io;
 
 use libpfm::{Check, Counter, Pfm, Verdict};
@@ -24,10 +25,11 @@ pub(super) fn reason(error: &io::Error, check: Option<&Check>) -> Option<String>
 /// Warns of what may spoil a count. Each counter comes with its name and whether it opened.
 pub(super) fn warn<'a>(counters: impl Iterator<Item = (&'a str, &'a Check, bool)>) {
     let (opened, refused): (Vec<_>, Vec<_>) = counters.partition(|(_, _, is_open)| *is_open);
+    let told: HashSet<_> = refused.iter().map(|(_, check, _)| &check.reason).collect();
     let mut findings = Findings::default();
     for (name, check, _) in opened {
         // Where the kernel turned away the member that did not fit, its row has the reason, and the others run.
-        let is_told = check.verdict == Verdict::Refused && refused.iter().any(|(_, it, _)| it.reason == check.reason);
+        let is_told = check.verdict == Verdict::Refused && told.contains(&check.reason);
         let reason = (check.verdict.is_bad() && !is_told).then_some(&check.reason);
         // The other warnings are mostly about privilege, which an open counter has had.
         for text in reason.into_iter().chain(check.warnings.iter().filter(|text| text.contains("watchdog"))) {
