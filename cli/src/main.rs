@@ -12,6 +12,7 @@ mod findings;
 mod generate;
 mod host;
 mod import;
+mod inherited;
 mod list;
 mod metrics;
 mod names;
@@ -26,7 +27,11 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use counting::OWN_FAILURE;
 use failure::{Failure, Result};
+use output::Page;
+
+const WRONG_USAGE: u8 = 2;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,8 +72,28 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Cli { json, command } = Cli::parse();
-    let result = match command {
+    Cli::try_parse().map_or_else(|error| print_usage(&error), run).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// Prints help, the version or a mistake in the arguments. clap's own way would hide a failed write.
+fn print_usage(error: &clap::Error) -> Result<()> {
+    let mut page = if error.use_stderr() { Page::for_stderr() } else { Page::for_stdout() };
+    error.render().to_string().lines().for_each(|line| page.line(line));
+    let result = if error.use_stderr() {
+        page.print_or_drop();
+        Err(Failure::silent(WRONG_USAGE))
+    } else {
+        page.print()
+    };
+    // No option before the subcommand takes a value.
+    let subcommand = std::env::args_os().skip(1).find(|word| !word.as_encoded_bytes().starts_with(b"-"));
+    // `stat` leaves the low statuses to its command.
+    let is_stat = subcommand.is_some_and(|name| name == "stat");
+    result.map_err(|failure| if is_stat { failure.with_status(OWN_FAILURE) } else { failure })
+}
+
+fn run(Cli { json, command }: Cli) -> Result<()> {
+    match command {
         Command::List(args) => args.run(json),
         Command::Show(args) => args.run(json),
         Command::Encode(args) => args.run(json),
@@ -82,6 +107,5 @@ fn main() -> ExitCode {
         Command::Snapshot(args) => args.run(),
         Command::Import(args) => args.run(json),
         Command::Generate(args) => args.run(json),
-    };
-    result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    }
 }

@@ -1,76 +1,91 @@
 //! Runs the command as if `pfm` were not there: with its limits and signals, and ending as it ends.
 
-use std::ffi::{OsString, c_int};
+use std::ffi::{OsString, c_ulong};
 use std::io;
-use std::mem::zeroed;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
-use std::ptr::null_mut;
+use std::sync::Arc;
 
 use super::OWN_FAILURE;
-use crate::{Failure, Result};
+use super::signals::SignalSet;
+use super::witness::Witness;
+use crate::{Failure, Result, inherited};
 
-const FORWARDED: [c_int; 6] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGUSR1, libc::SIGUSR2];
 /// The shell's statuses.
 const CANNOT_EXECUTE: u8 = 126;
 const NOT_FOUND: u8 = 127;
 const KILLED: u8 = 128;
 
-/// What `pfm` changed for itself, as it was before.
-#[derive(Clone, Copy)]
+/// What `pfm` changed for itself, as it was before, and the witness that the command shares its group with.
+#[derive(Clone)]
 pub struct Surroundings {
     open_files: libc::rlimit,
-    blocked: libc::sigset_t,
+    blocked: SignalSet,
     on_child: libc::sighandler_t,
+    witness: Arc<Witness>,
 }
 
 impl Surroundings {
     /// Makes room for a descriptor on each box and CPU, and holds signals back until the counts are printed.
-    pub fn take_over() -> Self {
-        // SAFETY: zeros are valid for both structures, and each call gets pointers to whole ones.
+    pub fn take_over() -> Result<Self> {
+        let mut open_files = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: each call gets a pointer to a whole `rlimit`.
         unsafe {
-            let (mut open_files, mut blocked) = (zeroed::<libc::rlimit>(), zeroed());
             libc::getrlimit(libc::RLIMIT_NOFILE, &raw mut open_files);
             libc::setrlimit(libc::RLIMIT_NOFILE, &libc::rlimit { rlim_cur: open_files.rlim_max, ..open_files });
-            libc::sigprocmask(libc::SIG_BLOCK, &awaited(), &raw mut blocked);
-            // Were it ignored, the kernel would throw the command's status away.
-            Self { open_files, blocked, on_child: libc::signal(libc::SIGCHLD, libc::SIG_DFL) }
         }
+        let blocked = awaited().change_mask(libc::SIG_BLOCK);
+        // Were it ignored, the kernel would throw the command's status away.
+        // SAFETY: the default action runs no code of ours.
+        let on_child = unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+        let witness =
+            Witness::start().map_err(|error| Failure::new(format_args!("cannot start a process: {error}")))?;
+        Ok(Self { open_files, blocked, on_child, witness: Arc::new(witness) })
     }
 
-    pub fn run(self, words: &[OsString]) -> Result<ExitStatus> {
-        let mut command = Command::new(&words[0]);
+    pub fn run(&self, words: &[OsString]) -> Result<ExitStatus> {
+        let (mut command, given, parent) = (Command::new(&words[0]), self.clone(), own_pid());
         // SAFETY: the closure makes only system calls that are allowed between `fork` and `exec`.
         unsafe {
             command.args(&words[1..]).pre_exec(move || {
-                libc::setrlimit(libc::RLIMIT_NOFILE, &self.open_files);
-                libc::signal(libc::SIGCHLD, self.on_child);
-                libc::sigprocmask(libc::SIG_SETMASK, &self.blocked, null_mut());
+                given.witness.forget_all();
+                // `SIGKILL` is the one signal that `pfm` cannot pass on by itself.
+                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as c_ulong);
+                if libc::getppid() != parent {
+                    libc::raise(libc::SIGKILL);
+                }
+                libc::setrlimit(libc::RLIMIT_NOFILE, &given.open_files);
+                libc::signal(libc::SIGCHLD, given.on_child);
+                libc::signal(libc::SIGPIPE, inherited::on_sigpipe());
+                given.blocked.change_mask(libc::SIG_SETMASK);
                 Ok(())
             })
         };
         let child = command.spawn().map_err(|error| {
-            let status = if error.kind() == io::ErrorKind::NotFound { NOT_FOUND } else { CANNOT_EXECUTE };
+            let status = match error.raw_os_error() {
+                Some(libc::ENOENT) => NOT_FOUND,
+                // These say nothing against the command.
+                Some(libc::EMFILE | libc::ENFILE | libc::EAGAIN | libc::ENOMEM) => OWN_FAILURE,
+                _ => CANNOT_EXECUTE,
+            };
             Failure::new(format_args!("cannot run {}: {error}", words[0].display())).with_status(status)
         })?;
-        wait(child).map_err(|error| Failure::from(error).with_status(OWN_FAILURE))
+        self.wait(child).map_err(|error| Failure::from(error).with_status(OWN_FAILURE))
     }
-}
 
-fn wait(mut child: Child) -> io::Result<ExitStatus> {
-    let pid = child.id() as libc::pid_t;
-    loop {
-        if let Some(status) = child.try_wait()? {
-            return Ok(status);
-        }
-        // SAFETY: zeros are a valid `siginfo_t`. The child is not yet reaped, so `pid` is still its own.
-        unsafe {
-            let mut info = zeroed::<libc::siginfo_t>();
-            let signal = libc::sigwaitinfo(&awaited(), &raw mut info);
-            // The terminal's keys reach the command by themselves.
-            let is_typed = info.si_code == libc::SI_KERNEL && signal != libc::SIGHUP;
-            if FORWARDED.contains(&signal) && !is_typed && info.si_pid() != pid {
-                libc::kill(pid, signal);
+    fn wait(&self, mut child: Child) -> io::Result<ExitStatus> {
+        let (pid, awaited) = (child.id() as libc::pid_t, awaited());
+        loop {
+            if let Some(status) = child.try_wait()? {
+                return Ok(status);
+            }
+            // A warning that could not be written leaves a `SIGPIPE` or `SIGXFSZ` from `pfm` itself.
+            let signal = awaited.wait().filter(|signal| signal.number != libc::SIGCHLD && signal.sender != own_pid());
+            // SAFETY: neither call takes a pointer.
+            let is_in_group = unsafe { libc::getpgid(pid) == libc::getpgrp() };
+            // The child is not yet reaped, so `pid` is still its own.
+            if let Some(signal) = signal.filter(|signal| !(self.witness.has_got(*signal) && is_in_group)) {
+                signal.send_to(pid);
             }
         }
     }
@@ -82,26 +97,20 @@ pub fn pass_on(status: ExitStatus) -> Result<()> {
         // SAFETY: the calls change only this process, which is about to end.
         unsafe {
             // A core dump of `pfm` would overwrite the command's.
-            libc::prctl(libc::PR_SET_DUMPABLE, 0 as libc::c_ulong);
+            libc::prctl(libc::PR_SET_DUMPABLE, 0 as c_ulong);
             libc::signal(signal, libc::SIG_DFL);
-            libc::sigprocmask(libc::SIG_UNBLOCK, &set_of([signal]), null_mut());
-            libc::raise(signal);
+            libc::kill(own_pid(), signal);
         }
+        SignalSet::EMPTY.with(signal).change_mask(libc::SIG_UNBLOCK);
         return Err(Failure::silent(KILLED + signal as u8));
     }
     status.code().filter(|code| *code != 0).map_or(Ok(()), |code| Err(Failure::silent(code as u8)))
 }
 
-fn awaited() -> libc::sigset_t {
-    set_of(FORWARDED.into_iter().chain([libc::SIGCHLD]))
+fn awaited() -> SignalSet {
+    SignalSet::fatal().with(libc::SIGCHLD)
 }
 
-fn set_of(signals: impl IntoIterator<Item = c_int>) -> libc::sigset_t {
-    // SAFETY: zeros are a valid set, and both calls write only to it.
-    unsafe {
-        let mut set = zeroed();
-        libc::sigemptyset(&raw mut set);
-        signals.into_iter().for_each(|signal| _ = libc::sigaddset(&raw mut set, signal));
-        set
-    }
+fn own_pid() -> libc::pid_t {
+    std::process::id() as libc::pid_t
 }

@@ -8,8 +8,10 @@ mod child;
 mod perf_event;
 mod refusal;
 mod session;
+mod signals;
 mod tally;
 mod verdicts;
+mod witness;
 
 use std::ffi::OsString;
 use std::process::ExitStatus;
@@ -65,6 +67,8 @@ pub struct Reading {
 
 /// The command is not run unless at least one event can be opened.
 pub fn measure(pfm: &Pfm, lists: &[impl AsRef<str>], target: &Target) -> Result<Measurement> {
+    let own = |failure: Failure| failure.with_status(OWN_FAILURE);
+    let surroundings = child::Surroundings::take_over().map_err(own)?;
     if !pfm.host().is_live() {
         output::warn("LIBPFM_HOST is set: the events are encoded for that machine, but counted on this one");
     }
@@ -72,8 +76,6 @@ pub fn measure(pfm: &Pfm, lists: &[impl AsRef<str>], target: &Target) -> Result<
     if !pfm.detection().can_filter && lists.iter().any(|list| names_level(list.as_ref())) {
         output::warn("this core cannot filter: its events count user code and the kernel, even with :u or :k");
     }
-    let own = |failure: Failure| failure.with_status(OWN_FAILURE);
-    let surroundings = child::Surroundings::take_over();
     let session = Session::open(pfm, lists, target.all_cpus).map_err(own)?;
     let start = Instant::now();
     session.start().map_err(own)?;

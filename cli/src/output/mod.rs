@@ -1,18 +1,21 @@
 //! Text for people and JSON for programs. Nothing else in the command writes to a stream.
 
+mod destination;
+mod result_file;
+mod stream;
 mod table;
 
 use std::borrow::Cow;
 use std::fmt::{Display, Write as _};
-use std::fs::File;
-use std::io::{self, IsTerminal, Write};
+use std::io::IsTerminal;
 use std::os::fd::{AsRawFd, RawFd};
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
 use serde_json::Value;
 
-use crate::{Failure, Result};
+use crate::Result;
+pub use destination::Destination;
 pub use table::{Column, Table};
 
 pub const PLAIN: Style = Style::new();
@@ -23,7 +26,7 @@ pub const ERROR: Style = AnsiColor::Red.on_default().bold();
 
 /// Output that is put together first and then written at once.
 pub struct Page {
-    sink: Box<dyn Write>,
+    destination: Destination,
     text: String,
     has_colour: bool,
     /// A terminal's columns. Elsewhere a row stays on one line, for `grep`.
@@ -32,21 +35,19 @@ pub struct Page {
 
 impl Page {
     pub fn for_stdout() -> Self {
-        Self::new(io::stdout())
+        Self::new(Destination::Stdout)
     }
 
     pub fn for_stderr() -> Self {
-        Self::new(io::stderr())
+        Self::new(Destination::Stderr)
     }
 
-    pub fn for_file(file: File) -> Self {
-        Self::new(file)
-    }
-
-    fn new(sink: impl Write + IsTerminal + AsRawFd + 'static) -> Self {
+    pub fn new(destination: Destination) -> Self {
         let variable = |name| std::env::var_os(name).unwrap_or_default();
-        let has_colour = sink.is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb";
-        Self { has_colour, width: terminal_width(sink.as_raw_fd()), sink: Box::new(sink), text: String::new() }
+        let terminal = destination.stream().filter(IsTerminal::is_terminal);
+        let has_colour = terminal.is_some() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb";
+        let width = terminal.and_then(|terminal| terminal_width(terminal.as_raw_fd()));
+        Self { destination, text: String::new(), has_colour, width }
     }
 
     pub fn line(&mut self, text: impl Display) {
@@ -96,14 +97,8 @@ impl Page {
         }
     }
 
-    /// A reader that has gone, as `head` does, is no failure.
-    pub fn print(mut self) -> Result<()> {
-        match self.sink.write_all(self.text.as_bytes()).and_then(|()| self.sink.flush()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Failure::new(format_args!("cannot write the output: {error}")))
-            }
-            _ => Ok(()),
-        }
+    pub fn print(self) -> Result<()> {
+        self.destination.write(self.text.as_bytes())
     }
 
     /// For messages, whose own failure could be told to nobody.

@@ -2,9 +2,8 @@
 
 mod metrics;
 
-use std::fs::File;
 use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
@@ -12,7 +11,7 @@ use crate::counting::{Count, Measurement, OWN_FAILURE, Target, measure, pass_on}
 use crate::host::HostArg;
 use crate::metrics::sources::Sources;
 use crate::output::Column::{Name, Number, Text};
-use crate::output::{Page, Table};
+use crate::output::{Destination, Page, Table};
 use crate::{Failure, Result};
 use metrics::{Outcome, Plan};
 
@@ -35,7 +34,7 @@ pub struct Args {
     metrics: Vec<String>,
     #[command(flatten)]
     sources: Sources,
-    /// Write the counts to this file
+    /// Write the counts to this file, or to standard error if that fails
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -55,31 +54,34 @@ impl Args {
             self.events.push(SOFTWARE_EVENTS.to_owned());
             self.events.extend(pfm.detection().has_core_device.then(|| HARDWARE_EVENTS.to_owned()));
         }
-        // A path that cannot be written is found out before the run, and an older result is kept until after it.
-        let file = self.output.as_deref().map(open_unchanged).transpose().map_err(own)?;
+        let destination = match &self.output {
+            Some(path) => Destination::named(path).map_err(own)?,
+            None if json => Destination::Stdout,
+            None => Destination::Stderr,
+        };
+        destination.check().map_err(own)?;
         self.events.extend(plan.lists());
         let mut measurement = measure(&pfm, &self.events, &self.target)?;
         let counts = plan.take_counts(&mut measurement);
         let outcomes = plan.outcomes(&counts, measurement.elapsed.as_secs_f64());
-        let mut page = match file {
-            Some(file) => {
-                // A pipe or a terminal has no length to cut.
-                _ = file.set_len(0);
-                Page::for_file(file)
+        let report = |destination| {
+            let mut page = Page::new(destination);
+            if json {
+                page.json(&self.to_json(&measurement, &outcomes));
+            } else {
+                page.table(&table(&measurement));
+                if !outcomes.is_empty() {
+                    page.gap();
+                    page.table(&metrics::table(&outcomes));
+                }
             }
-            None if json => Page::for_stdout(),
-            None => Page::for_stderr(),
+            page.print()
         };
-        if json {
-            page.json(&self.to_json(&measurement, &outcomes));
-        } else {
-            page.table(&table(&measurement));
-            if !outcomes.is_empty() {
-                page.gap();
-                page.table(&metrics::table(&outcomes));
-            }
+        let has_fallback = !matches!(destination, Destination::Stderr);
+        if let Err(failure) = report(destination) {
+            let is_saved = has_fallback && report(Destination::Stderr).is_ok();
+            return Err(own(if is_saved { failure.with_hint("the counts are above") } else { failure }));
         }
-        page.print().map_err(own)?;
         pass_on(measurement.status)
     }
 
@@ -93,10 +95,6 @@ impl Args {
             "metrics": outcomes.iter().map(metrics::to_json).collect::<Vec<_>>(),
         })
     }
-}
-
-fn open_unchanged(path: &Path) -> Result<File> {
-    File::options().write(true).create(true).truncate(false).open(path).map_err(|error| Failure::in_file(path, error))
 }
 
 /// A count of events stays a whole number when it is an estimate.

@@ -10,5 +10,7 @@ mod output;
 mod run;
 mod snapshot;
 mod stat;
+mod stat_output;
+mod stat_signals;
 #[path = "../../../tests/support/mod.rs"]
 mod support;

@@ -9,7 +9,7 @@ use std::ptr::{null, null_mut};
 
 use serde_json::json;
 
-use crate::run::{Outcome, PFM, column, command, edited_host, on, pfm};
+use crate::run::{Outcome, PFM, column, command, edited_host, on, pfm, shell};
 use crate::support::hosts::host_file;
 
 const EACH: [&str; 8] =
@@ -29,6 +29,17 @@ fn a_closed_pipe_is_no_failure_but_a_full_disk_is() {
         assert_eq!(Outcome::of(run().stdout(writer)).succeeds().stderr, "", "{words}");
         Outcome::of(run().stdout(File::create("/dev/full").unwrap())).fails(1, "cannot write");
     }
+}
+
+#[test]
+fn output_that_is_closed_or_only_readable_is_a_failure() {
+    for words in EACH.into_iter().chain(["--json list", "--help", "--version"]) {
+        for redirection in [">&-", "1</dev/null", "<&- >&-"] {
+            shell(&format!("LIBPFM_HOST=compat-tests/hosts/intel-skl.json pfm {words} {redirection}"))
+                .fails(1, "cannot write");
+        }
+    }
+    assert!(shell("pfm pmus <&- 2>&-").succeeds().stdout.contains("PMU"));
 }
 
 #[test]

@@ -1,9 +1,7 @@
 //! `pfm stat`, on software events.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::Stdio;
+use std::os::unix::process::CommandExt;
 
 use serde_json::{Value, json};
 
@@ -54,13 +52,26 @@ fn the_command_inherits_nothing_from_pfm() {
     for program in
         ["grep -e ^SigBlk -e ^SigIgn -e 'open files' /proc/self/status /proc/self/limits", "ls /proc/self/fd"]
     {
-        let run = |wrapper| shell(&format!("ulimit -Sn 64; trap '' HUP; exec {wrapper} {program}")).succeeds().stdout;
-        assert_eq!(run("pfm stat --"), run(""));
+        for setup in ["trap '' HUP", "trap '' PIPE XFSZ; exec <&-"] {
+            let run = |wrapper| shell(&format!("ulimit -Sn 64; {setup}; exec {wrapper} {program}")).succeeds().stdout;
+            assert_eq!(run("pfm stat --"), run(""));
+        }
     }
-    let mut ignoring = command(PFM);
-    // SAFETY: `signal` may be called between `fork` and `exec`.
-    unsafe { ignoring.pre_exec(|| Ok(_ = libc::signal(libc::SIGCHLD, libc::SIG_IGN))) };
-    Outcome::of(ignoring.args(["stat", "sh", "-c", "exit 7"])).fails(7, "task-clock");
+    let run = |words: &[&str]| {
+        let mut command = command(words[0]);
+        // SAFETY: zeros are an empty set, and the calls may be made between `fork` and `exec`.
+        unsafe {
+            command.args(&words[1..]).args(["grep", "^Sig[BI]", "/proc/self/status", "missing"]).pre_exec(|| {
+                let mut blocked = std::mem::zeroed();
+                libc::sigaddset(&raw mut blocked, libc::SIGALRM);
+                libc::sigaddset(&raw mut blocked, libc::SIGRTMAX());
+                libc::sigprocmask(libc::SIG_BLOCK, &blocked, std::ptr::null_mut());
+                Ok(_ = libc::signal(libc::SIGCHLD, libc::SIG_IGN))
+            })
+        };
+        Outcome::of(&mut command)
+    };
+    assert_eq!(run(&[PFM, "stat"]).fails(2, "task-clock").stdout, run(&["env"]).stdout);
 }
 
 #[test]
@@ -73,22 +84,25 @@ fn more_counters_than_the_soft_limit_of_files_can_be_opened() {
 }
 
 #[test]
-fn a_signal_reaches_the_command_and_the_counts_are_still_printed() {
+fn its_own_failures_have_their_own_status() {
+    for words in ["stat --bogus true", "--json stat -e", "--bogus stat true", "stat", "stat -e nothing true"] {
+        pfm(&Vec::from_iter(words.split(' '))).fails(125, "error: ");
+    }
+    pfm(&["list", "--bogus", "stat"]).fails(2, "error: ");
+    assert!(pfm(&["stat", "--help"]).succeeds().stdout.contains("Usage: pfm stat"));
     if counting_is_refused() {
         return;
     }
-    let killed = pfm(&["stat", "--json", "sh", "-c", "kill -KILL $$"]);
-    assert_eq!((killed.status.signal(), &killed.json()["signal"]), (Some(libc::SIGKILL), &json!(libc::SIGKILL)));
-
-    let mut stat = command(PFM);
-    stat.args(["stat", "sh", "-c", "echo ready; exec sleep 60"]).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut stat = stat.spawn().unwrap();
-    BufReader::new(stat.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
-    // SAFETY: the process is this test's child, and has not been waited for.
-    unsafe { libc::kill(stat.id() as i32, libc::SIGTERM) };
-    let output = stat.wait_with_output().unwrap();
-    assert_eq!(output.status.signal(), Some(libc::SIGTERM));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("task-clock"));
+    // Each limit runs out at a later step. The loader needs one descriptor beyond the standard three.
+    let status = |limit| {
+        let script = format!("exec 3>&- 4>&-; ulimit -n {limit}; exec pfm stat -e page-faults:u,task-clock:u true");
+        let outcome = shell(&script);
+        assert_eq!(outcome.status.success(), outcome.stderr.contains("elapsed"), "{outcome:?}");
+        outcome.status.code().unwrap()
+    };
+    let mut statuses = Vec::from_iter((4..32).map(status));
+    statuses.dedup();
+    assert_eq!(statuses, [125, 0]);
 }
 
 #[test]
