@@ -61,20 +61,20 @@ impl SignalSet {
 
     /// Waits for one of these, which must be blocked. None if the process was stopped meanwhile.
     pub fn wait(&self) -> Option<Signal> {
-        self.take(None)
+        self.take(true)
     }
 
     /// One of these that is pending.
     pub fn poll(&self) -> Option<Signal> {
-        self.take(Some(&libc::timespec::default()))
+        self.take(false)
     }
 
-    fn take(&self, timeout: Option<&libc::timespec>) -> Option<Signal> {
-        let timeout = timeout.map_or(null(), std::ptr::from_ref);
-        // SAFETY: the set is a `sigset_t`, the timeout is null or whole, and zeros are a valid `siginfo_t`. Its
-        // union is read only as `si_code` says.
+    fn take(&self, waits: bool) -> Option<Signal> {
+        // SAFETY: the set is a `sigset_t`, and zeros are valid for both structures. The union in `siginfo_t` is read
+        // only as `si_code` says.
         unsafe {
-            let mut info = zeroed::<libc::siginfo_t>();
+            let (mut info, no_time) = (zeroed::<libc::siginfo_t>(), zeroed::<libc::timespec>());
+            let timeout = if waits { null() } else { &raw const no_time };
             let number = libc::sigtimedwait((&raw const *self).cast(), &raw mut info, timeout);
             let has_sender = matches!(info.si_code, libc::SI_USER | libc::SI_QUEUE | libc::SI_TKILL);
             let sender = if has_sender { info.si_pid() } else { 0 };
