@@ -1,6 +1,7 @@
-//! Vectors whose length follows the input. Where they cannot grow, the call fails and the process goes on.
+//! Work whose size follows the input. Where there is no memory for it, the call fails and the process goes on.
 
 use std::collections::TryReserveError;
+use std::hint::black_box;
 
 use crate::error::{Fault, Result};
 
@@ -8,6 +9,13 @@ impl From<TryReserveError> for Fault {
     fn from(_: TryReserveError) -> Self {
         Self::out_of_memory()
     }
+}
+
+/// Comes before work that cannot stop half-way, and whose result is kept. It fails unless the system has room for these
+/// bytes, and for more than an allocator's reserve would give at once.
+pub(crate) fn require_room(bytes: usize) -> Result<()> {
+    const LEAST: usize = (1 << 20) + 1;
+    Ok(black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes.max(LEAST))?)
 }
 
 /// Watches the memory during one call.

@@ -19,14 +19,16 @@ pub(crate) fn read<'a, T>(
     mut accept: impl FnMut(Selection<'_, 'a>) -> Result<T>,
 ) -> Result<T> {
     let request = Request::new(pmus, spec, layer, &pmus);
-    let fault = match as_libpfm4(&request) {
-        Ok(candidate) => match candidate.select(layer, &mut accept) {
-            Err(fault) => fault,
-            accepted => return accepted,
-        },
-        Err(fault) => fault,
-    };
-    read_further(&request, fault, &mut accept)
+    read_as_libpfm4(&request, &mut accept).or_else(|fault| read_further(&request, fault, &mut accept))
+}
+
+/// A selection takes a kilobyte of stack, which is free again before the further readings go deep.
+#[inline(never)]
+fn read_as_libpfm4<'a, T>(
+    request: &Request<'_, '_, 'a>,
+    accept: impl FnOnce(Selection<'_, 'a>) -> Result<T>,
+) -> Result<T> {
+    as_libpfm4(request)?.select(request.layer, accept)
 }
 
 #[inline(never)]

@@ -149,6 +149,67 @@ static void a_large_snapshot_in_a_small_address_space(void)
 	CHECK(result == PFM_SUCCESS && refusals > 0);
 }
 
+static char *repeated(const char *before, const char *event, int count, const char *after)
+{
+	char *list;
+	size_t size;
+	FILE *text = open_memstream(&list, &size);
+	fputs(before, text);
+	for (int n = 0; n < count; n++)
+		fprintf(text, "%s%s", n ? "," : "", event);
+	CHECK(fputs(after, text) >= 0 && !fclose(text));
+	return list;
+}
+
+/* The number of a list's counters or checks, or the error code. */
+static int expand(const char *list, bool check)
+{
+	void *items = NULL;
+	int count = check ? pfm_check_event_list(list, PFM_PLM3, (pfm_check_t **)&items) :
+			    pfm_get_event_list(list, PFM_PLM3, (pfm_counter_t **)&items);
+	free(items);
+	return count;
+}
+
+/* Each list gives PFM_ERR_NOMEM until there is room, and then its whole result. */
+static void long_lists_in_a_small_address_space(void)
+{
+	const struct {
+		const char *list;
+		int counters;
+	} lists[] = {
+		{ repeated("", "UNC_CHA_CLOCKTICKS", 20, ""), 1200 },
+		{ repeated("{", "UNC_CHA_CLOCKTICKS", 200, "}"), 12000 },
+		{ repeated("{", "cs", 20000, "}"), 20000 },
+		{ repeated("", "{topdown-retiring}", 3000, ""), 6000 },
+		{ repeated("", "sched:*", 4, ""), 8000 },
+	};
+	use_host_with_tracepoints("intel-spr", 2000);
+	OK(pfm_initialize());
+	for (size_t i = 0; i < 2 * LENGTH(lists); i++) {
+		pid_t child = fork();
+		if (!child) {
+			int result = PFM_ERR_NOMEM, refusals = -1;
+			for (long spare = 100000; result == PFM_ERR_NOMEM; spare *= 2, refusals++) {
+				limit_growth(spare);
+				result = expand(lists[i / 2].list, i % 2);
+			}
+			EQUAL(result, lists[i / 2].counters);
+			CHECK(refusals > 0 || i < 2);
+			/* The same where malloc has nothing at all, from some point on. */
+			for (long first = 0; first < 100000; first = 5 * first + 7) {
+				fail_allocations(first, LONG_MAX);
+				result = expand(lists[i / 2].list, i % 2);
+				stop_failing();
+				CHECK(result == PFM_ERR_NOMEM || result == lists[i / 2].counters);
+			}
+			_exit(0);
+		}
+		if (status_of(child))
+			FAIL("%s of %.40s", i % 2 ? "the check" : "the list", lists[i / 2].list);
+	}
+}
+
 static void a_failure_between_two_results_leaks_neither(void)
 {
 	start_on("intel-skl");
@@ -226,5 +287,5 @@ static void each_allocation_fails_on_a_snapshot(void)
 CASES(CASE(a_thousand_cycles_on_this_machine), CASE(a_thousand_cycles_on_a_snapshot),
       CASE(alternating_settings_do_not_grow_the_heap), CASE(encoding_allocates_only_what_it_returns),
       CASE(with_no_memory_at_all), CASE(a_large_snapshot_in_a_small_address_space),
-      CASE(a_failure_between_two_results_leaks_neither),
+      CASE(long_lists_in_a_small_address_space), CASE(a_failure_between_two_results_leaks_neither),
       CASE(each_allocation_fails_on_this_machine), CASE(each_allocation_fails_on_a_snapshot))

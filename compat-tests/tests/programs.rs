@@ -1,6 +1,6 @@
 //! The C test programs of `c/`. Each one's opening comment says what it covers.
 
-use compat_tests::{Program, succeed};
+use compat_tests::{Program, build_dir, compiler, scratch, succeed};
 
 macro_rules! programs {
     ($($name:ident),*) => {$(
@@ -26,6 +26,15 @@ programs!(
     threads,
     unload
 );
+
+#[test]
+fn guest() {
+    let plugin = scratch("plugin").join("plugin.so");
+    let mut cc = compiler();
+    cc.args(["-O1", "-D_GNU_SOURCE", "-I../../include", "-shared", "-fPIC", "plugin.c", "-o"]).arg(&plugin);
+    succeed(cc.arg(build_dir().join("lib/libpfm.a")));
+    succeed(Program::build("guest").command(&[]).env("PFM_TEST_PLUGIN", plugin));
+}
 
 #[test]
 fn programs_built_on_the_headers_of_release_0_1_0() {

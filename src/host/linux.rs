@@ -4,7 +4,6 @@
 //! does.
 
 use std::io;
-use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
 
 use rustix::buffer::spare_capacity;
@@ -52,8 +51,8 @@ pub(super) fn read(path: &str, limit: usize) -> Result<Option<String>> {
 
 pub(super) fn list(folder: &str, wanted: Entries) -> io::Result<Vec<String>> {
     let folder = open(folder, OFlags::DIRECTORY)?;
-    let mut buffer = [MaybeUninit::uninit(); 2048];
-    let (mut entries, mut names) = (RawDir::new(folder.as_fd(), &mut buffer), Vec::new());
+    let mut buffer = Vec::with_capacity(2048);
+    let (mut entries, mut names) = (RawDir::new(folder.as_fd(), buffer.spare_capacity_mut()), Vec::new());
     while let Some(entry) = entries.next().transpose()? {
         if wanted == Entries::All || entry.file_type() != FileType::RegularFile {
             names.extend(entry.file_name().to_str().ok().filter(|name| !matches!(*name, "." | "..")).map(String::from));

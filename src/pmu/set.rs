@@ -18,7 +18,7 @@ use crate::catalog::Catalogs;
 use crate::error::{Cause, Result};
 use crate::kernel::{Device, Kernel};
 use crate::machine::Machine;
-use crate::memory::Memory;
+use crate::memory::{Memory, require_room};
 use crate::options::Options;
 
 /// The positions of the devices that have an event in sysfs, by the hash of its name.
@@ -127,8 +127,8 @@ impl PmuSet {
     }
 
     /// The rules of every driver that the tables know, whether the host has it or not.
-    pub fn drivers(&self) -> &[Driver] {
-        self.drivers.get_or_init(|| Box::new(self.catalogs.drivers()))
+    pub fn drivers(&self) -> Result<&[Driver]> {
+        Ok(self.drivers.get_or_try_init(|| require_room(0).map(|()| Box::new(self.catalogs.drivers())))?)
     }
 
     pub fn warnings(&self) -> &[String] {
@@ -251,7 +251,8 @@ impl PmuSet {
         devices.dedup_by(|next, first| {
             next.stem() == first.stem() && family(*first).is_some_and(|it| family(*next) == Some(it))
         });
-        devices.sort_by_key(|device| owners.rank_of(*device).unwrap_or(usize::MAX));
+        // A stable sort would take 4 kB of the caller's stack.
+        devices.sort_unstable_by_key(|device| (owners.rank_of(*device).unwrap_or(usize::MAX), device.position()));
         for device in devices {
             for event in device.events()? {
                 index.entry(NameHash::of(event.name().as_bytes())).or_default().push(device.position());

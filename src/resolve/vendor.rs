@@ -49,7 +49,7 @@ fn offer_each_start<'t, 'a>(
         return Ok(());
     }
     // Within a PMU the longest name comes first: `A.B` may be an event of its own beside the umask `B` of `A`.
-    found.sort_by_key(|&(rank, length, _)| (rank, Reverse(length)));
+    found.sort_unstable_by_key(|&(rank, length, _)| (rank, Reverse(length)));
     let is_libpfm4s = libpfm4::find(request)?.is_some();
     found.retain(|&(_, length, event)| {
         let is_exact = spells_exactly(event, &dotted_name[length..]);
