@@ -5,8 +5,9 @@ BENCHMARKS := $(addprefix $(BUILD)/bench/,compare scaling $(if $(filter x86_64,$
 
 .PHONY: bench
 
-bench: lib $(BENCHMARKS)
+bench: all $(BENCHMARKS)
 	bench/run $(BUILD)/bench $(PEER) $(SHARED)
+	bench/metrics $(COMMAND)
 
 $(BUILD)/bench/%: bench/%.c bench/timing.h
 	@mkdir -p $(@D)

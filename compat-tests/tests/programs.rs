@@ -20,6 +20,7 @@ programs!(
     extensions,
     layout,
     memory,
+    metrics,
     no_memory_after_dlopen,
     system,
     threads,

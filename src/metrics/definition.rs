@@ -1,9 +1,10 @@
 //! A metric as its source defines it, before its events are looked up.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::error::Cause;
-use super::parse::{Formula, Term, parse};
+use super::error::{Cause, MetricError};
+use super::parse::{Dialect, Formula, parse};
 
 /// Where a definition comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,13 +46,18 @@ pub struct Definition {
     pub(super) pmu: Option<String>,
     pub(super) text: String,
     pub(super) formula: Result<Formula, Cause>,
-    pub(super) aliases: Vec<Alias>,
+    aliases: Vec<Alias>,
+    /// The places in `aliases` of each name, in lower case.
+    alias_places: BTreeMap<String, Vec<usize>>,
+    pub(super) origin: Option<String>,
     /// Turns the formula's value into `unit`. Metrics that refer to this one get it unscaled, as in perf.
     pub(super) scale: f64,
     /// Whether its events of energy are in joules. All other counts are raw, whatever scale sysfs has for them.
     pub(super) takes_joules: bool,
     /// The set of definitions that its references are looked up in.
     pub(super) scope: usize,
+    /// Its place in that set.
+    pub(super) place: usize,
 }
 
 /// Definitions that may refer to each other.
@@ -69,6 +75,11 @@ pub(super) struct Alias {
 
 impl Definition {
     pub(super) fn new(source: Source, name: &str, formula: &str) -> Self {
+        let dialect = match source {
+            Source::Likwid => Dialect::Likwid,
+            Source::Papi => Dialect::Papi,
+            _ => Dialect::Perf,
+        };
         Self {
             name: name.to_owned(),
             source,
@@ -78,11 +89,14 @@ impl Definition {
             parent: None,
             pmu: None,
             text: formula.to_owned(),
-            formula: parse(formula),
+            formula: parse(formula, dialect),
             aliases: Vec::new(),
+            alias_places: BTreeMap::new(),
+            origin: None,
             scale: 1.0,
             takes_joules: matches!(source, Source::Intel | Source::Likwid),
             scope: 0,
+            place: 0,
         }
     }
 
@@ -94,6 +108,11 @@ impl Definition {
     /// The format that it was read from.
     pub fn source(&self) -> Source {
         self.source
+    }
+
+    /// The file and the row that it was read from, such as `MEM.txt: line 12`, unless it is built in.
+    pub fn origin(&self) -> Option<&str> {
+        self.origin.as_deref()
     }
 
     /// What it measures, in its source's words. May be empty.
@@ -131,23 +150,45 @@ impl Definition {
         self.aliases.iter().map(|alias| (alias.name.as_str(), alias.text.as_str()))
     }
 
+    /// The alias of exactly that name, or else in any letter case.
     pub(super) fn alias(&self, name: &str) -> Option<&Alias> {
-        let mut aliases = self.aliases.iter();
-        aliases.clone().find(|alias| alias.name == name).or_else(|| aliases.find(|a| a.name.eq_ignore_ascii_case(name)))
+        let mut namesakes = self.alias_places.get(&name.to_ascii_lowercase())?.iter().map(|&at| &self.aliases[at]);
+        namesakes.clone().find(|alias| alias.name == name).or_else(|| namesakes.next())
+    }
+
+    /// Adds an alias. It is a mistake to give one name two meanings.
+    pub(super) fn add_alias(&mut self, alias: Alias) {
+        let places = self.alias_places.entry(alias.name.to_ascii_lowercase()).or_default();
+        match places.iter().map(|&at| &self.aliases[at]).find(|known| known.name == alias.name) {
+            Some(known) if known.text.eq_ignore_ascii_case(&alias.text) => {}
+            Some(Alias { name, text, .. }) => {
+                self.formula = Err(Cause::Syntax(format!("`{name}` stands for both {text} and {}", alias.text)));
+            }
+            None => {
+                places.push(self.aliases.len());
+                self.aliases.push(alias);
+            }
+        }
+    }
+
+    /// Adds the aliases that `alias_for` gives for the names in its formula.
+    pub(super) fn bind_names(&mut self, alias_for: impl Fn(&str) -> Option<Alias>) {
+        let mut seen = BTreeSet::new();
+        let names = self.formula.iter().flat_map(Formula::names).filter(|name| seen.insert(*name));
+        let aliases: Vec<_> = names.filter_map(alias_for).collect();
+        aliases.into_iter().for_each(|alias| self.add_alias(alias));
     }
 
     /// For formats whose formulas name nothing but aliases: any other name is a mistake, and not an event.
     pub(super) fn require_aliases(&mut self) {
-        let mut stranger = None;
-        if let Ok(formula) = &self.formula {
-            formula.visit(&mut |term| match term {
-                Term::Name(name) | Term::Box(name, _) if self.alias(name).is_none() => stranger = Some(name.clone()),
-                _ => {}
-            });
-        }
+        let stranger = self.formula.iter().flat_map(Formula::names).find(|name| self.alias(name).is_none());
         if let Some(name) = stranger {
             self.formula = Err(Cause::Syntax(format!("`{name}` is not one of the events that it lists")));
         }
+    }
+
+    pub(super) fn error(&self, cause: Cause) -> MetricError {
+        MetricError::new(&self.name, cause).at(self.origin())
     }
 
     /// Whether both are for the same kind of core, or one of them is for any.

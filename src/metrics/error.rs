@@ -4,15 +4,25 @@ use crate::error::Fault;
 
 /// A metric or a file that cannot be used, with the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{subject}: {cause}")]
+#[error("{}{subject}: {cause}", origin.as_ref().map_or_else(String::new, |origin| format!("{origin}: ")))]
 pub struct MetricError {
     subject: String,
     cause: Cause,
+    origin: Option<Box<str>>,
 }
 
 impl MetricError {
     pub(super) fn new(subject: &str, cause: Cause) -> Self {
-        Self { subject: subject.to_owned(), cause }
+        Self { subject: subject.to_owned(), cause, origin: None }
+    }
+
+    pub(super) fn at(self, origin: Option<&str>) -> Self {
+        Self { origin: origin.map(Box::from), ..self }
+    }
+
+    /// The file and the row of the metric, as [`Definition::origin`](super::Definition::origin) gives them.
+    pub fn origin(&self) -> Option<&str> {
+        self.origin.as_deref()
     }
 
     /// The name of the metric, or the path of the file.
@@ -58,7 +68,7 @@ pub enum Cause {
     #[error("{0}")]
     Host(String),
     /// Another metric that it uses is at fault.
-    #[error("uses {0}")]
+    #[error("uses {}: {}", .0.subject, .0.cause)]
     Uses(Box<MetricError>),
 }
 

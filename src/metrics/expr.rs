@@ -1,4 +1,4 @@
-//! The expression tree that every source's formulas become, and its arithmetic.
+//! The flat form that every source's formulas take, and its arithmetic.
 
 /// An operator with two operands. Comparisons and logic give 1 or 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +14,11 @@ pub(super) enum Op {
     Subtract,
     Multiply,
     Divide,
+    /// Of whole numbers, as in perf.
     Remainder,
+    /// With the fraction kept.
+    Modulo,
+    Power,
     Min,
     Max,
 }
@@ -35,8 +39,10 @@ impl Op {
             Op::Subtract => left - right,
             Op::Multiply => left * right,
             Op::Divide => left / right,
-            // On whole numbers, as in perf. The floats' own `%`, `min` and `max` may call libm, which we do not link.
+            // The floats' own `%`, `powf`, `min` and `max` may call the system's libm, which we do not link.
             Op::Remainder => (left as i64).checked_rem(right as i64)? as f64,
+            Op::Modulo => libm::fmod(left, right),
+            Op::Power => libm::pow(left, right),
             Op::Min if left < right => left,
             Op::Max if left > right => left,
             Op::Min | Op::Max => right,
@@ -45,67 +51,85 @@ impl Op {
     }
 }
 
-/// A formula whose leaves are `Leaf`: names as they were written, or places in a list of values.
+/// One step of a formula. Its operands are the places of earlier nodes.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Expr<Leaf> {
+pub(super) enum Node<Leaf> {
     Number(f64),
     NoValue,
     Leaf(Leaf),
-    /// Operators applied from left to right. A sum over 120 boxes is one level deep, not 120.
-    Chain(Box<Expr<Leaf>>, Vec<(Op, Expr<Leaf>)>),
-    /// The condition, the value if it is not zero, and the value otherwise.
-    If(Box<[Expr<Leaf>; 3]>),
+    Apply(Op, usize, usize),
+    If { condition: usize, then: usize, otherwise: usize },
+}
+
+/// A formula whose leaves are `Leaf`: names as they were written, or places in a list of counts.
+///
+/// Its value is that of its last node. It is a list and not a tree, so that no walk over it, and not its drop, needs
+/// more of the caller's stack for a deeper formula.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Expr<Leaf>(Vec<Node<Leaf>>);
+
+impl<Leaf> Default for Expr<Leaf> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
 }
 
 impl<Leaf> Expr<Leaf> {
-    /// `self op right`, worked out at once if both are numbers.
-    pub(super) fn then(self, op: Op, right: Self) -> Self {
-        match (self, right) {
-            (Expr::Number(left), Expr::Number(right)) => op.apply(left, right).map_or(Expr::NoValue, Expr::Number),
-            (Expr::Chain(first, mut rest), right) => {
-                rest.push((op, right));
-                Expr::Chain(first, rest)
-            }
-            (left, right) => Expr::Chain(Box::new(left), vec![(op, right)]),
+    pub(super) fn number(number: f64) -> Self {
+        Self(vec![Node::Number(number)])
+    }
+
+    pub(super) fn leaf(leaf: Leaf) -> Self {
+        Self(vec![Node::Leaf(leaf)])
+    }
+
+    pub(super) fn nodes(&self) -> &[Node<Leaf>] {
+        &self.0
+    }
+
+    /// Adds a node, and gives its place. An operator on two numbers is worked out at once.
+    pub(super) fn push(&mut self, mut node: Node<Leaf>) -> usize {
+        if let Node::Apply(op, left, right) = node
+            && let (Node::Number(left), Node::Number(right)) = (&self.0[left], &self.0[right])
+        {
+            node = op.apply(*left, *right).map_or(Node::NoValue, Node::Number);
         }
+        self.0.push(node);
+        self.0.len() - 1
     }
 
-    /// The sum of `terms`, which is 0 if there are none.
-    pub(super) fn sum(terms: impl IntoIterator<Item = Self>) -> Self {
-        terms.into_iter().reduce(|sum, term| sum.then(Op::Add, term)).unwrap_or(Expr::Number(0.0))
+    /// `self op operand`, where the operand is a number or a leaf.
+    pub(super) fn then(mut self, op: Op, operand: Node<Leaf>) -> Self {
+        let right = self.push(operand);
+        self.push(Node::Apply(op, right - 1, right));
+        self
     }
 
-    /// `self` times `factor`.
-    pub(super) fn scaled(self, factor: f64) -> Self {
-        if factor == 1.0 { self } else { self.then(Op::Multiply, Expr::Number(factor)) }
+    /// The sum of `leaves`, which is 0 if there are none.
+    pub(super) fn sum(mut leaves: impl Iterator<Item = Leaf>) -> Self {
+        let first = leaves.next().map_or_else(|| Self::number(0.0), Self::leaf);
+        leaves.fold(first, |sum, leaf| sum.then(Op::Add, Node::Leaf(leaf)))
     }
 
-    /// Calls `see` with each leaf, from left to right.
-    pub(super) fn visit<'a>(&'a self, see: &mut impl FnMut(&'a Leaf)) {
-        match self {
-            Expr::Number(_) | Expr::NoValue => {}
-            Expr::Leaf(leaf) => see(leaf),
-            Expr::Chain(first, rest) => {
-                first.visit(see);
-                rest.iter().for_each(|(_, operand)| operand.visit(see));
-            }
-            Expr::If(parts) => parts.iter().for_each(|part| part.visit(see)),
-        }
+    /// The leaves, from left to right.
+    pub(super) fn leaves(&self) -> impl Iterator<Item = &Leaf> {
+        self.0.iter().filter_map(|node| if let Node::Leaf(leaf) = node { Some(leaf) } else { None })
     }
 
     /// The value, or none if a step that it needs has none. A branch that is not taken is not needed.
-    pub(super) fn evaluate(&self, leaf: &impl Fn(&Leaf) -> Option<f64>) -> Option<f64> {
-        match self {
-            Expr::Number(number) => Some(*number),
-            Expr::NoValue => None,
-            Expr::Leaf(name) => leaf(name).filter(|value| value.is_finite()),
-            Expr::Chain(first, rest) => {
-                rest.iter().try_fold(first.evaluate(leaf)?, |left, (op, right)| op.apply(left, right.evaluate(leaf)?))
-            }
-            Expr::If(parts) => {
-                let [condition, then, otherwise] = &**parts;
-                if condition.evaluate(leaf)? != 0.0 { then.evaluate(leaf) } else { otherwise.evaluate(leaf) }
-            }
+    pub(super) fn evaluate(&self, value_of: impl Fn(&Leaf) -> Option<f64>) -> Option<f64> {
+        let mut values: Vec<Option<f64>> = Vec::with_capacity(self.0.len());
+        for node in &self.0 {
+            values.push(match *node {
+                Node::Number(number) => Some(number),
+                Node::NoValue => None,
+                Node::Leaf(ref leaf) => value_of(leaf).filter(|value| value.is_finite()),
+                Node::Apply(op, left, right) => values[left].zip(values[right]).and_then(|(a, b)| op.apply(a, b)),
+                Node::If { condition, then, otherwise } => {
+                    values[condition].and_then(|truth| values[if truth != 0.0 { then } else { otherwise }])
+                }
+            });
         }
+        values.pop().flatten()
     }
 }

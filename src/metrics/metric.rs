@@ -6,8 +6,6 @@ use super::expr::Expr;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Slot {
     Count(usize),
-    /// The value of an earlier step.
-    Step(usize),
     Seconds,
     /// A constant that the host does not tell.
     Unknown,
@@ -36,8 +34,8 @@ impl MetricEvent {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Metric {
     pub(super) events: Vec<MetricEvent>,
-    /// One for each metric that it uses, so that a metric used twice is worked out once. The last is its own.
-    pub(super) steps: Vec<Expr<Slot>>,
+    /// It holds each metric that it uses once, however often it is used.
+    pub(super) formula: Expr<Slot>,
     pub(super) uses: Vec<(String, String)>,
     pub(super) unknown_constants: Vec<String>,
 }
@@ -67,15 +65,10 @@ impl Metric {
         if counts.len() != self.events.len() {
             return None;
         }
-        let mut values = Vec::with_capacity(self.steps.len());
-        for step in &self.steps {
-            values.push(step.evaluate(&|slot| match *slot {
-                Slot::Count(at) => Some(counts[at]),
-                Slot::Step(at) => values[at],
-                Slot::Seconds => Some(seconds),
-                Slot::Unknown => None,
-            }));
-        }
-        values.pop().flatten()
+        self.formula.evaluate(|slot| match *slot {
+            Slot::Count(at) => Some(counts[at]),
+            Slot::Seconds => Some(seconds),
+            Slot::Unknown => None,
+        })
     }
 }

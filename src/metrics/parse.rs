@@ -1,10 +1,23 @@
 //! Reads an infix formula. One grammar covers the kernel's, Intel's, LIKWID's, PAPI's and our own.
 
 use super::error::Cause;
-use super::expr::{Expr, Op};
+use super::expr::{Expr, Node, Op};
 
-/// How deep brackets, calls and conditions may nest, so that no file can exhaust the caller's stack.
-pub(super) const MAX_NESTING: usize = 100;
+/// How deep brackets and calls may nest.
+const MAX_NESTING: usize = 100;
+/// A sign binds more tightly than `*`, and less than a power.
+const SIGN_STRENGTH: u8 = 6;
+
+/// The tools disagree on `^` and `%`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Dialect {
+    /// `^` is exclusive or, and `%` works on whole numbers.
+    Perf,
+    /// `^` is a power, and `%` keeps the fraction.
+    Likwid,
+    /// There is no `^`.
+    Papi,
+}
 
 /// A leaf as it was written.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,132 +37,206 @@ pub(super) enum Term {
 
 pub(super) type Formula = Expr<Term>;
 
-pub(super) fn parse(text: &str) -> Result<Formula, Cause> {
-    let mut parser = Parser { text, rest: text, depth: 0 };
-    let formula = parser.conditional()?;
-    if parser.peek().is_some() { Err(parser.expected("an operator")) } else { Ok(formula) }
+impl Formula {
+    /// The aliases, metrics and events whose values it takes.
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.leaves().filter_map(|term| match term {
+            Term::Name(name) | Term::Box(name, _) => Some(name.as_str()),
+            _ => None,
+        })
+    }
 }
 
+pub(super) fn parse(text: &str, dialect: Dialect) -> Result<Formula, Cause> {
+    let formula = Formula::default();
+    let mut parser = Parser { text, rest: text, dialect, formula, value: 0, pending: Vec::new(), depth: 0 };
+    loop {
+        parser.operand()?;
+        if !parser.continuation()? {
+            return Ok(parser.formula);
+        }
+    }
+}
+
+/// Something that waits for the value to its right. It holds the places of the values to its left.
+#[derive(Clone, Copy)]
+enum Pending {
+    Operator {
+        op: Op,
+        strength: u8,
+        left: usize,
+    },
+    Bracket,
+    /// `earlier` joins the arguments so far.
+    Call {
+        op: Op,
+        earlier: Option<usize>,
+    },
+    If {
+        then: usize,
+    },
+    Else {
+        then: usize,
+        condition: usize,
+    },
+}
+
+/// Keeps what is open in a list, so that a deeper formula takes no more of the caller's stack.
 struct Parser<'a> {
     text: &'a str,
     rest: &'a str,
+    dialect: Dialect,
+    formula: Formula,
+    /// The place of the value that was read last.
+    value: usize,
+    pending: Vec<Pending>,
+    /// The brackets and calls among `pending`.
     depth: usize,
 }
 
 impl Parser<'_> {
-    /// `value if condition else other`, or a plain value.
-    fn conditional(&mut self) -> Result<Formula, Cause> {
-        self.depth += 1;
-        if self.depth > MAX_NESTING {
-            return Err(Cause::TooDeep);
-        }
-        let mut value = self.binary(0)?;
-        if self.keyword("if") {
-            let condition = self.binary(0)?;
-            if !self.keyword("else") {
-                return Err(self.expected("`else`"));
+    /// Reads signs and opening brackets, and then one number or name.
+    fn operand(&mut self) -> Result<(), Cause> {
+        loop {
+            if self.eat('-') {
+                let left = self.formula.push(Node::Number(-1.0));
+                self.pending.push(Pending::Operator { op: Op::Multiply, strength: SIGN_STRENGTH, left });
+            } else if self.eat('(') {
+                self.open(Pending::Bracket)?;
+            } else if !self.eat('+')
+                && let Some(node) = self.leaf_or_call()?
+            {
+                self.value = self.formula.push(node);
+                return Ok(());
             }
-            value = Expr::If(Box::new([condition, value, self.conditional()?]));
         }
-        self.depth -= 1;
-        Ok(value)
     }
 
-    /// Operands joined by operators that bind at least as tightly as `weakest`.
-    fn binary(&mut self, weakest: u8) -> Result<Formula, Cause> {
-        let mut left = self.signed()?;
+    /// A number or a leaf, or none if a call was opened.
+    fn leaf_or_call(&mut self) -> Result<Option<Node<Term>>, Cause> {
+        if self.eat('#') {
+            let name = self.name()?;
+            let is_nothing = name.eq_ignore_ascii_case("NA");
+            return Ok(Some(if is_nothing { Node::NoValue } else { Node::Leaf(Term::Constant(name)) }));
+        }
+        // A name may start with digits, as in `4K_ALIAS`.
+        if let Some((number, rest)) = leading_number(self.rest).filter(|(_, rest)| !rest.starts_with(is_name_part)) {
+            self.rest = rest;
+            return Ok(Some(Node::Number(number)));
+        }
+        let name = self.name()?;
+        if self.eat('[') {
+            let index = self.name()?.parse().map_err(|_| self.expected("the number of a box"))?;
+            return self.expect(']').map(|()| Some(Node::Leaf(Term::Box(name, index))));
+        }
+        if !self.eat('(') {
+            return Ok(Some(Node::Leaf(Term::Name(name))));
+        }
+        let mut call = |op| self.open(Pending::Call { op, earlier: None }).map(|()| None);
+        let term = match name.to_ascii_lowercase().as_str() {
+            "has_event" => Term::HasEvent,
+            "source_count" => Term::SourceCount,
+            "strcmp_cpuid_str" => Term::IsProcessor,
+            "d_ratio" => return call(Op::Divide),
+            "min" => return call(Op::Min),
+            "max" => return call(Op::Max),
+            "sum" => return call(Op::Add),
+            _ => return Err(Cause::Syntax(format!("there is no function `{name}`"))),
+        };
+        let argument = self.name()?;
+        self.expect(')').map(|()| Some(Node::Leaf(term(argument))))
+    }
+
+    fn open(&mut self, bracket: Pending) -> Result<(), Cause> {
+        self.depth += 1;
+        self.pending.push(bracket);
+        if self.depth > MAX_NESTING { Err(Cause::TooDeep) } else { Ok(()) }
+    }
+
+    /// Reads closing brackets, and then what asks for another operand. It is false at the end of the formula.
+    fn continuation(&mut self) -> Result<bool, Cause> {
         loop {
-            let before = self.rest;
-            match self.operator() {
-                Some((op, strength)) if strength >= weakest => left = left.then(op, self.binary(strength + 1)?),
-                _ => {
-                    self.rest = before;
-                    return Ok(left);
+            if let Some((op, strength)) = self.operator() {
+                // Powers alone group from the right.
+                self.apply_operators(strength + u8::from(op == Op::Power));
+                self.pending.push(Pending::Operator { op, strength, left: self.value });
+                return Ok(true);
+            }
+            self.apply_operators(0);
+            if !matches!(self.pending.last(), Some(Pending::If { .. })) && self.keyword("if") {
+                self.pending.push(Pending::If { then: self.value });
+                return Ok(true);
+            }
+            while let Some(&Pending::Else { then, condition }) = self.pending.last() {
+                self.pending.pop();
+                self.value = self.formula.push(Node::If { condition, then, otherwise: self.value });
+            }
+            match self.pending.pop() {
+                None if self.peek().is_some() => return Err(self.expected("an operator")),
+                None => return Ok(false),
+                Some(Pending::If { then }) => {
+                    self.pending.push(Pending::Else { then, condition: self.value });
+                    return if self.keyword("else") { Ok(true) } else { Err(self.expected("`else`")) };
+                }
+                Some(Pending::Call { op, earlier }) if self.has_next_argument(op, earlier)? => return Ok(true),
+                Some(_) => {
+                    self.expect(')')?;
+                    self.depth -= 1;
                 }
             }
         }
     }
 
+    /// Applies the waiting operators that bind at least as tightly as `weakest`.
+    fn apply_operators(&mut self, weakest: u8) {
+        while let Some(&Pending::Operator { op, strength, left }) = self.pending.last()
+            && strength >= weakest
+        {
+            self.pending.pop();
+            self.value = self.formula.push(Node::Apply(op, left, self.value));
+        }
+    }
+
+    /// Joins an argument to the earlier ones, and keeps the call open if a comma follows.
+    fn has_next_argument(&mut self, op: Op, earlier: Option<usize>) -> Result<bool, Cause> {
+        if let Some(earlier) = earlier {
+            self.value = self.formula.push(Node::Apply(op, earlier, self.value));
+        }
+        let has_next = match (op, earlier) {
+            (Op::Divide, None) => self.expect(',').map(|()| true)?,
+            (Op::Divide, Some(_)) => false,
+            _ => self.eat(','),
+        };
+        self.pending.extend(has_next.then_some(Pending::Call { op, earlier: Some(self.value) }));
+        Ok(has_next)
+    }
+
     fn operator(&mut self) -> Option<(Op, u8)> {
         let symbol = self.peek()?;
+        let (op, strength) = match (symbol, self.dialect) {
+            ('|', _) => (Op::Or, 0),
+            ('^', Dialect::Perf) => (Op::Xor, 1),
+            ('&', _) => (Op::And, 2),
+            ('<', _) => (Op::Less, 3),
+            ('>', _) => (Op::Greater, 3),
+            ('+', _) => (Op::Add, 4),
+            ('-', _) => (Op::Subtract, 4),
+            ('*', _) => (Op::Multiply, 5),
+            ('/', _) => (Op::Divide, 5),
+            ('%', Dialect::Likwid) => (Op::Modulo, 5),
+            ('%', _) => (Op::Remainder, 5),
+            ('^', Dialect::Likwid) => (Op::Power, SIGN_STRENGTH + 1),
+            _ => return None,
+        };
         self.eat(symbol);
         // Intel writes `> =`, and doubles `&` and `|` in places.
-        if matches!(symbol, '|' | '&') {
-            self.eat(symbol);
-        }
-        Some(match symbol {
-            '|' => (Op::Or, 0),
-            '^' => (Op::Xor, 1),
-            '&' => (Op::And, 2),
-            '<' => (if self.eat('=') { Op::LessOrEqual } else { Op::Less }, 3),
-            '>' => (if self.eat('=') { Op::GreaterOrEqual } else { Op::Greater }, 3),
-            '+' => (Op::Add, 4),
-            '-' => (Op::Subtract, 4),
-            '*' => (Op::Multiply, 5),
-            '/' => (Op::Divide, 5),
-            '%' => (Op::Remainder, 5),
-            _ => return None,
-        })
-    }
-
-    fn signed(&mut self) -> Result<Formula, Cause> {
-        let mut sign = 1.0;
-        loop {
-            if self.eat('-') {
-                sign = -sign;
-            } else if !self.eat('+') {
-                return Ok(self.operand()?.scaled(sign));
-            }
-        }
-    }
-
-    fn operand(&mut self) -> Result<Formula, Cause> {
-        if self.eat('(') {
-            let inner = self.conditional()?;
-            return self.expect(')').map(|()| inner);
-        }
-        if self.eat('#') {
-            let name = self.name()?;
-            return Ok(if name == "NA" { Expr::NoValue } else { Expr::Leaf(Term::Constant(name)) });
-        }
-        // A name may start with digits, as in `4K_ALIAS`.
-        if let Some((number, rest)) = leading_number(self.rest).filter(|(_, rest)| !rest.starts_with(is_name_part)) {
-            self.rest = rest;
-            return Ok(Expr::Number(number));
-        }
-        let name = self.name()?;
-        if self.eat('(') {
-            let result = self.call(&name)?;
-            return self.expect(')').map(|()| result);
-        }
-        if self.eat('[') {
-            let index = self.name()?.parse().map_err(|_| self.expected("the number of a box"))?;
-            return self.expect(']').map(|()| Expr::Leaf(Term::Box(name, index)));
-        }
-        Ok(Expr::Leaf(Term::Name(name)))
-    }
-
-    /// The arguments of `function`, up to the closing bracket.
-    fn call(&mut self, function: &str) -> Result<Formula, Cause> {
-        let op = match function.to_ascii_lowercase().as_str() {
-            "has_event" => return Ok(Expr::Leaf(Term::HasEvent(self.name()?))),
-            "source_count" => return Ok(Expr::Leaf(Term::SourceCount(self.name()?))),
-            "strcmp_cpuid_str" => return Ok(Expr::Leaf(Term::IsProcessor(self.name()?))),
-            "d_ratio" => Op::Divide,
-            "min" => Op::Min,
-            "max" => Op::Max,
-            "sum" => Op::Add,
-            _ => return Err(Cause::Syntax(format!("there is no function `{function}`"))),
+        let op = match op {
+            Op::Or | Op::And if self.eat(symbol) => op,
+            Op::Less if self.eat('=') => Op::LessOrEqual,
+            Op::Greater if self.eat('=') => Op::GreaterOrEqual,
+            _ => op,
         };
-        let mut result = self.conditional()?;
-        if op == Op::Divide {
-            self.expect(',')?;
-            return Ok(result.then(op, self.conditional()?));
-        }
-        while self.eat(',') {
-            result = result.then(op, self.conditional()?);
-        }
-        Ok(result)
+        Some((op, strength))
     }
 
     /// A name. `\` takes the next character as it is, and so does everything between two `@`.

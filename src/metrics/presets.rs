@@ -9,7 +9,7 @@ use super::constants;
 use super::counters::has_event;
 use super::definition::{Definition, Source};
 use super::error::Cause;
-use super::parse::Term;
+use super::parse::{Formula, Term};
 use super::target::Target;
 
 const TABLE: &str = include_str!("../../tables/presets.txt");
@@ -30,12 +30,12 @@ pub(super) fn definitions(target: &Target) -> Result<Vec<Definition>, Cause> {
         let mut rows = rows_for(target, core.pmu)?;
         drop_incomplete(&mut rows);
         for quantity in &quantities {
-            definitions.extend(rows.remove(quantity.name).map(|definition| Definition {
-                description: quantity.description.to_owned(),
-                unit: quantity.unit.to_owned(),
-                groups: vec![quantity.group.to_owned()],
-                ..definition
-            }));
+            if let Some(mut definition) = rows.remove(quantity.name) {
+                definition.description = quantity.description.to_owned();
+                definition.unit = quantity.unit.to_owned();
+                definition.groups = vec![quantity.group.to_owned()];
+                definitions.push(definition);
+            }
         }
         definitions.extend(rows.into_values());
     }
@@ -71,8 +71,8 @@ fn rows_for(target: &Target, pmu: &str) -> Result<BTreeMap<&'static str, Definit
     for (keyword, _, row) in rows().filter(|(keyword, patterns, _)| *keyword != "group" && applies(patterns)) {
         match row.split_once(" = ") {
             Some((name, formula)) => {
-                let definition =
-                    Definition { pmu: Some(pmu.to_owned()), ..Definition::new(Source::BuiltIn, name, formula) };
+                let mut definition = Definition::new(Source::BuiltIn, name, formula);
+                definition.pmu = Some(pmu.to_owned());
                 if keyword == "on" || is_possible(target, &definition)? {
                     definitions.insert(name, definition);
                 }
@@ -93,7 +93,7 @@ fn is_possible(target: &Target, definition: &Definition) -> Result<bool, Cause> 
         Term::Name(name) if !is_quantity(name) && !has(name) => None,
         _ => Some(1.0),
     };
-    let has_value = definition.formula.as_ref().is_ok_and(|formula| formula.evaluate(&sample).is_some());
+    let has_value = definition.formula.as_ref().is_ok_and(|formula| formula.evaluate(sample).is_some());
     failure.into_inner().map_or(Ok(has_value), Err)
 }
 
@@ -106,14 +106,7 @@ fn drop_incomplete(rows: &mut BTreeMap<&'static str, Definition>) {
     loop {
         let defined: Vec<_> = rows.keys().copied().collect();
         rows.retain(|_, definition| {
-            let mut is_complete = true;
-            if let Ok(formula) = &definition.formula {
-                formula.visit(&mut |term| {
-                    is_complete &=
-                        !matches!(term, Term::Name(name) if is_quantity(name) && !defined.contains(&name.as_str()));
-                });
-            }
-            is_complete
+            definition.formula.iter().flat_map(Formula::names).all(|name| !is_quantity(name) || defined.contains(&name))
         });
         if rows.len() == defined.len() {
             return;

@@ -16,6 +16,9 @@ use crate::pfm::Pfm;
 /// The built-in definitions come first.
 const BUILT_IN: usize = 0;
 
+/// A definition's scope, and its place there.
+type Place = (usize, usize);
+
 /// The metrics that are defined for one host.
 #[derive(Debug)]
 pub struct Metrics<'a> {
@@ -23,8 +26,12 @@ pub struct Metrics<'a> {
     /// Given by the caller, under names in lower case.
     pub(super) constants: BTreeMap<String, f64>,
     scopes: Vec<Scope>,
-    /// The scope and the place of each definition that is shown.
-    shown: Vec<(usize, usize)>,
+    /// The definitions that no other replaces, in order.
+    shown: Vec<Place>,
+    /// Every definition, shown or not, under its name in lower case. Each list is in order.
+    by_name: BTreeMap<String, Vec<Place>>,
+    /// The shown members of each group, under its name in lower case.
+    by_group: BTreeMap<String, Vec<Place>>,
     problems: Vec<MetricError>,
 }
 
@@ -45,7 +52,7 @@ impl<'a> Metrics<'a> {
     /// The built-in definitions and those of `paths` alone.
     pub(super) fn load(pfm: &'a Pfm, paths: &[PathBuf]) -> Self {
         let built_in = Target::new(&pfm.pmus).map_err(Cause::host).and_then(|it| Ok((presets::definitions(&it)?, it)));
-        let (scopes, problems, target) = match built_in {
+        let (mut scopes, problems, target): (Vec<Scope>, _, _) = match built_in {
             Ok((built_in, target)) => {
                 let (from_files, problems) = read_files(&target, paths);
                 ([built_in].into_iter().chain(from_files).collect(), problems, target)
@@ -55,12 +62,21 @@ impl<'a> Metrics<'a> {
                 (vec![Scope::new()], vec![MetricError::new("this machine", cause)], without_cores)
             }
         };
-        let mut set = Self { target, constants: BTreeMap::new(), scopes, shown: Vec::new(), problems };
-        for (number, scope) in set.scopes.iter_mut().enumerate() {
-            scope.iter_mut().for_each(|definition| definition.scope = number);
+        let shown = shown(&scopes);
+        let (mut by_name, mut by_group) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+        for (scope, definitions) in scopes.iter_mut().enumerate() {
+            for (at, definition) in definitions.iter_mut().enumerate() {
+                (definition.scope, definition.place) = (scope, at);
+                by_name.entry(definition.name.to_lowercase()).or_default().push((scope, at));
+            }
         }
-        set.shown = shown(&set.scopes);
-        set
+        for &(scope, at) in &shown {
+            for group in &scopes[scope][at].groups {
+                by_group.entry(group.to_lowercase()).or_default().push((scope, at));
+            }
+        }
+        by_group.values_mut().for_each(Vec::dedup);
+        Self { target, constants: BTreeMap::new(), scopes, shown, by_name, by_group, problems }
     }
 
     /// The files, and the parts of files, that could not be read.
@@ -75,29 +91,47 @@ impl<'a> Metrics<'a> {
 
     /// Every definition, whether or not it resolves.
     pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
-        self.shown.iter().map(|&(scope, at)| &self.scopes[scope][at])
+        self.at(&self.shown)
+    }
+
+    /// The definition of that name, never a group's member: for the biggest kind of core that has it, unless `pmu::`
+    /// says which.
+    pub fn definition(&self, name: &str) -> Result<&Definition, MetricError> {
+        let (pmu, bare) = self.split_prefix(name);
+        self.named(pmu.as_deref(), bare).first().copied().ok_or_else(|| MetricError::new(name, Cause::NotFound))
     }
 
     /// The definitions of that name, or else those whose name or group fits it as a pattern with `*` and `?`.
     ///
     /// Letter case matters only to tell a name from a group, and `pmu::` before it chooses one kind of core.
     pub fn select(&self, pattern: &str) -> Vec<&Definition> {
-        let named = self.named(pattern);
-        let (candidates, pattern) = self.for_prefix(pattern);
+        let (pmu, pattern) = self.split_prefix(pattern);
+        let (named, folded) = (self.named(pmu.as_deref(), pattern), pattern.to_lowercase());
+        let members = self.by_group.get(&folded).map_or(&[][..], Vec::as_slice);
         let is_exact = named.first().is_some_and(|definition| definition.name == pattern);
-        let is_group = || self.definitions().any(|definition| definition.groups.iter().any(|group| group == pattern));
+        let is_group = || self.at(members).any(|member| member.groups.iter().any(|group| group == pattern));
         if is_exact || !(named.is_empty() || is_group()) {
             return named;
         }
-        let pattern = pattern.to_lowercase();
-        let fits = |name: &String| name.to_lowercase() == pattern || glob::matches(&pattern, &name.to_lowercase());
+        let fits = |name: &String| name.to_lowercase() == folded || glob::matches(&folded, &name.to_lowercase());
         let is_chosen = |it: &&Definition| it.groups.iter().any(fits) || (named.is_empty() && fits(&it.name));
-        candidates.filter(is_chosen).collect()
+        let candidates = if pattern.contains(['*', '?', '[']) { &self.shown } else { members };
+        self.at(candidates).filter(|it| pmu.is_none() || it.pmu == pmu).filter(is_chosen).collect()
     }
 
-    pub(super) fn named(&self, name: &str) -> Vec<&Definition> {
-        let (candidates, name) = self.for_prefix(name);
-        let mut found: Vec<_> = candidates.filter(|definition| definition.name.eq_ignore_ascii_case(name)).collect();
+    fn at<'s>(&'s self, places: &'s [Place]) -> impl DoubleEndedIterator<Item = &'s Definition> {
+        places.iter().map(|&(scope, at)| &self.scopes[scope][at])
+    }
+
+    /// The places of the definitions of that name, in any letter case.
+    fn namesakes(&self, name: &str) -> &[Place] {
+        self.by_name.get(&name.to_lowercase()).map_or(&[], Vec::as_slice)
+    }
+
+    fn named(&self, pmu: Option<&str>, name: &str) -> Vec<&Definition> {
+        let is_shown = |it: &&Definition| self.shown.binary_search(&(it.scope, it.place)).is_ok();
+        let candidates = self.at(self.namesakes(name)).filter(is_shown);
+        let mut found: Vec<_> = candidates.filter(|definition| pmu.is_none() || definition.pmu() == pmu).collect();
         if found.iter().any(|definition| definition.name == name) {
             found.retain(|definition| definition.name == name);
         }
@@ -106,23 +140,33 @@ impl<'a> Metrics<'a> {
         found
     }
 
-    /// The definitions that the `pmu::` of `text` allows, and the rest of it.
-    fn for_prefix<'t>(&self, text: &'t str) -> (impl Iterator<Item = &Definition>, &'t str) {
+    /// The core PMU that the `pmu::` of `text` names, and the rest of it.
+    fn split_prefix<'t>(&self, text: &'t str) -> (Option<String>, &'t str) {
         let (prefix, rest) = text.trim().split_once("::").map_or((None, text.trim()), |(pmu, rest)| (Some(pmu), rest));
-        let pmu = prefix.map(|prefix| self.target.pmu_of_device(&prefix.to_ascii_lowercase()));
-        (self.definitions().filter(move |definition| pmu.is_none() || definition.pmu == pmu), rest)
+        (prefix.map(|prefix| self.target.pmu_of_device(&prefix.to_ascii_lowercase())), rest)
+    }
+
+    /// The metrics in `scope` that `name` may mean in the formula of `owner`, in any letter case. The best is first.
+    fn meanings<'s>(&'s self, scope: usize, owner: &Definition, name: &str) -> impl Iterator<Item = &'s Definition> {
+        let places = self.namesakes(name);
+        let before = |place: Place| places.partition_point(|other| *other < place);
+        let (start, end) = (before((scope, 0)), before((scope + 1, 0)));
+        // PAPI reads a name as it stood when the row was reached.
+        let is_in_order = owner.source == Source::Papi && scope == owner.scope;
+        let own = if is_in_order { before((scope, owner.place)) } else { end };
+        let earlier_then_later = self.at(&places[start..own]).rev().chain(self.at(&places[own..end]).rev());
+        earlier_then_later.filter(|other| other.shares_core(owner))
     }
 
     /// The metric of exactly that name in the files of `owner`.
     pub(super) fn beside(&self, owner: &Definition, name: &str) -> Option<&Definition> {
-        self.scopes.get(owner.scope)?.iter().rfind(|other| other.name == name && other.shares_core(owner))
+        self.meanings(owner.scope, owner, name).find(|other| other.name == name)
     }
 
     /// The metric of that name in any letter case: in the files of `owner`, or else built in.
     pub(super) fn within_reach(&self, owner: &Definition, name: &str) -> Option<&Definition> {
-        let is_it = |other: &&Definition| other.name.eq_ignore_ascii_case(name) && other.shares_core(owner);
-        let built_in = || self.scopes[BUILT_IN].iter().filter(|other| !is_hidden(other)).find(is_it);
-        self.scopes.get(owner.scope)?.iter().rfind(is_it).or_else(built_in)
+        let built_in = self.meanings(BUILT_IN, owner, name).filter(|other| !is_hidden(other));
+        self.meanings(owner.scope, owner, name).chain(built_in).next()
     }
 }
 
@@ -137,7 +181,7 @@ fn is_hidden(definition: &Definition) -> bool {
 }
 
 /// The definitions that no other replaces: an earlier file's, or a later one in the same files.
-fn shown(scopes: &[Scope]) -> Vec<(usize, usize)> {
+fn shown(scopes: &[Scope]) -> Vec<Place> {
     let mut winners: BTreeMap<&str, Vec<&Definition>> = BTreeMap::new();
     let mut shown = Vec::new();
     for scope in (BUILT_IN + 1..scopes.len()).chain([BUILT_IN]) {

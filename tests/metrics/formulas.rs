@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::loading::{load, sample, scratch};
 use crate::support::hosts::{ZEN4, changed_host, host};
 
-fn file(name: &str, metrics: &[(impl AsRef<str>, impl AsRef<str>)]) -> [std::path::PathBuf; 1] {
+pub fn file(name: &str, metrics: &[(impl AsRef<str>, impl AsRef<str>)]) -> [std::path::PathBuf; 1] {
     let records = metrics.iter().map(|(name, text)| json!({"MetricName": name.as_ref(), "MetricExpr": text.as_ref()}));
     [scratch(name, records.collect::<Value>().to_string())]
 }
@@ -29,6 +29,8 @@ fn operators_bind_as_in_perf() {
         ("1 | 1 ^ 1", Some(1.0)),
         ("1 ^ 1 & 0", Some(1.0)),
         ("a & b", Some(1.0)),
+        ("a / -b * -(-5)", Some(-12.0)),
+        ("max(1 if a else 2, (3 if b < 1 else 4) if a else 5) + sum(a)", Some(16.0)),
         ("a + 1 if b > a else b + 1", Some(6.0)),
         ("1 if b > a else 2 if b else 3", Some(2.0)),
         ("d_ratio(a, b - 1) / duration_time", Some(1.5)),
@@ -68,6 +70,8 @@ fn a_bad_formula_is_named_and_spares_the_others() {
         ("gap", "1 + * 2", "the formula does not parse: expected a name or a number at character 5, found `* 2`"),
         ("pair", "1 2", "the formula does not parse: expected an operator at character 3, found `2`"),
         ("half", "1 if 2", "the formula does not parse: expected `else` at the end"),
+        ("twice", "1 if 2 if 3", "the formula does not parse: expected `else` at character 8, found `if 3`"),
+        ("ratio", "d_ratio(1, 2, 3)", "the formula does not parse: expected `)` at character 13, found `, 3)`"),
         ("terms", "cpu@event", "the formula does not parse: expected a closing `@` at the end"),
         ("call", "sqrt(4)", "the formula does not parse: there is no function `sqrt`"),
         ("deep", &brackets, "the formula nests too deep"),
@@ -149,6 +153,7 @@ fn letter_case_tells_a_group_from_a_metric() {
     assert_eq!(loaded.names("Faults"), ["faults", "minor_share"]);
     assert_eq!((loaded.names("faults"), loaded.names("FAULTS")), (vec!["faults"], vec!["faults"]));
     assert_eq!(loaded.names("PAG?S"), ["pages"]);
+    assert_eq!(loaded.metrics.definition("Faults").unwrap().name(), "faults");
 }
 
 proptest! {

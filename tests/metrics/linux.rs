@@ -2,8 +2,9 @@
 
 use libpfm::metrics::Metrics;
 use libpfm::{Levels, Options};
+use serde_json::json;
 
-use crate::loading::{load, sample};
+use crate::loading::{load, sample, scratch, written};
 use crate::support::hosts::{ZEN4, changed_host, detect_with, host, snapshot};
 
 #[test]
@@ -88,4 +89,69 @@ fn the_event_path_supplies_metrics_for_this_processor_alone() {
     let metrics = Metrics::new(&pfm);
     assert!(["useful", "MIXED.power", "SUM"].iter().all(|name| metrics.get(name).is_ok()));
     assert!(["busy", "SHARES", "FOR_ANOTHER"].iter().all(|name| metrics.select(name).is_empty()));
+}
+
+#[test]
+fn a_scale_is_applied_or_refused() {
+    let pfm = host(ZEN4);
+    let scaled = |scale| {
+        written(&pfm, "scale.json", &json!([{"MetricName": "m", "MetricExpr": 3, "ScaleUnit": scale}]).to_string())
+    };
+    let read = [(json!(100), 300.0), (json!(0.5), 1.5), (json!("-2 ms"), -6.0), (json!("2/s"), 6.0), (json!(""), 3.0)];
+    for (scale, value) in read {
+        assert_eq!(scaled(scale).value("m", &[]), Some(value));
+    }
+    let texts = ["MB", "NA", "1/1024KB", "1 000ms", "10^-6MB", "1e-MB", "2x10ms"].map(|text| json!(text));
+    for scale in texts.into_iter().chain([json!(true), json!([100, "%"])]) {
+        let error = scaled(scale).metrics.get("m").unwrap_err().to_string();
+        assert!(error.contains("scale.json: row 1: m: ") && error.contains("ScaleUnit"), "{error}");
+    }
+}
+
+#[test]
+fn a_box_that_is_not_there_is_no_zero() {
+    let pfm = host(ZEN4);
+    for (formula, value) in [("cs[1]", None), ("umc_cas_cmd.rd[12]", None), ("umc_cas_cmd.rd[11]", Some(5.0))] {
+        let loaded = written(&pfm, "box.json", &json!([{"MetricName": "m", "MetricExpr": formula}]).to_string());
+        match value {
+            None => assert!(loaded.error("m").contains("it has no box 1"), "{formula}"),
+            value => assert_eq!(loaded.value("m", &[(0x10a, 5.0)]), value),
+        }
+    }
+}
+
+#[test]
+fn no_row_vanishes() {
+    let rows = json!([
+        {"MetricName": "twice", "MetricExpr": "1"},
+        {"MetricName": "twice", "MetricExpr": "2"},
+        {"MetricName": "twice", "MetricExpr": "2"},
+        {"ArchStdEvent": "absent"},
+        {"Name": "misspelt", "Formula": "1"},
+        {"MetricName": "ipc", "MetricExp": "1"},
+        {"MetricName": "tbd", "MetricExpr": "7", "MetricGroup": ["a"]},
+        {"MetricName": ["list"], "MetricExpr": "1"},
+        {"EventName": "an_event", "EventCode": "0x1"},
+    ]);
+    let pfm = host(ZEN4);
+    let loaded = written(&pfm, "rows.json", &rows.to_string());
+    let replaced = format!(
+        "row 1: twice is replaced by its namesake in {}",
+        loaded.metrics.definition("twice").unwrap().origin().unwrap()
+    );
+    let expected = [
+        "row 4: ArchStdEvent absent is not in the files of the architecture",
+        "row 5: it has neither a MetricName nor an EventName",
+        "row 6: ipc has no MetricExpr",
+        "row 7: MetricGroup is neither text nor a number",
+        "row 8: MetricName is neither text nor a number",
+        &replaced,
+    ];
+    assert_eq!(loaded.problems(), expected);
+    assert_eq!((loaded.value("twice", &[]), loaded.value("tbd", &[])), (Some(2.0), Some(7.0)));
+    assert_eq!(loaded.error("ipc"), "ipc: ipc has no MetricExpr");
+
+    let file = scratch("wrapped/one.json", r#"{"Metrix": [{"MetricName": "m", "Formula": "1"}]}"#);
+    let metrics = Metrics::with_files(&pfm, &[file.parent().unwrap().to_owned()]);
+    assert!(matches!(metrics.problems(), [only] if only.to_string().contains("one.json: it holds no metrics")));
 }

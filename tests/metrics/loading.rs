@@ -31,7 +31,16 @@ pub fn load<'a>(pfm: &'a Pfm, paths: &[PathBuf]) -> Loaded<'a> {
     Loaded { pfm, metrics }
 }
 
+/// The metrics of one new file, with our lists of LIKWID's events.
+pub fn written<'a>(pfm: &'a Pfm, name: &str, content: &str) -> Loaded<'a> {
+    Loaded { pfm, metrics: Metrics::with_files(pfm, &[scratch(name, content), sample("likwid/src/includes")]) }
+}
+
 impl Loaded<'_> {
+    pub fn problems(&self) -> Vec<String> {
+        self.metrics.problems().iter().map(|problem| problem.cause().to_string()).collect()
+    }
+
     pub fn attrs(&self, name: &str) -> Vec<libpfm::PerfAttr> {
         let metric = self.metrics.get(name).unwrap();
         metric.events().iter().map(|event| *self.pfm.encode(event.name()).unwrap().attr()).collect()
@@ -54,8 +63,11 @@ impl Loaded<'_> {
         self.metrics.get(name).unwrap().value(&counts, 2.0).map(|value| (value * 1e6).round() / 1e6)
     }
 
+    /// Without the file and the row.
+    #[track_caller]
     pub fn error(&self, name: &str) -> String {
-        self.metrics.get(name).unwrap_err().to_string()
+        let error = self.metrics.get(name).unwrap_err();
+        format!("{}: {}", error.subject(), error.cause())
     }
 
     pub fn names(&self, pattern: &str) -> Vec<&str> {

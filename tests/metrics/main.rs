@@ -3,6 +3,7 @@
 //! Expected configurations are the vendors' event codes, and expected values were worked out on paper.
 
 mod agreement;
+mod depth;
 mod formulas;
 mod intel;
 mod likwid;

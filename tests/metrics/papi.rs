@@ -1,6 +1,6 @@
 //! Tables in the format of PAPI's `papi_events.csv`.
 
-use crate::loading::{load, sample};
+use crate::loading::{load, sample, written};
 use crate::support::hosts::{ZEN4, host};
 
 #[test]
@@ -32,4 +32,41 @@ fn mistakes_are_named() {
     assert!(loaded.error("SHORT_STACK").ends_with("`+` lacks an operand"));
     assert!(loaded.error("NO_SUCH_OPERAND").ends_with("`N1` is not one of the events that it lists"));
     assert!(loaded.error("NO_SUCH_FORM").ends_with("unknown form `DERIVED_MUL`"));
+}
+
+#[test]
+fn presets_after_an_unreadable_cpu_row_go_to_no_processor() {
+    let pfm = host(ZEN4);
+    for row in ["CPU", "CPU,", "CPU skx", "CUP,skx", "CPU:skx", "skx"] {
+        let table = format!(
+            "CPU,amd64_fam19h_zen4\nPRESET,A,NOT_DERIVED,cs\n{row}\nPRESET,A,NOT_DERIVED,cycles\nPRESET,B,NOT_DERIVED,cs\n\
+             CPU,amd64_fam19h_zen4 # ours\nCUP,skx\nPRESTE,C,NOT_DERIVED,cs\nPRESET,D,NOT_DERIVED,cs"
+        );
+        let loaded = written(&pfm, "cpu.csv", &table);
+        assert_eq!((loaded.names("?"), loaded.events("A")), (vec!["A", "D"], vec![(1, 3)]), "{row}");
+        let lines: Vec<_> = loaded.problems().iter().map(|problem| problem[..6].to_owned()).collect();
+        assert_eq!(lines, ["line 3", "line 7", "line 8"], "{row}");
+    }
+    let titled = written(&pfm, "title.csv", "Our presets\nPRESET,A,NOT_DERIVED,cs");
+    assert_eq!((titled.names("?"), titled.problems().len()), (vec!["A"], 1));
+    let broken = written(&pfm, "note.csv", "PRESET,A,NOT_DERIVED,cs,NOTE,\"Two\nlines\"\nPRESET,B,NOT_DERIVED,cs");
+    assert_eq!((broken.names("?"), broken.problems().len()), (vec!["A", "B"], 1));
+    assert_eq!(written(&pfm, "first.csv", "CUP,skx\nPRESET,A,NOT_DERIVED,cs").names("?"), [""; 0]);
+}
+
+#[test]
+fn a_name_means_what_it_did_when_the_row_was_reached() {
+    let pfm = host(ZEN4);
+    let table = "EVENT,A,NOT_DERIVED,cs\nEVENT,B,NOT_DERIVED,A\nEVENT,A,DERIVED_ADD,A,RETIRED_INSTRUCTIONS";
+    let loaded = written(&pfm, "order.csv", table);
+    assert_eq!(["B", "A"].map(|name| loaded.value(name, &[(3, 1.0), (0xc0, 10.0)])), [Some(1.0), Some(11.0)]);
+}
+
+#[test]
+fn what_papi_would_not_work_out_is_refused_with_its_line() {
+    let pfm = host(ZEN4);
+    let loaded = written(&pfm, "odd.csv", "EVENT,A,DERIVED_INFIX,N0^2,cs\nEVENT,B,DERIVED_PS,cycles,cs,faults");
+    assert!(loaded.error("A").ends_with("expected an operator at character 3, found `^2`"));
+    let error = loaded.metrics.get("B").unwrap_err().to_string();
+    assert!(error.ends_with("odd.csv: line 2: B: the formula does not parse: DERIVED_PS takes two events"), "{error}");
 }

@@ -11,6 +11,7 @@ use crate::abi::constants::{
 };
 use crate::failure::{Failure, Outcome};
 use crate::guard::{guard, without_cancellation};
+use crate::log::Log;
 use crate::memory_watch::{MemoryWatch, room_for_event_path};
 use crate::sized_output::{Growable, SizedOutput, size_by_model};
 use crate::{argument, session};
@@ -75,12 +76,13 @@ pub unsafe extern "C" fn pfm_open_metric(name: *const c_char, metric: *mut *mut 
 }
 
 fn open(metrics: &Metrics, name: &str) -> Outcome<Box<pfm_metric_t>> {
-    let metric = metrics.get(name).map_err(|error| refusal(&error, metrics))?;
+    let log = Log::from_environment();
+    metrics.problems().iter().for_each(|problem| log.say(format_args!("{problem}")));
+    let definition = metrics.definition(name).map_err(|error| refusal(&error, metrics))?;
+    let metric = metrics.resolve(definition).map_err(|error| refusal(&error, metrics))?;
     if let Some(constant) = metric.unknown_constants().first() {
         return Err(Failure::new(PFM_ERR_NOTSUPP, &format!("{name}: this host does not tell #{constant}")));
     }
-    // A name that `get` knows selects its definitions, with the one that `get` took first.
-    let definition = metrics.select(name)[0];
     let c_string = |text: &str| CString::new(text.replace('\0', " ")).unwrap_or_default();
     let names: Vec<_> = metric.events().iter().map(|event| c_string(event.name())).collect();
     let leaders = metric.events().iter().enumerate().map(|(own, event)| event.leader().unwrap_or(own) as c_int);
@@ -103,10 +105,15 @@ fn refusal(error: &MetricError, metrics: &Metrics) -> Failure {
         Cause::Event { .. } | Cause::Host(_) => PFM_ERR_NOTSUPP,
         _ => PFM_ERR_INVAL,
     };
-    match metrics.problems().first().filter(|_| code == PFM_ERR_NOTFOUND) {
-        Some(problem) => Failure::new(code, &format!("{error}; it may be in what could not be read ({problem})")),
-        None => Failure::new(code, &error.to_string()),
-    }
+    let unread = |problem| format!("{error}; it may be in what could not be read ({problem})");
+    let reason = match metrics.problems() {
+        [only] if code == PFM_ERR_NOTFOUND => unread(only),
+        [first, rest @ ..] if code == PFM_ERR_NOTFOUND => {
+            format!("{}, or in {} more that LIBPFM_VERBOSE shows", unread(first), rest.len())
+        }
+        _ => error.to_string(),
+    };
+    Failure::new(code, &reason)
 }
 
 /// Describes a metric and the events that it needs.

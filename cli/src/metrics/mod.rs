@@ -5,7 +5,7 @@ pub mod sources;
 use std::collections::BTreeSet;
 
 use libpfm::Pfm;
-use libpfm::metrics::{Definition, Metric, MetricError, MetricEvent};
+use libpfm::metrics::{Cause, Definition, Metric, MetricError, MetricEvent};
 use serde_json::{Value, json};
 
 use crate::host::HostArg;
@@ -72,10 +72,8 @@ fn list(page: &mut Page, rows: &[Row]) {
         page.heading(format_args!("{}: {usable} of {} encode here", section[0].definition.source(), section.len()));
         let mut table = Table::with_titles([("METRIC", Name), ("UNIT", Text), ("DESCRIPTION", Text)]).indented();
         for Row { label, definition, metric } in section {
-            let text = metric.as_ref().map_or_else(
-                |error| format!("unavailable: {}", error.cause()),
-                |_| first_sentence(definition.description()).to_owned(),
-            );
+            let text =
+                metric.as_ref().map_or_else(unavailable, |_| first_sentence(definition.description()).to_owned());
             table.row([label, definition.unit(), &text]);
         }
         page.table(&table);
@@ -86,6 +84,16 @@ fn list(page: &mut Page, rows: &[Row]) {
             page.gap();
             page.table(&summary);
         }
+    }
+}
+
+/// A fault of the file comes with its row. What the host lacks is no fault of the file.
+fn unavailable(error: &MetricError) -> String {
+    match (error.cause(), error.origin()) {
+        (cause @ (Cause::Event { .. } | Cause::Host(_) | Cause::Uses(_)), _) | (cause, None) => {
+            format!("unavailable: {cause}")
+        }
+        (cause, Some(origin)) => format!("unavailable: {cause} ({origin})"),
     }
 }
 
@@ -148,6 +156,7 @@ fn to_json(pfm: &Pfm, Row { definition, metric, .. }: &Row) -> Value {
         "name": definition.name(),
         "pmu": definition.pmu(),
         "source": definition.source().to_string(),
+        "origin": definition.origin(),
         "description": definition.description(),
         "unit": definition.unit(),
         "groups": definition.groups(),

@@ -1,5 +1,6 @@
 //! The options that say where metrics come from, which `pfm metrics` and `pfm stat` share.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use libpfm::Pfm;
@@ -25,7 +26,8 @@ impl Sources {
         }
         let mut metrics = Metrics::with_files(pfm, &self.paths);
         // The library has warned of what it met on the event path.
-        let is_new = |problem: &String| !pfm.warnings().iter().any(|warning| warning.ends_with(problem));
+        let known: BTreeSet<_> = pfm.warnings().iter().collect();
+        let is_new = |problem: &String| !known.contains(problem);
         metrics.problems().iter().map(ToString::to_string).filter(is_new).for_each(output::warn);
         let given = self.constants.iter().map(|(name, value)| (name.as_str(), *value));
         defaults.iter().copied().chain(given).for_each(|(name, value)| metrics.set_constant(name, value));

@@ -6,9 +6,11 @@ use std::path::Path;
 use libpfm_import::{entries, has_extension, read_likwid_list, read_text};
 
 use super::likwid_counter;
-use super::reader::{Reader, lines};
+use super::likwid_group::{CounterRow, Group, VARIABLES, register};
+use super::reader::{Reader, at_line};
 use crate::metrics::definition::{Alias, Definition, Source};
-use crate::metrics::parse::{Term, parse};
+use crate::metrics::error::Cause;
+use crate::metrics::parse::{Dialect, parse};
 
 const EVENT_LISTS: &str = "src/includes";
 /// How far above a group its checkout is: `groups/zen4/MEM.txt`.
@@ -59,101 +61,74 @@ impl Reader<'_> {
 
     pub(super) fn likwid_group(&mut self, file: &Path, text: &str) -> Vec<Definition> {
         self.find_likwid_list(file);
-        let group = file.file_stem().unwrap_or_default().to_string_lossy();
-        let (mut section, mut counters, mut rows) = (String::new(), Vec::new(), Vec::new());
-        for (number, line) in lines(text).filter(|(_, line)| !line.starts_with('#')) {
-            let words: Vec<_> = line.split_whitespace().collect();
-            let first = words[0].to_ascii_uppercase();
-            match (section.as_str(), &words[..]) {
-                // Free text follows.
-                (_, [_]) if first == "LONG" => break,
-                (_, [_]) if first == "EVENTSET" || first == "METRICS" => section = first,
-                ("EVENTSET", [_, event]) => counters.push((first, event.to_ascii_uppercase())),
-                ("EVENTSET", _) => self.report(file, format_args!("line {number}: expected a counter and an event")),
-                ("METRICS", [_]) => self.report(file, format_args!("line {number}: expected a label and a formula")),
-                ("METRICS", _) => rows.push(words),
-                _ => {}
-            }
-        }
-        if rows.is_empty() {
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        let group = Group::new(text);
+        group.problems.iter().for_each(|problem| self.report(file, problem));
+        if group.metrics.is_empty() {
             self.report(file, "the group has no METRICS");
         }
-        let mut taken = BTreeSet::new();
+        let titles = group.metrics.iter().map(|row| title_and_unit(&row.label).0);
         let mut definitions = Vec::new();
-        for (number, words) in (1..).zip(rows) {
-            let (label, formula) = split_row(&words);
-            let (title, unit) =
-                label.strip_suffix(']').and_then(|label| label.rsplit_once('[')).unwrap_or((&label, ""));
-            let mut name = format!("{group}.{}", identifier(title));
-            if !taken.insert(name.clone()) {
-                name = format!("{name}_{number}");
-            }
-            let mut definition = Definition::new(Source::Likwid, &name, &formula);
+        for (row, name) in group.metrics.iter().zip(distinct_names(titles)) {
+            let (title, unit) = title_and_unit(&row.label);
+            let mut definition = Definition::new(Source::Likwid, &format!("{stem}.{name}"), &row.formula);
+            definition.origin = at_line(file, row.line);
             definition.unit = unit.to_owned();
             definition.description = title.trim().to_owned();
-            definition.groups = vec![group.to_string()];
-            self.bind_counters(&mut definition, &counters);
+            definition.groups = vec![stem.to_string()];
+            if let Some(doubt) = row.doubt {
+                definition.formula = Err(Cause::Syntax(format!("{doubt}; write the formula last, as one word")));
+            }
+            definition.bind_names(|name| self.likwid_alias(name, &group));
+            definition.require_aliases();
             definitions.push(definition);
         }
         definitions
     }
 
-    fn bind_counters(&self, definition: &mut Definition, counters: &[(String, String)]) {
-        let mut aliases: Vec<Alias> = Vec::new();
-        if let Ok(formula) = &definition.formula {
-            formula.visit(&mut |term| match term {
-                Term::Name(name) if aliases.iter().all(|alias| alias.name != *name) => {
-                    aliases.extend(self.likwid_alias(name, counters));
-                }
-                _ => {}
-            });
-        }
-        definition.aliases = aliases;
-        definition.require_aliases();
-    }
-
-    fn likwid_alias(&self, name: &str, counters: &[(String, String)]) -> Option<Alias> {
-        let variable = |formula: &str| (formula.to_owned(), parse(formula));
-        let counted = |counter: &str, event: &str| {
-            (event.to_owned(), likwid_counter::meaning(self.target, counter, event, self.likwid_list.as_deref()))
-        };
+    fn likwid_alias(&self, name: &str, group: &Group) -> Option<Alias> {
         let upper = name.to_ascii_uppercase();
-        // A formula may leave out a counter's options.
-        let listed = counters.iter().find(|(counter, _)| counter.split(':').next() == upper.split(':').next());
-        let (text, meaning) = match (upper.as_str(), listed) {
-            ("TIME", _) => variable("duration_time"),
-            ("INVERSECLOCK", _) => variable("1 / #system_tsc_freq"),
-            ("NUM_SOCKETS", _) => variable("#num_packages"),
-            ("NUM_NUMADOMAINS", _) => variable("#num_nodes"),
-            (_, Some((counter, event))) => counted(counter, event),
-            // The fixed counters run without being listed.
-            (fixed, None) if fixed.starts_with("FIXC") => counted(fixed, fixed),
-            _ => return None,
-        };
-        Some(Alias { name: name.to_owned(), text, meaning })
-    }
-}
-
-/// Whether a line is one that only this format has.
-pub(super) fn is_group_line(line: &str) -> bool {
-    line.eq_ignore_ascii_case("EVENTSET")
-}
-
-/// A row's label and formula. The formula is the last word, and those that an operator or a bracket ties to it.
-fn split_row(words: &[&str]) -> (String, String) {
-    let mut start = words.len() - 1;
-    let (mut opened, mut closed) = (0, 0);
-    while start > 1 {
-        let word = words[start];
-        opened += word.matches('(').count();
-        closed += word.matches(')').count();
-        let continues = word == "-" || word.starts_with(['+', '*', '/']);
-        if closed <= opened && !continues && !words[start - 1].ends_with(['+', '-', '*', '/']) {
-            break;
+        let alias = |text: &str, meaning| Some(Alias { name: name.to_owned(), text: text.to_owned(), meaning });
+        if let Some((_, formula)) = VARIABLES.iter().find(|(variable, _)| *variable == upper) {
+            return alias(formula, parse(formula, Dialect::Perf));
         }
-        start -= 1;
+        let counted =
+            |counter, event| likwid_counter::meaning(self.target, counter, event, self.likwid_list.as_deref());
+        let options = |counter: &'_ str| counter.split(':').skip(1).map(str::to_owned).collect::<BTreeSet<_>>();
+        match group.counters.get(register(&upper)) {
+            Some(CounterRow { event, contradicted_on: Some(line), .. }) => {
+                alias(event, Err(Cause::File(format!("line {line} gives {name} a second event"))))
+            }
+            // A formula may leave out a counter's options, but cannot add any.
+            Some(CounterRow { counter, event, .. })
+                if !options(&upper).is_subset(&(&options(counter) | &options(event))) =>
+            {
+                alias(event, Err(Cause::Syntax(format!("`{name}` has other options than {counter} in the EVENTSET"))))
+            }
+            Some(CounterRow { counter, event, .. }) => alias(event, counted(counter, event)),
+            // The fixed counters run without being listed.
+            None if upper.starts_with("FIXC") => alias(&upper, counted(&upper, register(&upper))),
+            None => None,
+        }
     }
-    (words[..start].join(" "), words[start..].join(" "))
+}
+
+fn title_and_unit(label: &str) -> (&str, &str) {
+    label.strip_suffix(']').and_then(|label| label.rsplit_once('[')).unwrap_or((label, ""))
+}
+
+/// A name for each title. One that an earlier title has gets the number of its row, until it is no other's.
+fn distinct_names<'t>(titles: impl Iterator<Item = &'t str>) -> Vec<String> {
+    let mut names: Vec<_> = titles.map(identifier).collect();
+    let (mut taken, mut given) = (BTreeSet::from_iter(names.clone()), BTreeSet::new());
+    for (number, name) in (1..).zip(&mut names) {
+        if !given.insert(name.clone()) {
+            while !taken.insert(name.clone()) {
+                *name = format!("{name}_{number}");
+            }
+        }
+    }
+    names
 }
 
 /// `Memory read bandwidth` as `memory_read_bandwidth`.

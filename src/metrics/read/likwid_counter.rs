@@ -5,12 +5,13 @@ use libpfm_tables::layout::intel_uncore::FIXED_COUNTER;
 use libpfm_tables::parse_number;
 
 use super::likwid_box;
+use super::likwid_group::without_digits;
 use super::reader::event;
 use crate::kernel::Device;
 use crate::metrics::counters::TOPDOWN_EVENTS;
 use crate::metrics::error::Cause;
-use crate::metrics::expr::{Expr, Op};
-use crate::metrics::parse::Formula;
+use crate::metrics::expr::{Expr, Node, Op};
+use crate::metrics::parse::{Formula, Term};
 use crate::metrics::target::Target;
 use crate::read;
 use crate::syntax::EventSpec;
@@ -19,6 +20,43 @@ use crate::syntax::EventSpec;
 const WIDE_UMASKS: &str = "icx spr emr gnr srf";
 /// In an event's name, before its umask.
 const MOST_WORDS: usize = 8;
+
+/// The events of `TMA0` and on.
+const TOPDOWN_NAMES: &str =
+    "RETIRING BAD_SPECULATION FRONTEND_BOUND BACKEND_BOUND HEAVY_OPS BR_MISPREDICT FETCH_LATENCY MEM_BOUND";
+
+/// LIKWID's names for the events of `PWR0` and on, and Linux's.
+const ENERGY: [(&str, &str); 6] = [
+    ("PWR_PKG_ENERGY RAPL_PKG_ENERGY", "power/energy-pkg/"),
+    ("PWR_PP0_ENERGY", "power/energy-cores/"),
+    ("PWR_PP1_ENERGY", "power/energy-gpu/"),
+    ("PWR_DRAM_ENERGY", "power/energy-ram/"),
+    ("PWR_PLATFORM_ENERGY", "power/energy-psys/"),
+    ("RAPL_CORE_ENERGY", "power_core/energy-core/"),
+];
+
+/// A counter that counts one thing.
+#[derive(Clone, Copy)]
+struct Fixed {
+    /// LIKWID's names for that thing.
+    names: &'static str,
+    in_linux: &'static str,
+    /// The code and the umask of the core's event, if it takes options.
+    codes: Option<(u64, u64)>,
+}
+
+/// `FIXC0` and on.
+const INTEL_FIXED: [Fixed; 4] = [
+    Fixed { names: "INSTR_RETIRED_ANY INST_RETIRED_ANY", in_linux: "instructions", codes: Some((0xc0, 0)) },
+    Fixed { names: "CPU_CLK_UNHALTED_CORE", in_linux: "cycles", codes: Some((0x3c, 0)) },
+    Fixed { names: "CPU_CLK_UNHALTED_REF", in_linux: "ref-cycles", codes: Some((0, 3)) },
+    Fixed { names: "TOPDOWN_SLOTS", in_linux: "slots", codes: Some((0, 4)) },
+];
+const AMD_FIXED: [Fixed; 3] = [
+    Fixed { names: "INSTR_RETIRED_ANY INST_RETIRED_ANY", in_linux: "msr/irperf/", codes: None },
+    Fixed { names: "ACTUAL_CPU_CLOCK APERF", in_linux: "msr/aperf/", codes: None },
+    Fixed { names: "MAX_CPU_CLOCK MPERF", in_linux: "msr/mperf/", codes: None },
+];
 
 struct Place<'a> {
     /// Without the number of a box.
@@ -40,12 +78,14 @@ pub(super) fn meaning(
     let (register, bare_name) = (counter_parts.next().unwrap_or(counter), name_parts.next().unwrap_or(name));
     let failed = |reason: &str| Cause::event(&format!("{name} on {register}"), reason);
     let core = target.cores.first().ok_or_else(|| failed("this host has no core PMU"))?;
-    if let Some(special) = special_register(register, bare_name, core.pmu.starts_with("amd")) {
-        return Ok(special);
+    let options: Vec<_> = counter_parts.chain(name_parts).collect();
+    let family = core.device.map_or("cpu", Device::name);
+    let on_core = Place { family, devices: vec![family], is_core: true, has_wide_umask: false };
+    if let Some(fixed) = fixed_counter(register, bare_name, core.pmu.starts_with("amd")) {
+        return counted_by(&fixed, register, bare_name, &options, &on_core).map_err(|why| failed(&why));
     }
     let place = if register.starts_with("PMC") {
-        let family = core.device.map_or("cpu", Device::name);
-        Place { family, devices: vec![family], is_core: true, has_wide_umask: false }
+        on_core
     } else {
         let (family, devices) = likwid_box::devices_of(target, core.pmu, register).map_err(|why| failed(&why))?;
         let has_wide_umask = family == "uncore_cha" && WIDE_UMASKS.split(' ').any(|wide| wide == core.pmu);
@@ -59,10 +99,12 @@ pub(super) fn meaning(
             None => failed("LIKWID's list of events for this processor was not found"),
         });
     };
-    let options = found.options.iter().map(String::as_str).chain(counter_parts).chain(name_parts);
-    let terms = in_perf_syntax(found, options, &place, register.ends_with("FIX")).map_err(|why| failed(&why))?;
+    let options = found.options.iter().map(String::as_str).chain(options);
+    let terms =
+        if register.ends_with("FIX") { box_clock(found, options) } else { in_perf_syntax(found, options, &place) };
+    let terms = terms.map_err(|why| failed(&why))?;
     // A box that this host lacks counts nothing: LIKWID's groups list as many as the largest part has.
-    Ok(Expr::sum(place.devices.iter().map(|device| event(&format!("{device}{terms}")))))
+    Ok(Expr::sum(place.devices.iter().map(|device| Term::Name(format!("{device}{terms}")))))
 }
 
 /// The library's own event of that name, in which LIKWID writes `_` for the dot before a umask.
@@ -73,22 +115,27 @@ fn known_to_library(target: &Target, name: &str) -> Option<Formula> {
     spellings.find(|spelling| encode(spelling).is_ok()).map(|spelling| event(&spelling))
 }
 
-/// What follows the device's name.
+/// What follows the device's name, for a box's fixed counter. Linux has one, which counts the box's clock.
+fn box_clock<'a>(event: &LikwidEvent, mut options: impl Iterator<Item = &'a str>) -> Result<String, String> {
+    match options.next() {
+        _ if !event.name.contains("CLOCK") => Err("it needs registers that are not translated".to_owned()),
+        Some(option) => Err(format!("that counter has no option {option}")),
+        None => Ok(format!("/event={FIXED_COUNTER:#x}/")),
+    }
+}
+
+/// What follows the device's name. A later option replaces an earlier one, such as the list's default.
 fn in_perf_syntax<'a>(
     event: &LikwidEvent,
     options: impl Iterator<Item = &'a str>,
     place: &Place,
-    is_fixed: bool,
 ) -> Result<String, String> {
-    if is_fixed {
-        return Ok(format!("/event={FIXED_COUNTER:#x}/"));
-    }
     // The codes of a desktop's memory controller are LIKWID's own, and stand for free-running counters.
     let is_free_running = event.counters.iter().any(|kind| kind.starts_with("MBOX0C"));
     if is_free_running || event.more.iter().any(|&column| column != 0) {
         return Err("it needs registers that are not translated".to_owned());
     }
-    let (mut umask, mut terms, mut levels) = (event.umask, String::new(), "");
+    let (mut umask, mut terms, mut levels) = (event.umask, Vec::new(), "");
     for option in options {
         let (key, value) = option.split_once('=').unwrap_or((option, "1"));
         let value = parse_number(value).ok_or_else(|| format!("`{option}` has no number"))?;
@@ -102,45 +149,66 @@ fn in_perf_syntax<'a>(
             "STATE" if !place.has_wide_umask => "filter_state",
             "OPCODE" if place.family == "uncore_cbox" => "filter_opc",
             "MATCH0" if place.has_wide_umask => {
-                umask |= value << 8;
+                umask = event.umask | value.checked_mul(1 << 8).ok_or_else(|| format!("`{option}` is too large"))?;
                 continue;
             }
             "KERNEL" if place.is_core => {
-                levels = "uk";
+                levels = if value == 0 { "u" } else { "uk" };
                 continue;
             }
             _ => return Err(format!("its option {key} is not translated")),
         };
-        terms += &format!(",{field}={value:#x}");
+        terms.retain(|(earlier, _)| *earlier != field);
+        terms.push((field, value));
     }
+    let terms: String = terms.iter().map(|(field, value)| format!(",{field}={value:#x}")).collect();
     let umask = if umask == 0 { String::new() } else { format!(",umask={umask:#x}") };
     Ok(format!("/event={:#x}{umask}{terms}/{levels}", event.code))
 }
 
 /// Whether `kind`, which is `MBOX`, `MBOX0C1` or `MBOXFIX` for example, includes `register`.
 fn fits_counter(register: &str, kind: &str) -> bool {
-    let letters = |name: &str| name.replace(|character: char| character.is_ascii_digit(), "");
-    letters(register).starts_with(&letters(kind))
+    let is_fixed = |name: &str| name.ends_with("FIX");
+    without_digits(register).starts_with(&without_digits(kind)) && (is_fixed(kind) || !is_fixed(register))
 }
 
-/// Counters that count one thing, which Linux has a name for.
-fn special_register(register: &str, name: &str, is_amd: bool) -> Option<Formula> {
-    let nth = |prefix: &str, events: &'static str| events.split(' ').nth(register.strip_prefix(prefix)?.parse().ok()?);
-    if let Some(share) = nth("TMA", TOPDOWN_EVENTS) {
-        return Some(event(share).then(Op::Divide, event("slots")));
+/// The counter `register` with the event `name`, if it counts one thing that Linux has a name for.
+fn fixed_counter(register: &str, name: &str, is_amd: bool) -> Option<Fixed> {
+    let plain = |names, in_linux| Some(Fixed { names, in_linux, codes: None });
+    let number = |prefix: &str| register.strip_prefix(prefix)?.parse::<usize>().ok();
+    if let Some(number) = number("TMA") {
+        return plain(TOPDOWN_NAMES.split(' ').nth(number)?, TOPDOWN_EVENTS.split(' ').nth(number)?);
     }
-    let fixed = if is_amd { "msr/irperf/ msr/aperf/ msr/mperf/" } else { "instructions cycles ref-cycles slots" };
-    let named = match (register, name) {
-        ("APERF", _) => "msr/aperf/",
-        ("MPERF", _) => "msr/mperf/",
-        ("PPERF", _) => "msr/pperf/",
-        (_, "PWR_PKG_ENERGY" | "RAPL_PKG_ENERGY") => "power/energy-pkg/",
-        (_, "PWR_PP0_ENERGY") => "power/energy-cores/",
-        (_, "PWR_PP1_ENERGY") => "power/energy-gpu/",
-        (_, "PWR_DRAM_ENERGY") => "power/energy-ram/",
-        (_, "PWR_PLATFORM_ENERGY") => "power/energy-psys/",
-        (_, "RAPL_CORE_ENERGY") => "power_core/energy-core/",
-        _ => nth("FIXC", fixed)?,
-    };
-    Some(event(named))
+    if number("PWR").is_some() {
+        let (names, in_linux) = ENERGY.into_iter().find(|(names, _)| names.split(' ').any(|known| known == name))?;
+        return plain(names, in_linux);
+    }
+    match register {
+        "APERF" => plain("APERF", "msr/aperf/"),
+        "MPERF" => plain("MPERF", "msr/mperf/"),
+        "PPERF" => plain("PPERF", "msr/pperf/"),
+        _ => if is_amd { &AMD_FIXED[..] } else { &INTEL_FIXED }.get(number("FIXC")?).copied(),
+    }
+}
+
+/// What a fixed counter gives. One that the group does not list has its register as its event's name.
+fn counted_by(fixed: &Fixed, register: &str, name: &str, options: &[&str], core: &Place) -> Result<Formula, String> {
+    if name != register && fixed.names.split(' ').all(|known| known != name) {
+        return Err(format!("that counter counts only {}", fixed.names.replace(' ', " or ")));
+    }
+    // The kernel is counted in any case.
+    let options: Vec<_> = options.iter().copied().filter(|option| *option != "KERNEL").collect();
+    let is_known = |option: &&str| matches!(option.split('=').next(), Some("ANYTHREAD" | "KERNEL"));
+    match (options.iter().copied().find(|option| fixed.codes.is_none() || !is_known(option)), fixed.codes) {
+        (Some(option), _) => Err(format!("that counter has no option {option}")),
+        (None, Some((code, umask))) if !options.is_empty() => {
+            let terms =
+                in_perf_syntax(&LikwidEvent { code, umask, ..LikwidEvent::default() }, options.into_iter(), core)?;
+            Ok(event(&format!("{}{terms}", core.family)))
+        }
+        _ if register.starts_with("TMA") => {
+            Ok(event(fixed.in_linux).then(Op::Divide, Node::Leaf(Term::Name("slots".to_owned()))))
+        }
+        _ => Ok(event(fixed.in_linux)),
+    }
 }

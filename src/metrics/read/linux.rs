@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use libpfm_import::{Record, standard_records};
 
-use super::reader::{MEMORY_STEP, PACKAGE_STEP, Reader, energy_in_steps, groups, one_line, unknown_latency};
+use super::json_row::JsonRow;
+use super::reader::{MEMORY_STEP, PACKAGE_STEP, Reader, energy_in_steps, unknown_latency};
 use crate::metrics::definition::{Alias, Definition, Source};
 use crate::metrics::error::Cause;
-use crate::metrics::expr::{Expr, Op};
-use crate::metrics::parse::{Formula, Term, leading_number};
+use crate::metrics::expr::{Expr, Node, Op};
+use crate::metrics::parse::{Formula, Term};
 
+const ENERGY: &str = "power/energy-";
 /// How far above a file its architecture's folder may be: `arm64/arm/neoverse-n1/metrics.json`.
 const FOLDERS_TO_ARCHITECTURE: usize = 3;
 
@@ -18,52 +20,60 @@ impl Reader<'_> {
     /// The metrics of files that belong together, and so may refer to each other's.
     pub(super) fn linux(&mut self, files: &[PathBuf]) -> Vec<Definition> {
         let mut standard = None;
-        let mut definitions = Vec::new();
+        let (mut definitions, mut their_files) = (Vec::new(), Vec::new());
         let mut latencies = BTreeMap::new();
         for file in files {
-            for mut record in self.or_report(Record::read_all(file)).unwrap_or_default() {
-                if let Some(name) = record.text("ArchStdEvent").map(str::to_ascii_uppercase) {
-                    let standard = standard.get_or_insert_with(|| {
+            for (number, record) in (1..).zip(&self.or_report(Record::read_all(file)).unwrap_or_default()) {
+                let standard = record.text("ArchStdEvent").and_then(|name| {
+                    let records = standard.get_or_insert_with(|| {
                         architecture_folder(file).map(|root| standard_records(root, &mut self.problems))
                     });
-                    if let Some(defaults) = standard.as_ref().and_then(|records| records.get(&name)) {
-                        record.inherit(defaults);
+                    records.as_ref()?.get(&name.to_ascii_uppercase())
+                });
+                let row = JsonRow { file, number, record, standard };
+                latencies.extend(mean_latency(row));
+                match metric_name(row) {
+                    Ok(Some(name)) => {
+                        definitions.push(self.linux_metric(&name, row));
+                        their_files.push(file.as_path());
                     }
-                }
-                latencies.extend(mean_latency(&record));
-                match (record.text("MetricName"), record.get("MetricExpr")) {
-                    (Some(name), Some(_)) => definitions.push(self.linux_metric(name, &record)),
-                    (Some(name), None) => self.report(file, format_args!("{name} has no MetricExpr")),
-                    (None, Some(formula)) => match record.text("ArchStdEvent") {
-                        Some(name) => definitions.push(self.linux_metric(name, &record)),
-                        None => self.report(file, format_args!("{formula} has no MetricName")),
-                    },
-                    (None, None) => {}
+                    Ok(None) => {}
+                    Err(cause) => self.report_row(row, cause),
                 }
             }
         }
+        self.report_replaced(&definitions, &their_files);
         set_parents(&mut definitions);
         definitions.iter_mut().for_each(|definition| bind_latencies(definition, &latencies));
         definitions
     }
 
-    fn linux_metric(&self, name: &str, record: &Record) -> Definition {
-        let mut definition = Definition::new(Source::Linux, name, &one_line(record.text("MetricExpr")));
-        definition.description = one_line(record.text("BriefDescription"));
-        definition.groups = groups(record.text("MetricGroup"));
-        let core = record.text("Unit").map(str::to_ascii_lowercase).filter(|unit| unit.starts_with("cpu_"));
-        definition.pmu = core.map(|device| self.target.pmu_of_device(&device));
-        if let Some(text) = record.text("ScaleUnit") {
-            match leading_number(text) {
-                // `0,5MB` would otherwise scale by 0.
-                Some((scale, unit)) if !unit.starts_with(',') => {
-                    (definition.scale, definition.unit) = (scale, unit.trim().to_owned());
-                }
-                _ => definition.formula = Err(Cause::Syntax(format!("ScaleUnit `{text}` is not a number and a unit"))),
+    fn linux_metric(&mut self, name: &str, row: JsonRow) -> Definition {
+        let mut definition = self.json_metric(row, Source::Linux, name, "MetricExpr");
+        match row.text("Unit") {
+            Ok(unit) => {
+                let core = unit.map(|unit| unit.to_ascii_lowercase()).filter(|unit| unit.starts_with("cpu_"));
+                definition.pmu = core.map(|device| self.target.pmu_of_device(&device));
             }
+            Err(cause) => definition.formula = Err(Cause::File(cause)),
         }
         bind_energy(&mut definition);
         definition
+    }
+}
+
+/// The name of the row's metric, or none if the row is an event.
+fn metric_name(row: JsonRow) -> Result<Option<String>, String> {
+    let has_any = |keys: &[&str]| keys.iter().any(|key| row.get(key).is_some());
+    match (row.text("MetricName")?, row.text("ArchStdEvent")?, row.get("MetricExpr")) {
+        (Some(name), ..) | (None, Some(name), Some(_)) => Ok(Some(name)),
+        (None, None, Some(formula)) => Err(format!("{formula} has no MetricName")),
+        _ if has_any(&["EventName", "EventCode", "ConfigCode"]) => Ok(None),
+        (None, Some(name), None) => Err(format!("ArchStdEvent {name} is not in the files of the architecture")),
+        _ if has_any(&["MetricGroup", "ScaleUnit", "Formula", "BriefDescription"]) => {
+            Err("it has neither a MetricName nor an EventName".to_owned())
+        }
+        _ => Ok(None),
     }
 }
 
@@ -91,55 +101,48 @@ fn bind_energy(definition: &mut Definition) {
     let (Some(package), Some(memory)) = (step(&[PACKAGE_STEP, MEMORY_STEP]), step(&[MEMORY_STEP, PACKAGE_STEP])) else {
         return;
     };
-    formula.visit(&mut |term| {
-        let Term::Name(name) = term else { return };
-        if name.starts_with("power/energy-") && definition.aliases.iter().all(|alias| alias.name != *name) {
-            let step = if name.starts_with("power/energy-ram") { memory } else { package };
-            let (text, meaning) = (format!("{name} in steps of {step} microjoules"), Ok(energy_in_steps(name, step)));
-            definition.aliases.push(Alias { name: name.clone(), text, meaning });
-            definition.takes_joules = true;
-        }
+    definition.takes_joules = true;
+    definition.bind_names(|name| {
+        let step = if name.to_ascii_lowercase().strip_prefix(ENERGY)?.starts_with("ram") { memory } else { package };
+        let (text, meaning) = (format!("{name} in steps of {step} microjoules"), Ok(energy_in_steps(name, step)));
+        Some(Alias { name: name.to_owned(), text, meaning })
     });
 }
 
 /// Whether the formula multiplies energy by this very number.
 fn has_factor(formula: &Formula, factor: f64) -> bool {
-    let is_energy = |part: &Formula| {
-        let mut found = false;
-        part.visit(&mut |term| found |= matches!(term, Term::Name(name) if name.starts_with("power/energy-")));
-        found
-    };
-    match formula {
-        Expr::Chain(first, rest) => {
-            let parts = || [&**first].into_iter().chain(rest.iter().map(|(_, operand)| operand));
-            let is_factor = |part: &Formula| *part == Expr::Number(factor);
-            let multiplies = parts()
-                .zip(rest)
-                .any(|(left, (op, right))| *op == Op::Multiply && (is_factor(left) || is_factor(right)));
-            (multiplies && parts().any(is_energy)) || parts().any(|part| has_factor(part, factor))
-        }
-        Expr::If(parts) => parts.iter().any(|part| has_factor(part, factor)),
-        Expr::Number(_) | Expr::NoValue | Expr::Leaf(_) => false,
-    }
+    // For each node: whether it holds energy, and whether it is a product with the factor.
+    let (mut energy, mut product): (Vec<bool>, Vec<bool>) = (Vec::new(), Vec::new());
+    formula.nodes().iter().any(|node| {
+        energy.push(match *node {
+            Node::Leaf(Term::Name(ref name)) => name.to_ascii_lowercase().starts_with(ENERGY),
+            Node::Apply(_, left, right) | Node::If { then: left, otherwise: right, .. } => {
+                energy[left] || energy[right]
+            }
+            _ => false,
+        });
+        product.push(match *node {
+            Node::Number(number) => number == factor,
+            Node::Apply(Op::Multiply, left, right) => product[left] || product[right],
+            Node::Apply(Op::Divide, left, _) => product[left],
+            _ => false,
+        });
+        matches!(*node, Node::Apply(Op::Multiply, a, b) if (energy[a] && product[b]) || (product[a] && energy[b]))
+    })
 }
 
-fn mean_latency(event: &Record) -> Option<(String, f64)> {
-    let mean = event.get("RetirementLatencyMean")?;
-    let cycles = mean.as_f64().or_else(|| mean.as_str()?.trim().parse().ok())?;
-    Some((event.text("EventName")?.to_ascii_uppercase(), cycles))
+fn mean_latency(event: JsonRow) -> Option<(String, f64)> {
+    let cycles = event.text("RetirementLatencyMean").ok()??.parse().ok().filter(|cycles: &f64| cycles.is_finite())?;
+    Some((event.text("EventName").ok()??.to_ascii_uppercase(), cycles))
 }
 
 /// `EVENT:R` and `device@EVENT@R` are not counts but the event's retirement latency.
 fn bind_latencies(definition: &mut Definition, latencies: &BTreeMap<String, f64>) {
-    let Ok(formula) = &definition.formula else { return };
-    formula.visit(&mut |term| {
-        let Term::Name(name) = term else { return };
-        let event = name.strip_suffix(":R").or_else(|| Some(name.strip_suffix("/R")?.split_once('/')?.1));
-        if let Some(event) = event.filter(|_| definition.aliases.iter().all(|alias| alias.name != *name)) {
-            let cycles = latencies.get(&event.to_ascii_uppercase());
-            let text = cycles.map_or_else(|| format!("the retirement latency of {event}"), f64::to_string);
-            let meaning = cycles.map(|&cycles| Expr::Number(cycles)).ok_or_else(|| unknown_latency(name));
-            definition.aliases.push(Alias { name: name.clone(), text, meaning });
-        }
+    definition.bind_names(|name| {
+        let event = name.strip_suffix(":R").or_else(|| Some(name.strip_suffix("/R")?.split_once('/')?.1))?;
+        let cycles = latencies.get(&event.to_ascii_uppercase());
+        let text = cycles.map_or_else(|| format!("the retirement latency of {event}"), f64::to_string);
+        let meaning = cycles.map(|&cycles| Expr::number(cycles)).ok_or_else(|| unknown_latency(name));
+        Some(Alias { name: name.to_owned(), text, meaning })
     });
 }

@@ -1,9 +1,11 @@
 //! Finds the metrics for this host in a user's file or folder, whatever its format.
 
 mod intel;
+mod json_row;
 mod likwid;
 mod likwid_box;
 mod likwid_counter;
+mod likwid_group;
 mod linux;
 mod papi;
 mod reader;
@@ -60,8 +62,13 @@ impl Reader<'_> {
             None
         } else if text.trim_start().starts_with('{') {
             let pmu = self.target.cores.first().filter(|_| self.target.cores.len() > 1);
-            Some(self.intel(file, pmu.map(|core| core.pmu), None))
-        } else if lines(text).any(|(_, line)| likwid::is_group_line(line)) {
+            let earlier_problems = self.problems.len();
+            let scope = self.intel(file, pmu.map(|core| core.pmu), None);
+            if scope.is_empty() && self.problems.len() == earlier_problems && names_a_metric(text) {
+                self.report(file, "it holds no metrics: a MetricName belongs in a list, alone or under `Metrics`");
+            }
+            Some(scope)
+        } else if lines(text).any(|(_, line)| likwid_group::is_group_line(line)) {
             Some(self.likwid_group(file, text))
         } else {
             lines(text).any(|(_, line)| papi::is_preset_row(line)).then(|| self.papi(file, text))
@@ -80,7 +87,8 @@ impl Reader<'_> {
         for file in files {
             let Some(text) = self.or_report(read_text(&file)) else { continue };
             scopes.extend(self.file(&file, &text));
-            if has_extension(&file, "json") && !text.trim_start().starts_with('{') {
+            let is_json = has_extension(&file, "json") || (is_json_list(&text) && names_a_metric(&text));
+            if is_json && !text.trim_start().starts_with('{') {
                 lists.push(file);
             }
         }
@@ -124,4 +132,8 @@ impl Reader<'_> {
 
 fn is_json_list(text: &str) -> bool {
     text.trim_start().starts_with('[')
+}
+
+fn names_a_metric(json: &str) -> bool {
+    json.split('"').any(|word| word.eq_ignore_ascii_case("MetricName"))
 }

@@ -2,51 +2,110 @@
 
 use std::path::Path;
 
-use super::reader::{Reader, event, lines};
+use super::reader::{Reader, at_line, event, lines};
 use crate::metrics::definition::{Alias, Definition, Source};
 use crate::metrics::error::Cause;
-use crate::metrics::expr::{Expr, Op};
-use crate::metrics::parse::{Formula, MAX_NESTING, Term, leading_number, parse};
+use crate::metrics::expr::{Node, Op};
+use crate::metrics::parse::{Dialect, Formula, Term, leading_number, parse};
+
+const EXPECTED: &str = "expected CPU, PRESET or EVENT and a name";
+
+enum Row<'a> {
+    Comment,
+    Cpu {
+        name: &'a str,
+        rest: &'a [String],
+    },
+    /// The rows that follow are for a GPU.
+    OtherComponent,
+    Preset {
+        name: &'a str,
+        rest: &'a [String],
+    },
+    FaultyPreset,
+    /// It may have been meant to name a processor.
+    Unreadable,
+}
+
+impl<'a> Row<'a> {
+    fn new(cells: &'a [String]) -> Self {
+        let Some((keyword, rest)) = cells.split_first().filter(|(first, _)| !first.starts_with('#')) else {
+            return Self::Comment;
+        };
+        match (keyword.to_ascii_uppercase().as_str(), rest) {
+            ("CPU", [name, rest @ ..]) => Self::Cpu { name, rest },
+            ("CUDA" | "ROCM" | "ROCP_SDK", _) => Self::OtherComponent,
+            ("PRESET" | "EVENT", [name, rest @ ..]) if !is_form(name) => Self::Preset { name, rest },
+            ("PRESET" | "EVENT", _) => Self::FaultyPreset,
+            _ if cells.iter().flat_map(|cell| cell.split_whitespace()).any(is_form) => Self::FaultyPreset,
+            _ => Self::Unreadable,
+        }
+    }
+}
 
 impl Reader<'_> {
     pub(super) fn papi(&mut self, file: &Path, text: &str) -> Vec<Definition> {
-        let target = self.target;
-        let all = || target.cores.iter().map(|core| core.pmu);
-        let mut pmus: Vec<_> = all().collect();
-        let (mut after_cpu_row, mut in_other_component) = (false, false);
-        let mut definitions: Vec<Definition> = Vec::new();
+        let all: Vec<_> = self.target.cores.iter().map(|core| core.pmu).collect();
+        // The names in the CPU rows since the last preset, if there were any such rows.
+        let mut names: Option<Vec<String>> = None;
+        // Before the first CPU row, presets are for any processor.
+        let (mut pmus, mut is_at_top) = (all.clone(), true);
+        let mut definitions = Vec::new();
         for (number, line) in lines(text) {
             let cells = cells(line);
-            let Some((keyword, cells)) = cells.split_first().filter(|(first, _)| !first.starts_with('#')) else {
-                continue;
-            };
-            match (keyword.to_ascii_uppercase().as_str(), cells) {
-                ("CPU", [name, ..]) => {
-                    if !std::mem::replace(&mut after_cpu_row, true) {
-                        pmus.clear();
+            let mut report = |cause: &str| self.report(file, format_args!("line {number}: {cause}"));
+            match Row::new(&cells) {
+                Row::Comment => {}
+                Row::Cpu { name, rest } => {
+                    if rest.first().is_some_and(|cell| !cell.starts_with('#')) {
+                        report("a CPU row names one processor, and what follows it is not read");
                     }
-                    in_other_component = false;
-                    pmus.extend(all().filter(|pmu| pmu.eq_ignore_ascii_case(name)));
+                    names.get_or_insert_default().push(name.split('#').next().unwrap_or(name).trim().to_owned());
                 }
-                ("PRESET" | "EVENT", [name, rest @ ..]) => {
-                    after_cpu_row = false;
-                    for pmu in pmus.iter().filter(|_| !in_other_component) {
-                        definitions.push(Definition { pmu: Some((*pmu).to_owned()), ..preset(name, rest) });
+                Row::OtherComponent => names = Some(Vec::new()),
+                Row::Unreadable if is_prose(line, &cells, is_at_top) => report(EXPECTED),
+                Row::Unreadable => {
+                    report(&format!("{EXPECTED}; it is taken for the CPU row of another processor"));
+                    names.get_or_insert_default();
+                }
+                row @ (Row::Preset { .. } | Row::FaultyPreset) => {
+                    is_at_top = false;
+                    if let Some(names) = names.take() {
+                        pmus = all.clone();
+                        pmus.retain(|pmu| names.iter().any(|name| name.eq_ignore_ascii_case(pmu)));
+                    }
+                    let Row::Preset { name, rest } = row else {
+                        report(EXPECTED);
+                        continue;
+                    };
+                    for pmu in &pmus {
+                        let mut definition = preset(name, rest);
+                        (definition.pmu, definition.origin) = (Some((*pmu).to_owned()), at_line(file, number));
+                        definitions.push(definition);
                     }
                 }
-                // The rows that follow are for a GPU.
-                ("CUDA" | "ROCM" | "ROCP_SDK", _) => in_other_component = true,
-                _ => self.report(file, format_args!("line {number}: expected CPU, PRESET or EVENT and a name")),
             }
         }
         definitions
     }
 }
 
+/// Whether an unreadable line is a title above the table, or the end of a note that was broken over two lines.
+fn is_prose(line: &str, cells: &[String], is_at_top: bool) -> bool {
+    let closes_quote = line.matches('"').count() % 2 == 1;
+    !cells[0].to_ascii_uppercase().starts_with("CPU") && (closes_quote || (is_at_top && cells.len() != 2))
+}
+
+fn is_form(cell: &str) -> bool {
+    let cell = cell.to_ascii_uppercase();
+    let forms = ["ADD", "SUB", "PS", "ADD_PS", "CMPD", "POSTFIX", "INFIX"];
+    cell == "NOT_DERIVED" || cell.strip_prefix("DERIVED_").is_some_and(|form| forms.contains(&form))
+}
+
 /// Whether a line is one that only this format has.
 pub(super) fn is_preset_row(line: &str) -> bool {
     let is_keyword = |cell: &str| ["PRESET", "EVENT"].iter().any(|keyword| cell.eq_ignore_ascii_case(keyword));
-    matches!(&cells(line)[..], [first, _, _, ..] if is_keyword(first))
+    matches!(&cells(line)[..], [first, _, third, ..] if is_keyword(first) || is_form(third))
 }
 
 /// The cells of a row that are not empty. Spreadsheets may separate them with semicolons or tabs.
@@ -84,18 +143,19 @@ fn preset(name: &str, cells: &[String]) -> Definition {
         // The other events must be running for the first to count.
         "DERIVED_CMPD" => Ok(joined(0, " + 0 * ")),
         // Per second, with the cycles in the first event.
-        "DERIVED_PS" => Ok("N1 * #max_cpu_freq / N0".to_owned()),
+        "DERIVED_PS" if events.len() == 2 => Ok("N1 * #max_cpu_freq / N0".to_owned()),
+        "DERIVED_PS" => Err("DERIVED_PS takes two events".to_owned()),
         "DERIVED_ADD_PS" => Ok(format!("({}) * #max_cpu_freq / N0", joined(1, " + "))),
         _ => Err(format!("unknown form `{form}`")),
     };
     let mut definition = Definition::new(Source::Papi, name, text.as_deref().unwrap_or(&form));
     definition.formula = text.map_err(Cause::Syntax).and_then(|text| match form.as_str() {
         "DERIVED_POSTFIX" => postfix(&text),
-        "DERIVED_INFIX" => parse(&text.replace('#', "#max_cpu_freq ")),
-        _ => parse(&text),
+        "DERIVED_INFIX" => parse(&text.replace('#', "#max_cpu_freq "), Dialect::Papi),
+        _ => parse(&text, Dialect::Papi),
     });
     for (at, name) in events.iter().enumerate() {
-        definition.aliases.push(Alias { name: format!("N{at}"), text: name.clone(), meaning: Ok(event(name)) });
+        definition.add_alias(Alias { name: format!("N{at}"), text: name.clone(), meaning: Ok(event(name)) });
     }
     definition.require_aliases();
     let texts = notes.iter().filter(|cell| !is_note(cell));
@@ -106,8 +166,7 @@ fn preset(name: &str, cells: &[String]) -> Definition {
 
 /// A formula such as `N0|N1|2|*|+|`.
 fn postfix(text: &str) -> Result<Formula, Cause> {
-    // Each operand with its depth.
-    let mut stack: Vec<(Formula, usize)> = Vec::new();
+    let (mut formula, mut stack) = (Formula::default(), Vec::new());
     for token in text.split('|').map(str::trim).filter(|token| !token.is_empty()) {
         let op = match token {
             "+" => Op::Add,
@@ -117,24 +176,21 @@ fn postfix(text: &str) -> Result<Formula, Cause> {
             "%" => Op::Remainder,
             _ => {
                 let operand = match leading_number(token) {
-                    Some((number, "")) => Expr::Number(number),
-                    _ if token == "#" => Expr::Leaf(Term::Constant("max_cpu_freq".to_owned())),
-                    _ => event(token),
+                    Some((number, "")) => Node::Number(number),
+                    _ if token == "#" => Node::Leaf(Term::Constant("max_cpu_freq".to_owned())),
+                    _ => Node::Leaf(Term::Name(token.to_owned())),
                 };
-                stack.push((operand, 0));
+                stack.push(formula.push(operand));
                 continue;
             }
         };
-        let (Some((right, right_depth)), Some((left, left_depth))) = (stack.pop(), stack.pop()) else {
+        let (Some(right), Some(left)) = (stack.pop(), stack.pop()) else {
             return Err(Cause::Syntax(format!("`{token}` lacks an operand")));
         };
-        if right_depth >= MAX_NESTING {
-            return Err(Cause::TooDeep);
-        }
-        stack.push((left.then(op, right), left_depth.max(right_depth + 1)));
+        stack.push(formula.push(Node::Apply(op, left, right)));
     }
-    match (stack.pop(), stack.len()) {
-        (Some((formula, _)), 0) => Ok(formula),
-        _ => Err(Cause::Syntax("the operators do not leave exactly one value".to_owned())),
+    if stack.len() != 1 {
+        return Err(Cause::Syntax("the operators do not leave exactly one value".to_owned()));
     }
+    Ok(formula)
 }

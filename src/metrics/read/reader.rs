@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use libpfm_import::{ImportError, LikwidEvent};
 
 use crate::metrics::error::Cause;
-use crate::metrics::expr::Expr;
+use crate::metrics::expr::{Expr, Node, Op};
 use crate::metrics::parse::{Formula, Term};
 use crate::metrics::target::Target;
 
@@ -32,28 +32,23 @@ impl Reader<'_> {
     }
 }
 
-/// The lines that are not blank, trimmed and numbered, whichever system ended them.
+/// The lines that are not blank, trimmed and numbered.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let all = text.lines().flat_map(|line| line.split('\r'));
-    (1..).zip(all.map(str::trim)).filter(|(_, line)| !line.is_empty())
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
 
-pub(super) fn one_line(text: Option<&str>) -> String {
-    let words = text.unwrap_or("").split(|character: char| character.is_whitespace() || character.is_control());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
-pub(super) fn groups(list: Option<&str>) -> Vec<String> {
-    list.unwrap_or("").split([';', ',']).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+/// The origin of a definition on that line of a file.
+pub(super) fn at_line(file: &Path, number: usize) -> Option<String> {
+    Some(format!("{}: line {number}", file.display()))
 }
 
 pub(super) fn event(name: &str) -> Formula {
-    Expr::Leaf(Term::Name(name.to_owned()))
+    Expr::leaf(Term::Name(name.to_owned()))
 }
 
 /// An event of energy, in steps of this many microjoules. Its definition must take joules.
 pub(super) fn energy_in_steps(name: &str, microjoules: f64) -> Formula {
-    event(name).scaled(1e6 / microjoules)
+    event(name).then(Op::Multiply, Node::Number(1e6 / microjoules))
 }
 
 pub(super) fn unknown_latency(event: &str) -> Cause {
