@@ -33,6 +33,15 @@ fn a_broken_metric_is_listed_with_its_cause_and_fails_when_named() {
 }
 
 #[test]
+fn a_fault_of_the_file_comes_with_its_row() {
+    let (file, origin) = ("tests/metrics/files/papi/events.csv", "tests/metrics/files/papi/events.csv: line 15");
+    let listing = on(ZEN4, &format!("metrics --metric-file {file}")).succeeds().stdout;
+    assert!(listing.contains(&format!("`+` lacks an operand ({origin})")), "{listing}");
+    assert_eq!(column(&json_on(ZEN4, &format!("metrics short_* --metric-file {file}")), "origin"), [origin]);
+    on(ZEN4, &format!("metrics SHORT_STACK --metric-file {file}")).fails(1, &format!("{origin}: SHORT_STACK: "));
+}
+
+#[test]
 fn papi_presets_has_the_same_rows_in_json() {
     let (text, rows) = (on("intel-adl", "papi-presets").succeeds().stdout, json_on("intel-adl", "papi-presets"));
     assert_eq!(text.matches("\nPRESET,").count(), column(&rows, "name").len());
