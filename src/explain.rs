@@ -97,7 +97,34 @@ pub(crate) fn explain(pmus: &PmuSet, text: &[u8], error: &Error) -> Explanation 
         }
         _ => {}
     }
+    let is_unknown = matches!(
+        error.fault.cause(),
+        Cause::UnknownPmu | Cause::UnknownEvent | Cause::UnknownDevice | Cause::UnknownAttribute | Cause::UnknownTerm
+    );
+    if is_unknown && !pmus.options().event_path.is_empty() {
+        explanation.message.extend(left_out(pmus.warnings(), text, &word));
+    }
     explanation
+}
+
+/// The warning on users' files that has the name which was asked for, or else the first: a whole file may be missing.
+fn left_out(warnings: &[String], text: &[u8], word: &str) -> Option<String> {
+    let text = String::from_utf8_lossy(text);
+    // Without the PMU, and with dots for colons, as vendors write it.
+    let name = text.rsplit("::").next().unwrap_or_default().replace(':', ".");
+    let is_asked_for = |other: &str| {
+        let is_start = name.get(..other.len()).is_some_and(|start| start.eq_ignore_ascii_case(other));
+        !other.is_empty()
+            && (other.eq_ignore_ascii_case(word)
+                || (is_start && name[other.len()..].chars().next().is_none_or(|c| c == '.')))
+    };
+    let on_files = || warnings.iter().filter(|warning| !warning.starts_with("LIBPFM_FORCE_PMU"));
+    if let Some(warning) = on_files().find(|warning| warning.split([' ', '`', ':']).any(is_asked_for)) {
+        return Some(format!("; see {warning}"));
+    }
+    let (first, count) = (on_files().next()?, on_files().count());
+    let more = if count > 1 { format!(", and {} more", count - 1) } else { String::new() };
+    Some(format!("; not all of LIBPFM_EVENT_PATH could be used ({first}{more})"))
 }
 
 fn nearest_events(pmus: &PmuSet, name: &[u8], with_devices: bool) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use libpfm_tables::Arch;
+use libpfm_tables::{Arch, cpuid_vendor, memory, parse_number};
 use serde_json::{Map, Value};
 
 use super::files::{DEVICES, Entries, LARGEST_FILE, PARANOID};
@@ -22,19 +22,21 @@ pub(super) struct Snapshot {
 type Leaves = BTreeMap<(u32, u32), [u32; 4]>;
 type Parsed<T> = Result<T, String>;
 
-/// Accepts the names of `uname -m`, of Debian and of Rust.
+/// Accepts the names of `uname -m`, of Debian, of Go and of Rust, in lower case.
 pub(super) fn arch_named(name: &str) -> Option<Arch> {
     Some(match name {
-        "x86_64" => Arch::X86_64,
-        "i686" | "i386" | "x86" => Arch::I686,
-        "aarch64" => Arch::Aarch64,
-        "arm" | "armv7l" => Arch::Arm,
-        "ppc64le" | "ppc64" | "ppc" | "powerpc64" | "powerpc" => Arch::Power,
-        "s390x" => Arch::S390x,
-        "sparc64" | "sparc" => Arch::Sparc,
-        "mipsel" | "mips" | "mips64" | "mips64el" => Arch::Mips,
-        "riscv64" | "riscv32" => Arch::Riscv,
-        "loongarch64" | "other" => Arch::Other,
+        "x86_64" | "x86-64" | "amd64" | "x64" | "x32" => Arch::X86_64,
+        "i686" | "i586" | "i486" | "i386" | "386" | "x86" => Arch::I686,
+        "aarch64" | "aarch64_be" | "arm64" => Arch::Aarch64,
+        "arm" | "armel" | "armhf" | "armv5tel" | "armv6" | "armv6l" | "armv7" | "armv7l" | "armv7hl" | "armv8l" => {
+            Arch::Arm
+        }
+        "ppc64le" | "ppc64el" | "ppc64" | "ppc" | "powerpc64le" | "powerpc64" | "powerpc" | "power" => Arch::Power,
+        "s390x" | "s390" => Arch::S390x,
+        "sparc64" | "sparcv9" | "sparc" => Arch::Sparc,
+        "mipsel" | "mipsle" | "mips" | "mips64" | "mips64el" | "mips64le" | "mips32r6" | "mips64r6" => Arch::Mips,
+        "riscv64" | "riscv64gc" | "riscv32" | "riscv" => Arch::Riscv,
+        "loongarch64" | "loong64" | "alpha" | "hppa" | "parisc" | "ia64" | "m68k" | "sh4" | "other" => Arch::Other,
         _ => return None,
     })
 }
@@ -45,29 +47,35 @@ impl Snapshot {
             return Err(format!("larger than {LARGEST_FILE} bytes"));
         }
         let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+        let ensure = |bytes| memory::ensure(bytes).map_err(|error| error.to_string());
+        // The values, and the files that are copied from them.
+        ensure(memory::cost(json, memory::json_byte).saturating_mul(2))?;
         let root: Value = serde_json::from_slice(json).map_err(|error| format!("not JSON in UTF-8: {error}"))?;
         let root = object(&root, "the snapshot")?;
-        if root.get("version").is_some_and(|version| version.as_u64().is_none_or(|version| version > VERSION)) {
-            return Err(format!(
-                "`version` is {}, but this library reads the whole numbers up to {VERSION}",
-                root["version"]
-            ));
+        if let Some(version) = member(root, "version").filter(|value| integer(value).is_none_or(|it| it > VERSION)) {
+            return Err(format!("`version` is {version}, but this library reads the whole numbers up to {VERSION}"));
         }
-        let arch = string(root.get("arch").ok_or("`arch` is missing")?, "arch")?;
-        let arch = arch_named(arch).ok_or_else(|| format!("unknown `arch` \"{arch}\""))?;
-        let leaves = match root.get("cpuid") {
+        let arch = member(root, "arch").ok_or("`arch` is missing")?;
+        let arch = arch_named(&content(arch, "arch")?.trim().to_ascii_lowercase())
+            .ok_or_else(|| format!("unknown `arch` {arch}; give what `uname -m` prints, or \"other\""))?;
+        let leaves = match member(root, "cpuid") {
             Some(cpuid) => leaves(object(cpuid, "`cpuid`")?)?,
             None if matches!(arch, Arch::X86_64 | Arch::I686) => return Err("`cpuid` is missing".to_owned()),
             None => BTreeMap::new(),
         };
         let mut files = BTreeMap::from([(PARANOID.to_owned(), String::new())]);
-        for (path, content) in entries(root, "files")? {
-            files.insert(path.clone(), string(content, path)?.to_owned());
+        for (path, value) in entries(root, "files")? {
+            files.insert(path.clone(), content(value, path)?);
         }
         for (device, contents) in entries(root, "devices")? {
+            let contents = object(contents, device)?;
+            // Each path repeats the device's name, which on a real machine is short.
+            if device.len() > 64 {
+                ensure(device.len().saturating_mul(2 * contents.len()))?;
+            }
             files.insert(format!("{DEVICES}/{device}/"), String::new());
-            for (path, content) in object(contents, device)? {
-                files.insert(format!("{DEVICES}/{device}/{path}"), string(content, path)?.to_owned());
+            for (path, value) in contents {
+                files.insert(format!("{DEVICES}/{device}/{path}"), content(value, path)?);
             }
         }
         Ok(Self { arch, leaves, files })
@@ -94,34 +102,69 @@ fn string<'a>(value: &'a Value, key: &str) -> Parsed<&'a str> {
     value.as_str().ok_or_else(|| format!("`{key}` must be a string"))
 }
 
+/// A file's content. One that is a whole number may be written as one.
+fn content(value: &Value, key: &str) -> Parsed<String> {
+    if value.is_i64() || value.is_u64() { Ok(value.to_string()) } else { string(value, key).map(str::to_owned) }
+}
+
+/// A whole number, also as a string in decimal or after `0x` in hexadecimal.
+fn integer(value: &Value) -> Option<u64> {
+    match value {
+        Value::String(text) => parse_number(text.trim()),
+        _ => value.as_u64().or_else(|| Some(value.as_f64().filter(|it| *it >= 0.0 && it.fract() == 0.0)? as u64)),
+    }
+}
+
+/// A member that is not null, whatever the letter case of its key.
+fn member<'a>(parent: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
+    let in_other_case =
+        || parent.iter().find(|(name, _)| name.trim().eq_ignore_ascii_case(key)).map(|(_, value)| value);
+    parent.get(key).or_else(in_other_case).filter(|value| !value.is_null())
+}
+
 /// The members of an object that may be absent.
 fn entries<'a>(parent: &'a Map<String, Value>, key: &str) -> Parsed<impl Iterator<Item = (&'a String, &'a Value)>> {
-    Ok(parent.get(key).map(|value| object(value, &format!("`{key}`"))).transpose()?.into_iter().flatten())
+    Ok(member(parent, key).map(|value| object(value, &format!("`{key}`"))).transpose()?.into_iter().flatten())
 }
 
 fn hexadecimal(text: &str) -> Parsed<u32> {
+    let text = text.trim();
     let digits = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")).unwrap_or(text);
     u32::from_str_radix(digits, 16).map_err(|_| format!("\"{text}\" in `leaves` is not a 32-bit hexadecimal number"))
+}
+
+/// A string is hexadecimal, with or without `0x`.
+fn register(value: &Value, leaf: &str) -> Parsed<u32> {
+    match value.as_u64().and_then(|number| number.try_into().ok()) {
+        Some(number) => Ok(number),
+        None => {
+            hexadecimal(value.as_str().ok_or_else(|| format!("{value} in leaf \"{leaf}\" is not a 32-bit number"))?)
+        }
+    }
 }
 
 fn leaves(cpuid: &Map<String, Value>) -> Parsed<Leaves> {
     let mut leaves = BTreeMap::new();
     for (key, registers) in entries(cpuid, "leaves")? {
         let (leaf, subleaf) = key.split_once('.').unwrap_or((key, "0"));
-        let registers = registers.as_array().into_iter().flatten().map(|register| hexadecimal(string(register, key)?));
+        let registers = registers.as_array().into_iter().flatten().map(|value| register(value, key));
         let registers = registers.collect::<Parsed<Vec<_>>>()?.try_into();
         let registers = registers.map_err(|_| format!("leaf \"{key}\" must list four registers"))?;
         leaves.insert((hexadecimal(leaf)?, hexadecimal(subleaf)?), registers);
     }
     let number = |key: &str, default: Option<u32>, most: u32| {
-        let value = cpuid.get(key).map_or(default, |value| value.as_u64().and_then(|value| value.try_into().ok()));
-        value
-            .filter(|value| *value <= most)
-            .ok_or_else(|| format!("`{key}` in `cpuid` must be a number from 0 to {most}"))
+        let Some(value) = member(cpuid, key) else {
+            return default
+                .ok_or_else(|| format!("`{key}` in `cpuid` must be a number from 0 to {most}, but is missing"));
+        };
+        integer(value).and_then(|number| u32::try_from(number).ok()).filter(|number| *number <= most).ok_or_else(|| {
+            format!("`{key}` in `cpuid` must be a number from 0 to {most}, in decimal or after 0x, but is {value}")
+        })
     };
-    let vendor = string(cpuid.get("vendor").ok_or("`vendor` in `cpuid` is missing")?, "vendor")?;
+    let written = string(member(cpuid, "vendor").ok_or("`vendor` in `cpuid` is missing")?, "vendor")?;
+    let vendor = cpuid_vendor(written).unwrap_or(if written.len() == 12 { written } else { written.trim() });
     let (&[ebx, edx, ecx], []) = vendor.as_bytes().as_chunks() else {
-        return Err("`vendor` in `cpuid` must have 12 characters".to_owned());
+        return Err(format!("`vendor` in `cpuid` must have 12 characters, as GenuineIntel does, but is {written:?}"));
     };
     let [ebx, ecx, edx] = [ebx, ecx, edx].map(u32::from_le_bytes);
     leaves.insert((0, 0), [number("max_leaf", Some(13), u32::MAX)?, ebx, ecx, edx]);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::files::ImportError;
 use crate::map::{Architecture, Map, MapRow};
+use crate::unreached::report_unreached;
 
 const APPLE_M1: &str = "src/includes/perfmon_applem1_events.txt";
 
@@ -37,11 +38,14 @@ impl Checkouts {
             let Some(file) = Map::locate(folder, architecture) else { continue };
             if file.parent().is_some_and(|parent| parent.ends_with(architecture.folder())) {
                 self.linux.retain(|(earlier, _)| *earlier != architecture);
-                self.linux.push((architecture, Map::read(&file, architecture, problems)));
+                let map = Map::read(&file, architecture, problems);
+                report_unreached(&file, &map, true, problems);
+                self.linux.push((architecture, map));
                 is_known = true;
             } else if architecture == Architecture::X86 {
                 let map = Map::read(&file, architecture, problems);
                 if map.rows.iter().any(MapRow::names_file) {
+                    report_unreached(&file, &map, false, problems);
                     self.intel = Some(map);
                     is_known = true;
                 }

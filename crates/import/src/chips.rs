@@ -7,7 +7,7 @@ use libpfm_tables::source::VendorName;
 
 use crate::checkouts::Checkouts;
 use crate::counters::drop_full_lists;
-use crate::event::{Event, Unit, drop_repeats};
+use crate::event::{Code, Event, Unit, drop_repeats};
 use crate::files::ImportError;
 use crate::likwid;
 use crate::map::{Architecture, Map, MapRow, X86Model};
@@ -81,6 +81,10 @@ pub fn gather(folders: &[impl AsRef<Path>]) -> Result<Chips, ImportError> {
         }
         chips.insert("arm/apple-m1".to_owned(), Chip::new(Architecture::Arm, source, events));
     }
+    // An import takes nothing from the lists that it is about to replace.
+    let events = chips.values().flat_map(|chip| &chip.events);
+    problems
+        .extend(events.filter(|event| matches!(event.code, Code::Missing | Code::Standard)).map(Event::lack_of_code));
     problems.into_iter().next().map_or(Ok(chips), Err)
 }
 
@@ -100,7 +104,7 @@ fn add_linux(chips: &mut Chips, architecture: Architecture, map: &Map, problems:
     }
     for (_, name, file) in STANDARD_LISTS.iter().filter(|list| list.0 == architecture) {
         if let Some(path) = map.rows.first().map(|row| row.root.join(file)).filter(|path| path.exists()) {
-            let events = Reader::new(architecture, None, "core").read(&[path], problems);
+            let events = Reader::new(architecture, None, "core", &map.rows[0].root).read(&[path], problems);
             chips.insert((*name).to_owned(), Chip::new(architecture, source(file), events));
         }
     }
@@ -125,12 +129,15 @@ fn add_intel(chips: &mut Chips, intel: &Map, linux: Option<&Map>, problems: &mut
             chip.patterns.push((linux.map_or(0, |map| map.rows.len()) + at, row.pattern.clone()));
         }
         if chip.sources.insert(format!("intel/perfmon: {}", row.path)) {
-            events.entry(name).or_default().extend(read_row(row, Some(&model), problems));
+            let mut own = read_row(row, Some(&model), problems);
+            // Merging would put such a row in the place of Linux's.
+            problems.extend(own.extract_if(.., |event| event.code == Code::Missing).map(|event| event.lack_of_code()));
+            events.entry(name).or_default().extend(own);
         }
     }
     for (name, chip) in chips {
         if let Some(mut events) = events.remove(name) {
-            drop_repeats(&mut events);
+            drop_repeats(&mut events, problems);
             drop_full_lists(&mut events);
             chip.events = merge(std::mem::take(&mut chip.events), events);
         }
@@ -138,7 +145,10 @@ fn add_intel(chips: &mut Chips, intel: &Map, linux: Option<&Map>, problems: &mut
 }
 
 fn no_processor(row: &MapRow) -> ImportError {
-    ImportError::new(&row.root.join("mapfile.csv"), format_args!("`{}` matches no processor", row.pattern))
+    ImportError::new(
+        &row.root.join("mapfile.csv"),
+        format_args!("line {}: `{}` matches no processor", row.line, row.pattern),
+    )
 }
 
 /// Without Linux's map to name it, a chip is named after its core's file, as Linux would do.
@@ -158,7 +168,7 @@ pub fn chip_name(row: &MapRow) -> String {
     let last = path.rsplit('/').next().unwrap_or(&path);
     match row.architecture {
         Architecture::X86 if row.names_file() => format!("intel/{}", last.split(['_', '.']).next().unwrap_or(last)),
-        Architecture::X86 if row.pattern.starts_with("GenuineIntel") => format!("intel/{last}"),
+        Architecture::X86 if row.pattern.to_ascii_lowercase().starts_with("genuineintel") => format!("intel/{last}"),
         Architecture::X86 => format!("amd/{}", last.trim_start_matches("amd")),
         Architecture::Arm => format!("arm/{last}"),
         Architecture::Power => format!("power/{last}"),

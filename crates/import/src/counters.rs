@@ -4,22 +4,29 @@ use libpfm_tables::CounterSet;
 use rustc_hash::FxHashMap;
 
 use crate::event::Event;
-use crate::record::Record;
 
 /// Intel numbers the fixed counters from here.
 const FIRST_FIXED_COUNTER: u32 = 32;
 /// A box has at least two counters, even where each of its events needs the first.
 const FEWEST: u64 = 0b11;
 
-/// The general counters in a field such as `Counter`.
-pub fn listed(record: &Record, key: &str) -> CounterSet {
-    let numbers = record.text(key).unwrap_or("").split(',').filter_map(|number| number.trim().parse::<u32>().ok());
-    CounterSet::new(numbers.filter(|number| *number < FIRST_FIXED_COUNTER).fold(0, |all, number| all | 1 << number), 0)
+/// Whether a field such as `Counter` says `FIXED` or `Fixed counter 1`.
+pub fn is_fixed(text: &str) -> bool {
+    text.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("fixed"))
 }
 
-/// Those without SMT, where they differ. The check leaves out the counters that a host lacks.
-pub fn widest(record: &Record) -> CounterSet {
-    Some(listed(record, "CounterHTOff")).filter(|set| !set.is_empty()).unwrap_or_else(|| listed(record, "Counter"))
+/// The general counters in such a field: `0,1,2,3`, or `0-3`.
+pub fn parse(text: &str) -> Option<CounterSet> {
+    let mut general = 0;
+    for item in text.split(',').map(str::trim).filter(|item| !item.is_empty() && !is_fixed(item)) {
+        let (low, high) = item.split_once('-').unwrap_or((item, item));
+        let (low, high) = (low.trim().parse::<u32>().ok()?, high.trim().parse::<u32>().ok()?);
+        if low > high || high >= u64::BITS {
+            return None;
+        }
+        general = (low..=high.min(FIRST_FIXED_COUNTER - 1)).fold(general, |all, number| all | 1 << number);
+    }
+    Some(CounterSet::new(general, 0))
 }
 
 /// How many counters a unit must have for this set.

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use libpfm_tables::parse_number;
 use libpfm_tables::source::VendorName;
+use libpfm_tables::{Budget, parse_number};
 
-use crate::event::{Event, Unit};
+use crate::event::{Code, Event, Place, Unit, drop_repeats, event_name};
 use crate::files::{ImportError, read_text};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -24,9 +24,15 @@ pub struct LikwidEvent {
 
 /// Reads a list. A line that cannot be read is added to `problems`, and the rest is returned.
 pub fn read_likwid_list(file: &Path, problems: &mut Vec<ImportError>) -> Vec<LikwidEvent> {
+    read_lines(file, &mut Vec::new(), problems).into_iter().map(|(_, event)| event).collect()
+}
+
+/// The events, each with its line. `idle` gets the lines that define nothing, of which LIKWID's own lists have some.
+fn read_lines(file: &Path, idle: &mut Vec<usize>, problems: &mut Vec<ImportError>) -> Vec<(usize, LikwidEvent)> {
+    let copies = Budget::default();
     let text = read_text(file).map_err(|error| problems.push(error)).unwrap_or_default().to_ascii_uppercase();
     let mut events = Vec::new();
-    let mut parent = None;
+    let (mut parent, mut event_line) = (None, 0);
     let mut defaults = (String::new(), Vec::new());
     for (number, line) in (1..).zip(text.lines()) {
         let mut wrong = |cause: &str| problems.push(ImportError::new(file, format_args!("line {number}: {cause}")));
@@ -41,24 +47,31 @@ pub fn read_likwid_list(file: &Path, problems: &mut Vec<ImportError>) -> Vec<Lik
             if parent.is_none() {
                 wrong("expected a code");
             }
+            idle.push(number);
+            event_line = number;
         } else if let Some(name) = first.strip_prefix("DEFAULT_OPTIONS_") {
             defaults = (name.to_owned(), split(rest, ','));
         } else if let Some(name) = first.strip_prefix("UMASK_") {
             let numbers: Option<Vec<_>> = rest.iter().map(|word| parse_number(word)).collect();
             match (&parent, numbers.as_deref()) {
-                (Some((code, counters)), Some([umask, more @ ..])) => events.push(LikwidEvent {
-                    name: name.to_owned(),
-                    code: *code,
-                    umask: *umask,
-                    counters: counters.clone(),
-                    more: more.to_vec(),
-                    options: if defaults.0 == name { defaults.1.clone() } else { Vec::new() },
-                }),
-                // LIKWID's own lists have such lines, which define nothing.
-                (Some(_), Some([])) => {}
+                (Some((code, counters)), Some([umask, more @ ..])) => {
+                    let options = if defaults.0 == name { &defaults.1[..] } else { &[] };
+                    let size = counters.iter().chain(options).map(|text| text.len() + size_of::<String>()).sum();
+                    if let Err(cause) = copies.spend(size) {
+                        wrong(&cause);
+                        break;
+                    }
+                    idle.pop_if(|line| *line == event_line);
+                    let (name, counters, more, options) =
+                        (name.to_owned(), counters.clone(), more.to_vec(), options.to_vec());
+                    events.push((number, LikwidEvent { name, code: *code, umask: *umask, counters, more, options }));
+                }
+                (Some(_), Some([])) => idle.push(number),
                 (None, _) => wrong("a umask before any event"),
                 _ => wrong("expected a code"),
             }
+        } else if !first.starts_with("OPTIONS_") {
+            wrong("expected EVENT_, UMASK_, OPTIONS_ or DEFAULT_OPTIONS_");
         }
     }
     events
@@ -66,14 +79,30 @@ pub fn read_likwid_list(file: &Path, problems: &mut Vec<ImportError>) -> Vec<Lik
 
 /// Reads the list of a core whose events have no umasks. `UNKNOWN_8D` and the like are numbers, not names.
 pub fn read(file: &Path) -> Result<Vec<Event>, ImportError> {
-    let mut problems = Vec::new();
-    let list = read_likwid_list(file, &mut problems);
-    let with_umask = list.iter().find(|event| event.umask != 0);
-    problems.extend(
-        with_umask.map(|event| ImportError::new(file, format_args!("{}: this core has no umasks", event.name))),
-    );
-    let named = list.into_iter().filter(|event| !event.name.starts_with("UNKNOWN_"));
-    let rows = named.map(|event| VendorName { name: event.name, config: event.code, ..VendorName::default() });
-    let events = rows.map(|row| Event { unit: Unit::new("core"), row, has_own_counter: false, counters: 0 });
-    problems.into_iter().next().map_or_else(|| Ok(events.collect()), Err)
+    let (mut idle, mut problems, mut events) = (Vec::new(), Vec::new(), Vec::new());
+    let start = Place { file: file.into(), kind: "line", number: 0 };
+    for (number, event) in read_lines(file, &mut idle, &mut problems) {
+        let place = Place { number, ..start.clone() };
+        if event.umask != 0 || event.more.iter().any(|&number| number != 0) || !event.options.is_empty() {
+            problems.push(place.error(format_args!("{}: this core has no umasks or options", event.name)));
+        }
+        let name = event_name(&event.name).map_err(|cause| place.error(cause))?;
+        if !name.starts_with("UNKNOWN_") {
+            let (row, unit) = (VendorName { name, config: event.code, ..VendorName::default() }, Unit::new("core"));
+            events.push(Event {
+                unit,
+                row,
+                has_own_counter: false,
+                counters: 0,
+                code: Code::Given,
+                inherits: false,
+                place,
+            });
+        }
+    }
+    let no_umask = |number| Place { number, ..start.clone() }.error("an event needs a line `UMASK_NAME CODE`");
+    problems.extend(idle.into_iter().map(no_umask));
+    drop_repeats(&mut events, &mut problems);
+    problems.extend(events.is_empty().then(|| ImportError::new(file, "it has no events")));
+    problems.into_iter().next().map_or(Ok(events), Err)
 }

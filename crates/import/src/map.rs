@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use libpfm_tables::parse_number;
+use libpfm_tables::{cpuid_vendor, memory, parse_number};
 use regex_lite::{Regex, RegexBuilder};
+use rustc_hash::FxHashSet;
 
 use crate::files::{ImportError, has_extension, read_text};
 
@@ -12,6 +13,11 @@ const MAP_FILE: &str = "mapfile.csv";
 const ARCHITECTURE_PARENTS: [&str; 3] = ["", "arch", "tools/perf/pmu-events/arch"];
 /// The bits of Arm's `MIDR_EL1` that hold the implementer and the part.
 const ARM_CORE: u64 = 0xff00_fff0;
+const EVENT_KINDS: [&str; 4] = ["core", "uncore", "uncore experimental", "hybridcore"];
+/// Intel's files that have no events.
+const OTHER_KINDS: [&str; 4] = ["offcore", "metrics", "retire latency", "fp_arith_inst"];
+/// In bytes, when compiled. The vendors' take under a tenth of it.
+const LARGEST_PATTERN: usize = 32 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Architecture {
@@ -59,11 +65,14 @@ impl X86Model {
 
 pub struct Map {
     pub rows: Vec<MapRow>,
+    /// The files and folders that any line names, whatever its type and even if it is wrong.
+    named: FxHashSet<PathBuf>,
 }
 
 #[derive(Clone, Debug)]
 pub struct MapRow {
     pub architecture: Architecture,
+    pub line: u32,
     pub pattern: String,
     regex: Regex,
     /// The folder of the map.
@@ -83,7 +92,7 @@ impl Map {
 
     /// Reads the rows that name events. One that cannot be read is added to `problems`.
     pub fn read(file: &Path, architecture: Architecture, problems: &mut Vec<ImportError>) -> Self {
-        Self::read_kinds(file, architecture, &["core", "uncore", "uncore experimental", "hybridcore"], problems)
+        Self::read_kinds(file, architecture, &EVENT_KINDS, problems)
     }
 
     /// Reads the rows of some types, such as Intel's `metrics`.
@@ -95,14 +104,27 @@ impl Map {
     ) -> Self {
         let text = read_text(file).map_err(|error| problems.push(error)).unwrap_or_default();
         let root = file.parent().unwrap_or(file);
-        let mut rows = Vec::new();
+        let (mut rows, mut named) = (Vec::new(), FxHashSet::default());
         for (number, line) in (1..).zip(text.lines()) {
-            match MapRow::parse(line, root, architecture, kinds) {
+            let cells = cells(line);
+            named.extend(cells.get(2).filter(|path| !path.is_empty()).map(|path| root.join(relative(path))));
+            match MapRow::parse(&cells, number, root, architecture, kinds) {
                 Ok(row) => rows.extend(row),
                 Err(cause) => problems.push(ImportError::new(file, format_args!("line {number}: {cause}"))),
             }
+            // A short pattern may compile to much.
+            if number % 8 == 0 && memory::ensure(64 * LARGEST_PATTERN + 400 * rows.len()).is_err() {
+                rows.clear();
+                problems.push(ImportError::new(file, memory::OutOfMemory));
+                break;
+            }
         }
-        Self { rows }
+        Self { rows, named }
+    }
+
+    /// Whether a line of the map has this file or folder.
+    pub fn names(&self, path: &Path) -> bool {
+        self.named.contains(path)
     }
 
     /// The rows for a processor: the first that names a folder, as in perf, and all that name files.
@@ -113,22 +135,89 @@ impl Map {
     }
 }
 
+/// A line's cells. A blank line, a comment and the header have none.
+fn cells(line: &str) -> Vec<&str> {
+    // Spreadsheets quote cells, and in some countries separate them with semicolons.
+    let mut is_quoted = false;
+    let outside_quotes = line.chars().filter(|&c| {
+        is_quoted ^= c == '"';
+        !is_quoted
+    });
+    let outside_quotes: String = outside_quotes.collect();
+    let separator = [',', ';', '\t'].into_iter().find(|&separator| outside_quotes.contains(separator)).unwrap_or(',');
+    // The comma of a pattern's `{1,2}` ends no cell either.
+    let (mut is_quoted, mut in_braces) = (false, false);
+    let ends_cell = |c: char| {
+        is_quoted ^= c == '"';
+        in_braces = c == '{' || (in_braces && (c == ',' || c.is_ascii_digit()));
+        c == separator && !is_quoted && !in_braces
+    };
+    let cells: Vec<_> = line.split(ends_cell).map(|cell| cell.trim().trim_matches('"').trim()).collect();
+    let is_row = cells.iter().any(|cell| !cell.is_empty())
+        && !cells[0].starts_with('#')
+        && !cells[0].eq_ignore_ascii_case("Family-model");
+    if is_row { cells } else { Vec::new() }
+}
+
+fn relative(path: &str) -> String {
+    path.replace('\\', "/").trim_matches('/').to_owned()
+}
+
+/// Refuses a pattern without wildcards that is not spelt as any processor is, such as one with a decimal model.
+fn check_literal(pattern: &str, architecture: Architecture) -> Result<(), String> {
+    let is_plain = |text: &str, radix, most| {
+        u32::from_str_radix(text, radix).is_ok_and(|number| number <= most) && (text == "0" || !text.starts_with('0'))
+    };
+    let (is_sound, example) = match architecture {
+        Architecture::Arm => (parse_number(pattern).is_some_and(|midr| midr >> 24 != 0), "0x00000000410fd4f0"),
+        Architecture::X86 if pattern.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') => {
+            let is_sound = match pattern.split('-').collect::<Vec<_>>()[..] {
+                [vendor, family, model, ref stepping @ ..] => {
+                    vendor.len() == 12
+                        && is_plain(family, 10, 270)
+                        && is_plain(model, 16, 255)
+                        && stepping.len() <= 1
+                        && stepping.iter().all(|stepping| is_plain(stepping, 16, 15))
+                }
+                _ => false,
+            };
+            // A map at the top of a folder may be for another architecture, whose processors start with a number.
+            (
+                is_sound || pattern.starts_with("0x"),
+                "GenuineIntel-6-8F, with the family in decimal and the model in hexadecimal",
+            )
+        }
+        _ => return Ok(()),
+    };
+    if is_sound { Ok(()) } else { Err(format!("`{pattern}` matches no processor; write it as {example}")) }
+}
+
 impl MapRow {
-    fn parse(line: &str, root: &Path, architecture: Architecture, kinds: &[&str]) -> Result<Option<Self>, String> {
-        // Spreadsheets quote cells, and in some countries separate them with semicolons.
-        let separator = [',', ';', '\t'].into_iter().find(|&separator| line.contains(separator)).unwrap_or(',');
-        let cells: Vec<_> = line.split(separator).map(|cell| cell.trim().trim_matches('"').trim()).collect();
-        if cells.iter().all(|cell| cell.is_empty())
-            || cells[0].starts_with('#')
-            || cells[0].eq_ignore_ascii_case("Family-model")
-        {
+    fn parse(
+        cells: &[&str],
+        line: u32,
+        root: &Path,
+        architecture: Architecture,
+        kinds: &[&str],
+    ) -> Result<Option<Self>, String> {
+        if cells.is_empty() {
             return Ok(None);
         }
-        let [pattern, _version, path, kind, more @ ..] = &cells[..] else {
+        let [pattern, _version, path, kind, more @ ..] = cells else {
             return Err("expected a processor, a version, a path and a type".to_owned());
         };
-        if !kinds.iter().any(|wanted| kind.eq_ignore_ascii_case(wanted)) {
-            return Ok(None);
+        let is_among = |kinds: &[&str]| kinds.iter().any(|wanted| kind.eq_ignore_ascii_case(wanted));
+        let path = relative(path);
+        if !is_among(kinds) {
+            // A title or a header names no file.
+            let is_lost =
+                kinds == EVENT_KINDS && !is_among(&OTHER_KINDS) && !path.is_empty() && root.join(&path).exists();
+            return if is_lost { Err(format!("unknown type `{kind}`, so `{path}` is not read")) } else { Ok(None) };
+        }
+        // Intel's map is for x86, and is read on any host.
+        let is_for_x86 = pattern.starts_with(|c: char| c.is_ascii_alphabetic()) && pattern.contains('-');
+        if architecture == Architecture::X86 || !is_for_x86 {
+            check_literal(pattern, architecture)?;
         }
         let unit = match more.get(2).unwrap_or(&"").to_ascii_lowercase().as_str() {
             "core" => "core",
@@ -137,13 +226,15 @@ impl MapRow {
             role if kind.eq_ignore_ascii_case("hybridcore") => return Err(format!("unknown kind of core `{role}`")),
             _ => "core",
         };
-        let regex = RegexBuilder::new(&format!("^(?:{pattern})$")).case_insensitive(true).build();
+        let regex =
+            RegexBuilder::new(&format!("^(?:{pattern})$")).case_insensitive(true).size_limit(LARGEST_PATTERN).build();
         Ok(Some(Self {
             architecture,
+            line,
             pattern: (*pattern).to_owned(),
             regex: regex.map_err(|error| format!("`{pattern}`: {error}"))?,
             root: root.to_owned(),
-            path: path.replace('\\', "/").trim_matches('/').to_owned(),
+            path,
             unit,
         }))
     }
@@ -172,7 +263,12 @@ impl MapRow {
     pub fn x86_models(&self) -> Vec<X86Model> {
         let mut parts = self.pattern.splitn(3, '-');
         let (Some(vendor), Some(Ok(family))) = (parts.next(), parts.next().map(str::parse)) else { return Vec::new() };
-        let names_steppings = parts.next().is_some_and(|rest| rest.contains("-[") || rest.contains("-("));
+        let vendor = cpuid_vendor(vendor).unwrap_or(vendor);
+        let names_steppings = parts.next().is_some_and(|rest| {
+            rest.split(['[', '(']).next().is_some_and(|model| model.contains('-'))
+                || rest.contains("-[")
+                || rest.contains("-(")
+        });
         let steppings = if names_steppings { 0..16 } else { 0..1 };
         let all = (0..256).flat_map(|model| steppings.clone().map(move |stepping| (model, stepping)));
         all.map(|(model, stepping)| X86Model { vendor: vendor.to_owned(), family, model, stepping })

@@ -1,14 +1,16 @@
 //! Reads the events that a row of a map leads to.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use libpfm_tables::layout::intel_uncore::FIXED_COUNTER;
 use libpfm_tables::layout::x86;
 use libpfm_tables::source::VendorName;
-use libpfm_tables::{CounterSet, EventFlags};
+use libpfm_tables::{Budget, CounterSet, EventFlags, memory};
 use rustc_hash::FxHashMap;
 
-use crate::event::{Event, Unit, drop_repeats};
+use crate::event::{Code, Event, Place, Unit, drop_repeats, event_name};
+use crate::event_row::EventRow;
 use crate::files::{ImportError, json_files};
 use crate::map::{Architecture, MapRow, X86Model};
 use crate::record::Record;
@@ -16,18 +18,24 @@ use crate::{counters, registers};
 
 /// Filter registers for which Linux has no field.
 const UNREACHABLE_FILTERS: [&str; 2] = ["HA_", "IRPFilter"];
+/// A unit's name becomes a part of a PMU's.
+const LONGEST_UNIT: usize = 40;
 
 /// The events of a row. On x86, `model` decides the layout of some registers.
 ///
-/// A file or an event that cannot be read is added to `problems`, and the rest is returned.
+/// A file or an event that cannot be read is added to `problems`, and the rest is returned. That includes
+/// events whose [`Code`] is for the caller to settle.
 pub fn read_row(row: &MapRow, model: Option<&X86Model>, problems: &mut Vec<ImportError>) -> Vec<Event> {
-    let mut reader = Reader::new(row.architecture, model, row.unit);
+    let reader = Reader::new(row.architecture, model, row.unit, &row.root);
     let path = row.root.join(&row.path);
     let files = if row.names_file() {
         vec![path]
     } else {
-        reader.standard = standard_records(&row.root, problems);
-        json_files(&path).map_err(|error| problems.push(error)).unwrap_or_default()
+        let files = json_files(&path).map_err(|error| problems.push(error));
+        if files.as_ref().is_ok_and(Vec::is_empty) {
+            problems.push(ImportError::new(&path, "the map leads here, but there is no *.json file"));
+        }
+        files.unwrap_or_default()
     };
     let mut events = reader.read(&files, problems);
     // One of Intel's files may have only a part of a unit's events.
@@ -39,11 +47,17 @@ pub fn read_row(row: &MapRow, model: Option<&X86Model>, problems: &mut Vec<Impor
 
 /// The events and metrics in an architecture's folder by their upper-case names, which `ArchStdEvent` refers to.
 pub fn standard_records(root: &Path, problems: &mut Vec<ImportError>) -> FxHashMap<String, Record> {
-    let mut standard = FxHashMap::default();
+    // A metric does not hide an event of its name.
+    let keys = ["EventName", "MetricName"];
+    let mut standard = FxHashMap::<_, Record>::default();
+    let rank = |record: &Record| keys.iter().position(|key| record.text(key).is_some());
     for file in json_files(root).map_err(|error| problems.push(error)).unwrap_or_default() {
         for record in Record::read_all(&file).map_err(|error| problems.push(error)).unwrap_or_default() {
-            if let Some(name) = record.text("EventName").or(record.text("MetricName")) {
-                standard.insert(name.to_ascii_uppercase(), record);
+            let Some(name) = keys.iter().find_map(|key| record.text(key)).map(str::to_ascii_uppercase) else {
+                continue;
+            };
+            if standard.get(&name).is_none_or(|earlier| rank(&record) <= rank(earlier)) {
+                standard.insert(name, record);
             }
         }
     }
@@ -54,25 +68,36 @@ pub struct Reader<'a> {
     architecture: Architecture,
     model: Option<&'a X86Model>,
     default_unit: &'a str,
-    standard: FxHashMap<String, Record>,
+    /// The folder of the map, whose own files are read at the first `ArchStdEvent`.
+    root: &'a Path,
+    standard: OnceCell<FxHashMap<String, Record>>,
+    copies: Budget,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(architecture: Architecture, model: Option<&'a X86Model>, default_unit: &'a str) -> Self {
-        Self { architecture, model, default_unit, standard: FxHashMap::default() }
+    pub fn new(architecture: Architecture, model: Option<&'a X86Model>, default_unit: &'a str, root: &'a Path) -> Self {
+        Self { architecture, model, default_unit, root, standard: OnceCell::new(), copies: Budget::default() }
     }
 
     pub fn read(&self, files: &[PathBuf], problems: &mut Vec<ImportError>) -> Vec<Event> {
         let mut events = Vec::new();
         for file in files {
-            for record in Record::read_all(file).map_err(|error| problems.push(error)).unwrap_or_default() {
-                match self.event(record) {
+            let records = Record::read_events(file).map_err(|error| problems.push(error));
+            let mut place = Place { file: file.as_path().into(), kind: "row", number: 0 };
+            for record in records.into_iter().flatten() {
+                place.number += 1;
+                // The list grows over many files, so no one file's reservation covers it.
+                if events.try_reserve(1).is_err() {
+                    problems.push(place.error(memory::OutOfMemory));
+                    return Vec::new();
+                }
+                match record.and_then(|record| self.event(record, &place, problems)) {
                     Ok(event) => events.extend(event),
-                    Err(cause) => problems.push(ImportError::new(file, cause)),
+                    Err(cause) => problems.push(place.error(cause)),
                 }
             }
         }
-        drop_repeats(&mut events);
+        drop_repeats(&mut events, problems);
         if self.architecture == Architecture::Riscv {
             events.iter_mut().for_each(|event| event.row.name.make_ascii_uppercase());
             // The highest bit marks the firmware's events, which come last.
@@ -82,43 +107,79 @@ impl<'a> Reader<'a> {
     }
 
     /// `None` for what is no event, such as a metric, and for an event that Linux cannot be asked for.
-    fn event(&self, mut record: Record) -> Result<Option<Event>, String> {
-        if let Some(name) = record.text("ArchStdEvent") {
-            let standard = self.standard.get(&name.to_ascii_uppercase());
-            record.inherit(standard.ok_or_else(|| format!("the architecture has no event `{name}`"))?);
+    fn event(
+        &self,
+        mut record: Record,
+        place: &Place,
+        problems: &mut Vec<ImportError>,
+    ) -> Result<Option<Event>, String> {
+        let refers_to = record.text("ArchStdEvent").map(str::to_owned);
+        let standard = refers_to.as_ref().and_then(|name| {
+            self.standard.get_or_init(|| standard_records(self.root, problems)).get(&name.to_ascii_uppercase())
+        });
+        if let Some(standard) = standard {
+            self.copies
+                .spend(standard.fields().map(|(key, value)| key.len() + value.as_str().map_or(0, str::len)).sum())?;
+            record.inherit(standard);
         }
-        let Some(written) = record.text("EventName") else { return Ok(None) };
+        let has = |key| record.get(key).is_some();
+        let is_other = has("MetricName") || has("MetricExpr") || has("CountersNumGeneric") || has("CountersNumFixed");
+        let Some(written) = record.text("EventName").or(refers_to.as_deref().filter(|_| !is_other)) else {
+            let is_blank = record.fields().all(|(_, value)| value.is_null() || value == "");
+            return if is_other || is_blank { Ok(None) } else { Err("it has no EventName".to_owned()) };
+        };
+        let name = event_name(written)?;
+        let named = |cause| format!("{name}: {cause}");
+        let row = EventRow::read(&record).map_err(named)?;
         // Intel's files do not say what selects a free-running counter.
-        let is_free_running = record.text("CounterType").is_some_and(|kind| kind.eq_ignore_ascii_case("freerun"));
-        let filter = record.text("Filter").unwrap_or("");
-        if is_free_running || UNREACHABLE_FILTERS.iter().any(|register| filter.starts_with(register)) {
+        if row.is_free_running || UNREACHABLE_FILTERS.iter().any(|register| row.filter.starts_with(register)) {
             return Ok(None);
         }
-        let name = event_name(written).ok_or_else(|| format!("`{written}` is not a valid name"))?;
-        let unit = Unit::new(record.text("Unit").unwrap_or(self.default_unit));
-        let configuration = match self.model {
-            Some(model) => registers::x86(&record, &name, &unit, model),
-            None => registers::plain(&record),
+        let unit = Unit::new(row.unit.as_deref().unwrap_or(self.default_unit));
+        if unit.name().starts_with("cpu_") || unit.name().len() > LONGEST_UNIT {
+            return Err(named(format!("unknown Unit `{}`", row.unit.unwrap_or_default())));
+        }
+        let (config, config1) = match self.model {
+            Some(model) => registers::x86(&row, &name, &unit, model),
+            None => registers::plain(&row),
+        }
+        .map_err(named)?;
+        let code = match (self.code(&row, &name, &unit), &refers_to) {
+            (Code::Missing, Some(other)) if standard.is_none() && other.eq_ignore_ascii_case(&name) => Code::Standard,
+            (Code::Missing, Some(other)) if standard.is_none() => {
+                return Err(named(format!("the architecture has no event `{other}` in a JSON file beside the map")));
+            }
+            (code, _) => code,
         };
-        let (config, config1) = configuration.map_err(|cause| format!("{name}: {cause}"))?;
         let mut flags = EventFlags::empty();
-        flags.set(EventFlags::PEBS, ["PEBS", "Precise", "Data_LA"].iter().any(|key| record.is_set(key)));
-        flags.set(EventFlags::SPECULATIVE, record.is_set("Speculative"));
+        flags.set(EventFlags::PEBS, row.is_precise);
+        flags.set(EventFlags::SPECULATIVE, row.is_speculative);
         // The `Counter` of a free-running event is its place among those, and no general counter.
         let has_list = self.model.is_some() && (unit.is_core() || x86::EVENT.read(config) != FIXED_COUNTER);
-        let counters = if has_list { counters::widest(&record) } else { CounterSet::NONE };
+        // The check leaves out the counters that a host with SMT lacks.
+        let widest = if row.counters_without_smt.is_empty() { row.counters } else { row.counters_without_smt };
+        let counters = if has_list { widest } else { CounterSet::NONE };
         Ok(Some(Event {
-            has_own_counter: !unit.is_core() && registers::is_fixed(&record),
-            counters: counters::count_for(counters::listed(&record, "Counter")) as u16,
+            has_own_counter: !unit.is_core() && row.is_fixed,
+            counters: counters::count_for(row.counters) as u16,
             row: VendorName { name, config, config1, counters, flags, text: record.description() },
             unit,
+            code,
+            inherits: standard.is_some(),
+            place: place.clone(),
         }))
     }
-}
 
-/// Intel's `A:request=B:response=C` is `A.B.C`, as in perf.
-fn event_name(written: &str) -> Option<String> {
-    let name = written.replace(":request=", ".").replace(":response=", ".");
-    let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-    (name.len() <= 255 && name.split_terminator('.').all(is_word)).then_some(name)
+    /// Linux reads a missing code as 0. Its files rely on that only for Intel's fixed counters and boxes.
+    fn code(&self, row: &EventRow, name: &str, unit: &Unit) -> Code {
+        match self.model {
+            _ if row.code().is_some() => Code::Given,
+            Some(model) if registers::fixed_counter(row, name, unit, model).is_some() => Code::Given,
+            Some(model) if model.is_intel() && unit.is_core() && row.is_numbered_fixed && row.is_set("UMask") => {
+                Code::Zero
+            }
+            Some(model) if model.is_intel() && !unit.is_core() && row.is_complete => Code::Zero,
+            _ => Code::Missing,
+        }
+    }
 }

@@ -33,6 +33,31 @@ impl Record {
             .collect()
     }
 
+    /// The rows of a file of events, so that one that is no object can be reported alone. Files of metrics have none.
+    pub(crate) fn read_events(file: &Path) -> Result<impl Iterator<Item = Result<Self, String>>, ImportError> {
+        let list = match Self::read_json(file)? {
+            Value::Object(wrapper) => {
+                let has = |key| wrapper.keys().any(|name| is_key(name, key));
+                // Linux's `metricgroups.json` maps names to descriptions.
+                let is_groups = wrapper.values().all(Value::is_string) && !has("EventName") && !has("ArchStdEvent");
+                let otherwise = if is_groups || has("Metrics") { Value::Array(Vec::new()) } else { Value::Null };
+                wrapper.into_iter().find(|(name, _)| is_key(name, "Events")).map_or(otherwise, |(_, list)| list)
+            }
+            other => other,
+        };
+        let Value::Array(items) = list else {
+            return Err(ImportError::new(file, "expected a list of events, alone or under the key `Events`"));
+        };
+        Ok(items.into_iter().map(|item| match item {
+            Value::Object(fields) => Ok(Self(fields)),
+            _ => Err("expected an object".to_owned()),
+        }))
+    }
+
+    pub(crate) fn fields(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.0.iter()
+    }
+
     pub fn read_json(file: &Path) -> Result<Value, ImportError> {
         serde_json::from_str(&read_text(file)?).map_err(|error| ImportError::new(file, error))
     }
@@ -76,7 +101,9 @@ impl Record {
     pub fn inherit(&mut self, standard: &Self) {
         let is_described = self.description().is_some();
         for (key, value) in standard.0.iter().filter(|(key, _)| !(is_described && key.ends_with("Description"))) {
-            self.0.entry(key).or_insert_with(|| value.clone());
+            if self.get(key).is_none() {
+                self.0.insert(key.clone(), value.clone());
+            }
         }
     }
 

@@ -1,13 +1,13 @@
-//! Puts a record's fields where Linux takes them in `config` and `config1`.
+//! Puts a row's fields where Linux takes them in `config` and `config1`.
 
 use libpfm_tables::layout::{Format, Words, amd, intel, intel_uncore, x86};
 use libpfm_tables::parse_number;
 
 use crate::event::Unit;
+use crate::event_row::EventRow;
 use crate::map::X86Model;
-use crate::record::Record;
 
-/// A record's keys, each with the field that takes its value.
+/// A row's keys, each with the field that takes its value.
 type Layout = &'static [(&'static str, Format)];
 
 const SANDY_BRIDGE_SERVER: u16 = 0x2d;
@@ -60,26 +60,44 @@ const AMD_MEMORY: Layout = &[("EventCode", x86::EVENT), ("RdWrMask", amd::MEMORY
 pub type Configuration = (u64, u64);
 
 /// Elsewhere than on x86, the code is the configuration.
-pub fn plain(record: &Record) -> Result<Configuration, String> {
-    let code = record.optional_number("ConfigCode")?.or(record.optional_number("EventCode")?);
-    Ok((code.ok_or("it has no EventCode")?, 0))
+pub fn plain(row: &EventRow) -> Result<Configuration, String> {
+    refuse_other_fields(row, |key| key == "EventCode")?;
+    if !row.filter.is_empty() {
+        return Err(format!("unknown filter `{}`", row.filter));
+    }
+    Ok((row.code().unwrap_or(0), 0))
 }
 
-pub fn x86(record: &Record, name: &str, unit: &Unit, model: &X86Model) -> Result<Configuration, String> {
-    if model.is_intel()
-        && let Some(config) = fixed_counter(record, name, unit)
-    {
+/// Without a field that the register lacks, the event would count something else.
+fn refuse_other_fields(row: &EventRow, is_field: impl Fn(&str) -> bool) -> Result<(), String> {
+    match row.fields.iter().find(|(key, value)| *value != 0 && *key != "ConfigCode" && !is_field(key)) {
+        Some((key, value)) => Err(format!("{key} is {value:#x}, but this unit has no such field")),
+        None => Ok(()),
+    }
+}
+
+pub fn x86(row: &EventRow, name: &str, unit: &Unit, model: &X86Model) -> Result<Configuration, String> {
+    if let Some(config) = fixed_counter(row, name, unit, model) {
         return Ok((config, 0));
     }
-    let mut words = [record.number("ConfigCode")?, 0, 0, 0];
-    for &(key, format) in layouts(record, unit, model).into_iter().chain([CONDITIONS]).flatten() {
-        place(key, record.number(key)?, format, &mut words)?;
+    let layouts = layouts(row, unit, model);
+    let fields = || layouts.into_iter().chain([CONDITIONS]).flatten();
+    let is_repeat = |key: &str| key == "UMaskExt" && model.is_intel();
+    refuse_other_fields(row, |key| is_repeat(key) || fields().any(|(own, _)| *own == key))?;
+    let mut words = [row.field("ConfigCode").unwrap_or(0), 0, 0, 0];
+    for &(key, format) in fields() {
+        place(key, row.field(key).unwrap_or(0), format, &mut words)?;
     }
-    // Intel's files only name the filter register here; Linux's give terms of perf's syntax.
-    for (term, value) in record.text("Filter").unwrap_or("").split(',').filter_map(|term| term.split_once('=')) {
-        let format = filter_format(term.trim(), model).ok_or_else(|| format!("unknown filter `{term}`"))?;
+    for term in row.filter.split(',').map(str::trim) {
+        let (key, value) = term.split_once('=').unwrap_or((term, "1"));
+        let format = match filter_format(&key.trim().to_ascii_lowercase(), model) {
+            Some(format) => format,
+            // Intel's files only name the filter register here; Linux's give terms of perf's syntax.
+            None if !term.contains('=') => continue,
+            None => return Err(format!("unknown filter `{key}`")),
+        };
         let value = parse_number(value.trim()).ok_or_else(|| format!("`{value}` is not a number"))?;
-        place(term, value, format, &mut words)?;
+        place(key, value, format, &mut words)?;
     }
     if is_bare_filter1(&words, unit, model) {
         words[1] = intel_uncore::FILTER1.place(words[1]);
@@ -111,9 +129,12 @@ fn is_bare_filter1(words: &Words, unit: &Unit, model: &X86Model) -> bool {
 }
 
 /// Fixed counters as perf spells them, which every kernel accepts.
-fn fixed_counter(record: &Record, name: &str, unit: &Unit) -> Option<u64> {
+pub fn fixed_counter(row: &EventRow, name: &str, unit: &Unit, model: &X86Model) -> Option<u64> {
+    if !model.is_intel() {
+        return None;
+    }
     if !unit.is_core() {
-        return is_fixed(record).then_some(intel_uncore::FIXED_COUNTER);
+        return row.is_fixed.then_some(intel_uncore::FIXED_COUNTER);
     }
     match name.to_ascii_uppercase().as_str() {
         "INST_RETIRED.ANY" => Some(0xc0),
@@ -124,11 +145,7 @@ fn fixed_counter(record: &Record, name: &str, unit: &Unit) -> Option<u64> {
     }
 }
 
-pub fn is_fixed(record: &Record) -> bool {
-    ["Counter", "CounterType"].iter().filter_map(|key| record.text(key)).any(|text| text.eq_ignore_ascii_case("fixed"))
-}
-
-fn layouts(record: &Record, unit: &Unit, model: &X86Model) -> [Layout; 2] {
+fn layouts(row: &EventRow, unit: &Unit, model: &X86Model) -> [Layout; 2] {
     if !model.is_intel() {
         let is_before_zen4 = matches!((model.family, model.model), (..=0x18, _) | (0x19, 0x00..=0x0f | 0x20..=0x5f));
         let layout = match unit.name() {
@@ -141,7 +158,7 @@ fn layouts(record: &Record, unit: &Unit, model: &X86Model) -> [Layout; 2] {
         return [layout, &[]];
     }
     // On an I/O box the extended umask covers the port masks, and only repeats them.
-    match (unit.is_core(), record.is_set("PortMask") || record.is_set("FCMask")) {
+    match (unit.is_core(), row.is_set("PortMask") || row.is_set("FCMask")) {
         (true, _) => [INTEL_CORE, &[]],
         (false, false) => [INTEL_UNCORE, EXTENDED_UMASK],
         (false, true) if (model.family, model.model) == (6, SKYLAKE_SERVER) => [INTEL_UNCORE, SKYLAKE_PORTS],

@@ -2,9 +2,12 @@
 
 use std::cell::Cell;
 
+use crate::memory;
 use crate::source::{Event, NameList, Table};
 
 const MOST_BYTES: usize = 128 << 20;
+/// After each so many bytes, there must be memory for the next.
+const STEP: usize = 1 << 20;
 
 /// The bytes that have been copied so far, roughly.
 #[derive(Default)]
@@ -12,9 +15,13 @@ pub struct Budget(Cell<usize>);
 
 impl Budget {
     pub fn spend(&self, bytes: usize) -> Result<(), String> {
-        self.0.set(self.0.get().saturating_add(bytes));
+        let before = self.0.replace(self.0.get().saturating_add(bytes));
         if self.0.get() > MOST_BYTES {
             return Err(format!("rows that are used again and again would take over {} MiB", MOST_BYTES >> 20));
+        }
+        if before / STEP != self.0.get() / STEP {
+            // A vector of rows may double, and a row's small strings take more than they hold.
+            memory::ensure(2 * self.0.get() + 4 * STEP).map_err(|error| error.to_string())?;
         }
         Ok(())
     }

@@ -55,6 +55,12 @@ impl<'a> Line<'a> {
         }
     }
 
+    /// The words up to the first option.
+    pub fn words(&mut self) -> impl Iterator<Item = &'a str> {
+        let count = self.words.iter().take_while(|word| !word.contains('=')).count();
+        self.words.drain(..count)
+    }
+
     pub fn option(&mut self, key: &str) -> Option<&'a str> {
         let value_of = |word: &'a str| word.strip_prefix(key)?.strip_prefix('=');
         let at = self.words.iter().position(|word| value_of(word).is_some())?;

@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
+
 use crate::budget::Budget;
 use crate::driver::{self, Driver};
 use crate::layout;
 use crate::line::{Line, flag_named, number, range};
+use crate::repeats::Repeats;
 use crate::rows::Field;
 use crate::source::*;
 use crate::vocabulary::*;
@@ -19,15 +22,17 @@ pub const FORMAT_VERSION: u32 = 1;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum UnknownKeys {
     Refuse,
+    /// With a line in [`Source::warnings`].
     Ignore,
 }
 
 /// The section that indented rows belong to: always the last of its kind in the source.
 enum Section {
     None,
-    Modifiers(String),
+    Modifiers,
     Pmu,
-    Table,
+    /// With the place of each event, for `umasks=`.
+    Table(FxHashMap<String, usize>),
     Names,
     Describe,
     Glossary,
@@ -56,12 +61,36 @@ impl Source {
     pub fn parse(&mut self, file: &str, text: &str, unknown_keys: UnknownKeys) -> Result<(), TableError> {
         let mut origin = Origin { file: file.into(), line: 0 };
         let (mut section, copies) = (Section::None, Budget::default());
+        let mut repeats = Repeats::default();
         for text in text.trim_start_matches('\u{feff}').lines() {
             origin.line += 1;
             self.parse_line(text, &origin, &mut section, &copies, unknown_keys)
                 .map_err(|message| origin.error(message))?;
+            if unknown_keys == UnknownKeys::Ignore {
+                self.note_repeat(text, &origin, &section, &mut repeats);
+            }
         }
         Ok(())
+    }
+
+    /// Warns if the line that was just read has the name of an earlier one. A table's rows are checked when it is compiled.
+    fn note_repeat(&mut self, text: &str, origin: &Origin, section: &Section, repeats: &mut Repeats) {
+        let mut words = text.split_ascii_whitespace().take_while(|word| !word.starts_with('#'));
+        let Some(first) = words.next() else { return };
+        let (name, earlier) = match (text.starts_with([' ', '\t']), section) {
+            (true, Section::Names | Section::Modifiers | Section::Describe) => (first, repeats.row(first, origin.line)),
+            (true, _) => return,
+            (false, Section::Table(_) | Section::Driver) => {
+                let name = words.next().unwrap_or_default();
+                (name, repeats.section(first, name, origin.line))
+            }
+            // A later `describe` is meant to override.
+            (false, Section::Describe) => return repeats.enter(origin.line.to_string()),
+            (false, _) => return repeats.enter(format!("{first} {}", words.next().unwrap_or_default())),
+        };
+        let outcome = if matches!(section, Section::Driver) { "" } else { ", which this one replaces" };
+        self.warnings
+            .extend(earlier.map(|line| origin.error(format_args!("`{name}` is already on line {line}{outcome}"))));
     }
 
     fn parse_line(
@@ -84,10 +113,13 @@ impl Source {
         if matches!(section, Section::Driver) {
             self.driver_text.extend([text, "\n"]);
         }
-        match line.rest().into_iter().find(|word| unknown_keys == UnknownKeys::Refuse || !word.contains('=')) {
-            Some(word) => Err(format!("unexpected `{word}`")),
-            None => Ok(()),
+        for word in line.rest() {
+            if unknown_keys == UnknownKeys::Refuse || !word.contains('=') {
+                return Err(format!("unexpected `{word}`"));
+            }
+            self.warnings.push(origin.error(format_args!("`{word}` is ignored: the key is unknown here, or repeated")));
         }
+        Ok(())
     }
 
     fn parse_header(&mut self, line: &mut Line, origin: &Origin) -> Result<Section, String> {
@@ -100,7 +132,11 @@ impl Source {
                 }
                 Section::None
             }
-            "modifiers" => Section::Modifiers(line.word("the name of the set")?.to_owned()),
+            "modifiers" => {
+                let (name, start) = (set_name(line.word("the name of the set")?)?.to_owned(), self.modifiers.len());
+                self.modifier_sets.push(ModifierSet { origin, name, rows: start..start });
+                Section::Modifiers
+            }
             "pmu" => {
                 self.pmus.push(pmu(line, origin)?);
                 Section::Pmu
@@ -109,7 +145,7 @@ impl Source {
                 let name = line.word("the table's name")?.to_owned();
                 let modifiers = modifier_keys(line)?.unwrap_or_default();
                 self.tables.push(Table { origin, name, modifiers, events: Vec::new() });
-                Section::Table
+                Section::Table(FxHashMap::default())
             }
             "names" => {
                 let name = line.word("the list's name")?.to_owned();
@@ -143,7 +179,7 @@ impl Source {
         &mut self,
         line: &mut Line,
         origin: &Origin,
-        section: &Section,
+        section: &mut Section,
         copies: &Budget,
     ) -> Result<(), String> {
         fn last<T>(sections: &mut [T]) -> &mut T {
@@ -152,9 +188,13 @@ impl Source {
         let name = line.word("a name")?;
         match section {
             Section::None => return Err("a row outside any section".to_owned()),
-            Section::Modifiers(set) => self.modifiers.push(modifier(format!("{set}:{name}"), line)?),
+            Section::Modifiers => {
+                let set = last(&mut self.modifier_sets);
+                self.modifiers.push(modifier(format!("{}:{name}", set.name), line)?);
+                set.rows.end = self.modifiers.len();
+            }
             Section::Pmu => last(&mut self.pmus).rules.push(rule(name, line, origin)?),
-            Section::Table => table_row(last(&mut self.tables), name, line, origin, copies)?,
+            Section::Table(places) => table_row(last(&mut self.tables), places, name, line, origin, copies)?,
             Section::Names => match name.strip_prefix('-') {
                 Some(removed) => last(&mut self.name_lists).removed.push(removed.to_owned()),
                 None => last(&mut self.name_lists).rows.push(vendor_name(name, line)?),
@@ -172,11 +212,16 @@ impl Source {
 fn texts(first: &str, line: &mut Line, copies: &Budget) -> Result<Vec<(String, String)>, String> {
     let text = line.required_text()?;
     let mut rows = vec![(first.to_owned(), text.clone())];
-    while let Ok(name) = line.word("a name") {
+    for name in line.words() {
         copies.spend(text.len())?;
         rows.push((name.to_owned(), text.clone()));
     }
     Ok(rows)
+}
+
+/// The name is copied into the key of each modifier, so it must be short.
+fn set_name(name: &str) -> Result<&str, String> {
+    if name.len() > 255 { Err("the name of the set is longer than 255 bytes".to_owned()) } else { Ok(name) }
 }
 
 /// `modifiers=set:a,b,c`, or `modifiers=none`.
@@ -186,6 +231,7 @@ fn modifier_keys(line: &mut Line) -> Result<Option<Vec<String>>, String> {
         Some("none") => Ok(Some(Vec::new())),
         Some(list) => {
             let (set, names) = list.split_once(':').ok_or("expected modifiers=SET:NAME,NAME")?;
+            let set = set_name(set)?;
             Ok(Some(names.split(',').map(|name| format!("{set}:{name}")).collect()))
         }
     }
@@ -304,7 +350,14 @@ fn rule(kind: &str, line: &mut Line, origin: &Origin) -> Result<Rule, String> {
     Ok(rule)
 }
 
-fn table_row(table: &mut Table, name: &str, line: &mut Line, origin: &Origin, copies: &Budget) -> Result<(), String> {
+fn table_row(
+    table: &mut Table,
+    places: &mut FxHashMap<String, usize>,
+    name: &str,
+    line: &mut Line,
+    origin: &Origin,
+    copies: &Budget,
+) -> Result<(), String> {
     let code = number(line.word("a code")?)?;
     let detail = detail(line)?;
     let text = line.text.take();
@@ -318,13 +371,14 @@ fn table_row(table: &mut Table, name: &str, line: &mut Line, origin: &Origin, co
     let umasks = match line.option("umasks") {
         None => Vec::new(),
         Some(other) => {
-            let earlier = table.events.iter().find(|event| event.name == other);
+            let earlier = places.get(other).map(|&at| &table.events[at]);
             let earlier = earlier.ok_or_else(|| format!("no earlier event is named `{other}`"))?;
             copies.spend_on_event(earlier)?;
             earlier.umasks.clone()
         }
     };
     let (name, modifiers) = (checked_name(name, "")?, modifier_keys(line)?);
+    places.entry(name.clone()).or_insert(table.events.len());
     table.events.push(Event {
         origin: origin.clone(),
         name,

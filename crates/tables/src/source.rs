@@ -1,7 +1,7 @@
 //! Tables as their text states them, before compilation.
 
 use std::fmt;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use crate::counter_set::CounterSet;
@@ -33,6 +33,7 @@ pub struct TableError {
 #[derive(Clone, Debug, Default)]
 pub struct Source {
     pub modifiers: Vec<Modifier>,
+    pub modifier_sets: Vec<ModifierSet>,
     pub pmus: Vec<Pmu>,
     pub tables: Vec<Table>,
     pub name_lists: Vec<NameList>,
@@ -43,6 +44,17 @@ pub struct Source {
     pub drivers: Vec<Driver>,
     /// The lines that `drivers` came from, which is what a catalogue keeps of them.
     pub driver_text: String,
+    /// What was ignored or overridden in a file that was accepted.
+    pub warnings: Vec<TableError>,
+}
+
+/// A `modifiers` section.
+#[derive(Clone, Debug)]
+pub struct ModifierSet {
+    pub origin: Origin,
+    pub name: String,
+    /// Its places in [`Source::modifiers`].
+    pub rows: Range<usize>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -164,6 +176,7 @@ pub struct Condition {
 impl Condition {
     pub(crate) fn parse(fact: Fact, value: &str) -> Result<Self, String> {
         Ok(if fact.is_text() {
+            let value = cpuid_vendor(value).filter(|_| fact == Fact::Vendor).unwrap_or(value);
             Self { fact, ranges: Vec::new(), pattern: value.to_owned() }
         } else {
             Self { fact, ranges: value.split(',').map(range).collect::<Result<_, _>>()?, pattern: String::new() }

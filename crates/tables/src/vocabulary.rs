@@ -258,3 +258,10 @@ impl LayerModifiers {
     /// What every PMU offers.
     pub const SCHEDULING: Self = Self::EXCL.union(Self::CPU).union(Self::PINNED);
 }
+
+/// A vendor as CPUID spells it, from its name in any letter case and with any blanks around it.
+pub fn cpuid_vendor(written: &str) -> Option<&'static str> {
+    const VENDORS: [&str; 6] =
+        ["GenuineIntel", "AuthenticAMD", "HygonGenuine", "CentaurHauls", "  Shanghai  ", "VIA VIA VIA "];
+    VENDORS.into_iter().find(|vendor| vendor.trim().eq_ignore_ascii_case(written.trim()))
+}

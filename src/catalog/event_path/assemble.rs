@@ -15,16 +15,30 @@ const MOST_LIKES: usize = 32;
 type Texts = Vec<(String, String)>;
 
 pub(super) struct Assembler<'a> {
-    pub builtin: &'a Catalog,
+    builtin: &'a Catalog,
     /// The later overrides the earlier.
-    pub supplies: &'a [Supply],
-    pub copies: Budget,
+    supplies: &'a [Supply],
+    copies: Budget,
+    /// Whether a file redefines a built-in modifier, which any PMU may have.
+    changes_modifiers: bool,
 }
 
-impl Assembler<'_> {
+impl<'a> Assembler<'a> {
+    pub fn new(builtin: &'a Catalog, supplies: &'a [Supply]) -> Self {
+        let keys: FxHashSet<_> = builtin.modifiers.iter().map(|row| builtin.name(row.key)).collect();
+        let mut modifiers = supplies.iter().filter_map(Supply::tables).flat_map(|file| &file.modifiers);
+        let changes_modifiers = modifiers.any(|modifier| keys.contains(modifier.key.as_str()));
+        Self { builtin, supplies, copies: Budget::default(), changes_modifiers }
+    }
+
     /// The PMU with a copy of each of its tables and lists, named `NAME@number` so that PMUs cannot clash.
     /// `None` for a built-in PMU that stays as it is.
-    pub fn assemble(&self, number: usize, candidate: Candidate) -> Result<Option<Source>, TableError> {
+    pub fn assemble(
+        &self,
+        number: usize,
+        candidate: Candidate,
+        warnings: &mut Vec<String>,
+    ) -> Result<Option<Source>, TableError> {
         if candidate.is_builtin && !self.changes(&candidate) {
             return Ok(None);
         }
@@ -47,10 +61,15 @@ impl Assembler<'_> {
             }
             if !rule.is_part && (rule.names.is_some() || self.vendors_of(&candidate).next().is_some()) {
                 let mut likes_left = MOST_LIKES;
-                let list = self.list(rule.names.as_deref(), Some(&candidate), origin, &mut likes_left)?;
+                let list = self.list(rule.names.as_deref(), Some(&candidate), origin, &mut likes_left, warnings)?;
                 let name = rule.names.take().unwrap_or_else(|| candidate.pmu.name.clone());
                 self.describe(&mut source, &name, own(&name), list.texts);
-                let list = NameList { origin: list.origin, name: own(&name), rows: list.rows, ..NameList::default() };
+                let list = NameList {
+                    origin: list.origin,
+                    name: own(&name),
+                    rows: list.rows.into_iter().flatten().collect(),
+                    ..NameList::default()
+                };
                 self.copies.spend_on_list(&list).map_err(too_much)?;
                 source.name_lists.push(list);
                 rule.names = Some(own(&name));
@@ -78,7 +97,7 @@ impl Assembler<'_> {
             })
         };
         let mut names = candidate.pmu.rules.iter().flat_map(|rule| rule.table.iter().chain(&rule.names));
-        names.any(is_changed) || self.vendors_of(candidate).next().is_some()
+        self.changes_modifiers || names.any(is_changed) || self.vendors_of(candidate).next().is_some()
     }
 
     fn table(&self, name: &str, variant: Option<&str>, origin: &Origin) -> Result<Table, TableError> {
@@ -97,11 +116,13 @@ impl Assembler<'_> {
         candidate: Option<&Candidate>,
         origin: &Origin,
         likes_left: &mut usize,
+        warnings: &mut Vec<String>,
     ) -> Result<List, TableError> {
         let builtin = name.and_then(|name| self.builtin.list_named(name));
         let mut exists = name.is_none() || builtin.is_some();
         let (rows, descriptions) = builtin.unwrap_or_default();
-        let mut list = List { origin: origin.clone(), rows, texts: descriptions.rows };
+        let mut list = List { origin: origin.clone(), texts: descriptions.rows, ..List::default() };
+        list.set_rows(rows);
         for supply in self.supplies {
             if let (Some(vendor), Some(candidate)) = (supply.vendor(), candidate) {
                 list.add_vendors(vendor, candidate);
@@ -111,15 +132,26 @@ impl Assembler<'_> {
                 if let Some(like) = &section.like {
                     let too_long = || section.origin.error(format_args!("`{}` is like itself", section.name));
                     *likes_left = likes_left.checked_sub(1).ok_or_else(too_long)?;
-                    let other = self.list(Some(like), None, &section.origin, likes_left)?;
+                    let other = self.list(Some(like), None, &section.origin, likes_left, warnings)?;
                     list.texts.splice(..0, other.texts);
-                    list.add(other.rows);
+                    list.add(other.rows.into_iter().flatten().collect());
                 }
-                let removed: FxHashSet<_> = section.removed.iter().map(|name| name.to_ascii_uppercase()).collect();
-                list.rows.retain(|row| !removed.contains(&row.name.to_ascii_uppercase()));
+                for name in &section.removed {
+                    match list.positions.remove(&name.to_ascii_uppercase()) {
+                        Some(at) => list.rows[at] = None,
+                        None => warnings.push(
+                            section
+                                .origin
+                                .error(format_args!("`{}` has no `{name}` to remove", section.name))
+                                .to_string(),
+                        ),
+                    }
+                }
                 list.add(section.rows.clone());
                 if section.like.is_some() {
-                    list.rows.sort_by(|a, b| a.name.cmp(&b.name));
+                    let mut rows: Vec<_> = list.rows.drain(..).flatten().collect();
+                    rows.sort_by(|a, b| a.name.cmp(&b.name));
+                    list.set_rows(rows);
                 }
                 list.origin = section.origin.clone();
                 exists = true;
@@ -158,13 +190,22 @@ fn text_of(row: &VendorName) -> Option<(String, String)> {
     Some((row.name.clone(), row.text.clone()?))
 }
 
+#[derive(Default)]
 struct List {
     origin: Origin,
-    rows: Vec<VendorName>,
+    /// A removed row leaves a gap.
+    rows: Vec<Option<VendorName>>,
+    /// By upper-case name.
+    positions: FxHashMap<String, usize>,
     texts: Texts,
 }
 
 impl List {
+    fn set_rows(&mut self, rows: Vec<VendorName>) {
+        self.positions = rows.iter().map(|row| row.name.to_ascii_uppercase()).zip(0..).collect();
+        self.rows = rows.into_iter().map(Some).collect();
+    }
+
     /// Each row takes the place of the one with its name, or goes to the end.
     fn add(&mut self, rows: Vec<VendorName>) {
         self.merge(rows, |old, new| *old = new);
@@ -189,14 +230,12 @@ impl List {
     }
 
     fn merge(&mut self, rows: Vec<VendorName>, replace: impl Fn(&mut VendorName, VendorName)) {
-        let mut positions: FxHashMap<_, _> =
-            self.rows.iter().map(|row| row.name.to_ascii_uppercase()).zip(0..).collect();
         for row in rows {
             self.texts.extend(text_of(&row));
-            let at = *positions.entry(row.name.to_ascii_uppercase()).or_insert(self.rows.len());
+            let at = *self.positions.entry(row.name.to_ascii_uppercase()).or_insert(self.rows.len());
             match self.rows.get_mut(at) {
-                Some(old) => replace(old, row),
-                None => self.rows.push(row),
+                Some(Some(old)) => replace(old, row),
+                _ => self.rows.push(Some(row)),
             }
         }
     }

@@ -3,13 +3,17 @@
 use std::path::Path;
 
 use libpfm_import::{
-    Architecture, Event, ImportError, Map, chip_name, entries, has_extension, read_row, read_text, table_files,
+    Architecture, Event, ImportError, Map, chip_name, drop_repeats, entries, files_below, has_extension, json_files,
+    read_row, read_text, report_unmapped, report_unreached,
 };
 use libpfm_tables::source::Origin;
-use libpfm_tables::{Source, UnknownKeys};
+use libpfm_tables::{Source, UnknownKeys, memory};
+use rustc_hash::FxHashSet;
 
 use super::identity::{map_id, x86_model};
 use crate::machine::Machine;
+
+const MOST_UNITS: usize = 100;
 
 pub(super) enum Supply {
     /// A file in our format.
@@ -42,30 +46,34 @@ impl Supply {
 pub(super) fn read(folder: &Path, machine: &Machine, warnings: &mut Vec<String>) -> Vec<Supply> {
     // The top of Linux has too many folders to search.
     let is_linux = folder.join("tools/perf/pmu-events").is_dir();
-    let files = match if is_linux { Ok(Vec::new()) } else { table_files(folder) } {
-        Ok(files) => files,
-        Err(error) => {
-            warnings.push(error.to_string());
-            return Vec::new();
-        }
-    };
-    if files.is_empty() && !has_vendor_files(folder) {
+    if let Err(error) = entries(folder) {
+        warnings.push(error.to_string());
+        return Vec::new();
+    }
+    let mut problems = Vec::new();
+    let files = if is_linux { Vec::new() } else { files_below(folder, "pfm", &mut problems) };
+    let maps: Vec<_> = Architecture::ALL.iter().filter_map(|&architecture| Map::locate(folder, architecture)).collect();
+    if maps.is_empty() && !is_linux {
+        report_unmapped(&files_below(folder, "json", &mut Vec::new()), &mut problems);
+    } else if maps.iter().all(|map| map.parent() != Some(folder)) {
+        report_unmapped(&json_files(folder).unwrap_or_default(), &mut problems);
+    }
+    if files.is_empty() && maps.is_empty() && problems.is_empty() && !may_hold_metrics(folder) {
         warnings.push(format!("{}: holds neither a mapfile.csv nor a *.pfm file", folder.display()));
     }
     // As in the build, a later file overrides an earlier one.
     let tables = files.iter().rev().filter_map(|file| read_tables(file).map_err(|error| warnings.push(error)).ok());
     let mut supplies: Vec<_> = tables.map(Supply::Tables).collect();
-    let mut problems = Vec::new();
+    warnings
+        .extend(supplies.iter().filter_map(Supply::tables).flat_map(|file| &file.warnings).map(ToString::to_string));
     supplies.extend(read_vendor(folder, machine, &mut problems).into_iter().map(Supply::Vendor));
     warnings.extend(problems.iter().map(ImportError::to_string));
     supplies
 }
 
-/// A map for any architecture, or what may be a file of metrics.
-fn has_vendor_files(folder: &Path) -> bool {
+fn may_hold_metrics(folder: &Path) -> bool {
     let is_data = |path: &Path| ["json", "csv", "txt"].iter().any(|extension| has_extension(path, extension));
-    Architecture::ALL.iter().any(|&architecture| Map::locate(folder, architecture).is_some())
-        || entries(folder).unwrap_or_default().iter().any(|path| is_data(path) || path.ends_with("groups"))
+    entries(folder).unwrap_or_default().iter().any(|path| is_data(path) || path.ends_with("groups"))
 }
 
 fn read_tables(file: &Path) -> Result<Source, String> {
@@ -81,19 +89,54 @@ fn read_vendor(folder: &Path, machine: &Machine, problems: &mut Vec<ImportError>
     for (at, processor) in machine.processors.iter().enumerate() {
         let Some((architecture, id)) = map_id(machine.arch, processor) else { continue };
         let Some(file) = Map::locate(folder, architecture) else { continue };
-        let map = map.get_or_insert_with(|| read_map(&file, architecture, problems));
-        let rows: Vec<_> = map.rows_for(&id).collect();
+        let (_, _, map) =
+            map.get_or_insert_with(|| (file.clone(), architecture, read_map(&file, architecture, problems)));
+        let mut seen = FxHashSet::default();
+        let rows: Vec<_> = map.rows_for(&id).filter(|row| seen.insert((&row.path, row.unit))).collect();
         let Some(first) = rows.first() else { continue };
         let model = x86_model(processor);
+        let mut events = Vec::new();
+        for row in &rows {
+            let more = read_row(row, model.as_ref(), problems);
+            match memory::ensure((events.len() + more.len()).saturating_mul(4 * size_of::<Event>())) {
+                Ok(()) => events.extend(more),
+                Err(error) => problems.push(ImportError::new(&row.root.join(&row.path), error)),
+            }
+        }
+        if rows.len() > 1 {
+            drop_repeats(&mut events, problems);
+        }
+        drop_surplus_units(&mut events, problems);
         found.push(VendorEvents {
-            origin: Origin { file: file.display().to_string().into(), line: 0 },
+            origin: Origin { file: file.display().to_string().into(), line: first.line },
             processor: at,
             chip: chip_name(first).rsplit('/').next().unwrap_or_default().to_owned(),
             is_lossy: !first.names_file() && model.as_ref().is_some_and(|model| model.is_intel()),
-            events: rows.iter().flat_map(|row| read_row(row, model.as_ref(), problems)).collect(),
+            events,
         });
     }
+    if let Some((file, architecture, map)) = map.filter(|(_, _, map)| !map.rows.is_empty()) {
+        // Linux has standard files for these two. Elsewhere, only this machine's events can show that a file is one.
+        let has_standard_files = matches!(architecture, Architecture::Arm | Architecture::Riscv)
+            || found.is_empty()
+            || found.iter().flat_map(|vendor| &vendor.events).any(|event| event.inherits);
+        report_unreached(&file, &map, has_standard_files, problems);
+    }
     found
+}
+
+/// Each unit becomes a PMU, which looks through all the events.
+fn drop_surplus_units(events: &mut Vec<Event>, problems: &mut Vec<ImportError>) {
+    let mut units = FxHashSet::default();
+    events.retain(|event| {
+        let is_kept = units.contains(&event.unit) || (units.len() < MOST_UNITS && units.insert(event.unit.clone()));
+        if !is_kept {
+            problems.push(
+                event.place.error(format_args!("{}: a processor has at most {MOST_UNITS} units", event.row.name)),
+            );
+        }
+        is_kept
+    });
 }
 
 /// A map without a row for this host is usual on a mixed cluster, but one without any row is a mistake.

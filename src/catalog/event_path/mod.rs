@@ -4,19 +4,28 @@
 //! compiled into a catalogue that stands before the built-in one.
 
 mod assemble;
+mod codes;
 mod folders;
 mod identity;
 mod pmus;
+mod unused;
 
 pub(crate) use identity::map_id;
 
 use std::path::PathBuf;
 
-use libpfm_tables::{Budget, Catalog, Source, compile};
+use libpfm_tables::{Catalog, Source, compile, memory};
+use rustc_hash::FxHashSet;
 
 use crate::machine::Machine;
 use assemble::Assembler;
 use folders::Supply;
+
+/// What a row takes at most from its first copy to the compiled catalogue, apart from its text.
+const BYTES_PER_ROW: usize = 2000;
+const COPIES_OF_TEXT: usize = 12;
+/// For the built-in rows of a server, which are compiled again.
+const BUILT_IN_BYTES: usize = 16 << 20;
 
 /// The PMUs that the folders hold for this machine. They replace built-in PMUs of the same name.
 pub(crate) fn load(
@@ -28,8 +37,58 @@ pub(crate) fn load(
     let mut supplies: Vec<_> = folders.iter().flat_map(|folder| folders::read(folder, machine, warnings)).collect();
     // From here on, the later overrides the earlier.
     supplies.reverse();
-    if supplies.is_empty() {
-        return None;
+    let catalog = match memory::ensure(memory_for(&supplies)) {
+        _ if supplies.is_empty() => None,
+        Ok(()) => compile_supplies(supplies, machine, builtin, warnings),
+        Err(error) => {
+            drop(supplies);
+            warnings.push(format!("LIBPFM_EVENT_PATH: {error}, so none of its events are used"));
+            return None;
+        }
+    };
+    // A folder may be named twice, and two kinds of core may share a file.
+    let mut seen = FxHashSet::default();
+    warnings.retain(|warning| seen.insert(warning.clone()));
+    catalog
+}
+
+/// The files are compiled together, so the reservation for each did not cover this.
+fn memory_for(supplies: &[Supply]) -> usize {
+    let row =
+        |name: &str, text: Option<&String>| BYTES_PER_ROW + COPIES_OF_TEXT * (name.len() + text.map_or(0, String::len));
+    let vendors = supplies.iter().filter_map(Supply::vendor).flat_map(|vendor| &vendor.events).map(|event| &event.row);
+    let files = || supplies.iter().filter_map(Supply::tables);
+    let names = vendors.chain(files().flat_map(|file| &file.name_lists).flat_map(|list| &list.rows));
+    let events = || files().flat_map(|file| &file.tables).flat_map(|table| &table.events);
+    let sections = files().flat_map(|file| file.descriptions.iter().chain(&file.scoped_glossaries));
+    let texts = sections.flat_map(|section| &section.rows).chain(files().flat_map(|file| &file.glossary));
+    let others = files().map(|file| {
+        let rules: usize = file.pmus.iter().map(|pmu| 1 + pmu.rules.len()).sum();
+        BYTES_PER_ROW * (rules + file.modifiers.len() + file.warnings.len()) + 100 * file.driver_text.len()
+    });
+    (names.map(|name| row(&name.name, name.text.as_ref())))
+        .chain(events().map(|event| row(&event.name, event.text.as_ref())))
+        .chain(events().flat_map(|event| &event.umasks).map(|umask| row(&umask.name, umask.text.as_ref())))
+        .chain(texts.map(|(name, text)| row(name, Some(text))))
+        .chain(others)
+        .fold(BUILT_IN_BYTES, usize::saturating_add)
+}
+
+fn compile_supplies(
+    mut supplies: Vec<Supply>,
+    machine: &Machine,
+    builtin: &Catalog,
+    warnings: &mut Vec<String>,
+) -> Option<Catalog> {
+    let own = pmus::built_in(machine, builtin);
+    for supply in &mut supplies {
+        if let Supply::Vendor(vendor) = supply {
+            codes::settle(vendor, &own, machine.arch, builtin, warnings);
+        }
+    }
+    let files: Vec<_> = supplies.iter().filter_map(Supply::tables).collect();
+    if !files.is_empty() {
+        unused::report(&files, builtin, warnings);
     }
     let mut vocabulary = builtin.vocabulary_source();
     for source in supplies.iter().filter_map(Supply::tables) {
@@ -37,14 +96,15 @@ pub(crate) fn load(
         vocabulary.glossary.extend_from_slice(&source.glossary);
     }
     vocabulary.driver_text = sound_drivers(&supplies, builtin, warnings);
-    let assembler = Assembler { builtin, supplies: &supplies, copies: Budget::default() };
+    let assembler = Assembler::new(builtin, &supplies);
     let mut parts = Vec::new();
-    for (number, candidate) in pmus::candidates(&supplies, machine, builtin, warnings).into_iter().enumerate() {
-        match assembler.assemble(number, candidate) {
+    for (number, candidate) in pmus::candidates(own, &supplies, machine, builtin, warnings).into_iter().enumerate() {
+        match assembler.assemble(number, candidate, warnings) {
             Ok(part) => parts.extend(part),
             Err(error) => warnings.push(error.to_string()),
         }
     }
+    unused::report_descriptions(&files, &parts, warnings);
     // Only when something is wrong is each compiled alone, to find out which.
     let catalog = compile(&joined(&vocabulary, &parts)).or_else(|_| {
         let check = |part: &Source| compile(&joined(&vocabulary, std::slice::from_ref(part)));
@@ -52,7 +112,6 @@ pub(crate) fn load(
         compile(&joined(&vocabulary, &parts))
     });
     let catalog = catalog.map_err(|error| warnings.push(error.to_string())).ok();
-    warnings.dedup();
     catalog.filter(|catalog| !catalog.pmus.is_empty() || !catalog.drivers.is_empty())
 }
 

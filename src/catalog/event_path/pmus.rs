@@ -13,6 +13,8 @@ use crate::machine::Machine;
 
 /// Leaves room for a unit's name within the length of a PMU's.
 const LONGEST_CHIP: usize = 24;
+/// There are no more ids.
+const MOST_PMUS: usize = 1023;
 
 pub(super) struct Candidate {
     /// With only the rules that hold on this machine.
@@ -24,21 +26,38 @@ pub(super) struct Candidate {
     pub unit: Option<Unit>,
 }
 
+/// The built-in PMUs of this machine.
+pub(super) fn built_in(machine: &Machine, builtin: &Catalog) -> Vec<Candidate> {
+    let matching =
+        builtin.pmus.iter().filter_map(|row| Candidate::of(builtin, row, || builtin.pmu_source(row), machine));
+    matching.map(|candidate| Candidate { is_builtin: true, ..candidate }).collect()
+}
+
+/// Adds the supplies' PMUs to the built-in ones.
 pub(super) fn candidates(
+    mut all: Vec<Candidate>,
     supplies: &[Supply],
     machine: &Machine,
     builtin: &Catalog,
     warnings: &mut Vec<String>,
 ) -> Vec<Candidate> {
-    let matching =
-        builtin.pmus.iter().filter_map(|row| Candidate::of(builtin, row, || builtin.pmu_source(row), machine));
-    let mut all: Vec<_> = matching.map(|candidate| Candidate { is_builtin: true, ..candidate }).collect();
     let mut declared: Vec<Candidate> = Vec::new();
     for pmu in supplies.iter().filter_map(Supply::tables).flat_map(|source| &source.pmus) {
         if let Ok(Some(candidate)) =
             declared_by_user(pmu, machine, builtin).map_err(|error| warnings.push(error.to_string()))
         {
-            declared.retain(|earlier| !earlier.is_named(&pmu.name) || earlier.pmu.first_box != pmu.first_box);
+            let is_namesake =
+                |earlier: &mut Candidate| earlier.is_named(&pmu.name) && earlier.pmu.first_box == pmu.first_box;
+            for earlier in declared.extract_if(.., is_namesake).filter(|it| it.pmu.origin.file == pmu.origin.file) {
+                let cause =
+                    format!("`{}` is already on line {}, which this one replaces", pmu.name, earlier.pmu.origin.line);
+                warnings.push(pmu.origin.error(cause).to_string());
+            }
+            if declared.len() == MOST_PMUS {
+                let cause = format!("at most {MOST_PMUS} PMUs may match, so `{}` and the rest are left out", pmu.name);
+                warnings.push(pmu.origin.error(cause).to_string());
+                break;
+            }
             declared.push(candidate);
         }
     }
@@ -48,7 +67,7 @@ pub(super) fn candidates(
     let mut vendors: Vec<_> = supplies.iter().filter_map(Supply::vendor).collect();
     vendors.sort_by_key(|vendor| vendor.processor);
     for vendor in vendors.into_iter().rev() {
-        add_missing(&mut all, vendor, machine, builtin);
+        add_missing(&mut all, vendor, machine, builtin, warnings);
     }
     all
 }
@@ -87,13 +106,13 @@ impl Candidate {
         !self.is_fallback() && self.serves(vendor, unit)
     }
 
-    fn serves(&self, vendor: &VendorEvents, unit: &Unit) -> bool {
+    pub fn serves(&self, vendor: &VendorEvents, unit: &Unit) -> bool {
         self.processors.contains(&vendor.processor) && self.unit.as_ref().is_some_and(|own| own.counts(unit))
     }
 }
 
 /// These encoders rely on the very rows and modifiers of their built-in tables, which therefore stay as they are.
-fn is_closed(encoder: Encoder) -> bool {
+pub(super) fn is_closed(encoder: Encoder) -> bool {
     matches!(encoder, Encoder::Perf | Encoder::PerfRaw | Encoder::Netburst | Encoder::Sparc | Encoder::Torrent)
 }
 
@@ -118,7 +137,7 @@ fn declared_by_user(pmu: &Pmu, machine: &Machine, builtin: &Catalog) -> Result<O
         |row: &&PmuRow| builtin.name(row.name).eq_ignore_ascii_case(&pmu.name) && row.first_box == pmu.first_box;
     if let Some(row) = builtin.pmus.iter().find(is_namesake) {
         if is_closed(row.encoder()) {
-            return Ok(None);
+            return Err(pmu.origin.error(format_args!("the built-in PMU `{}` cannot be changed", pmu.name)));
         }
         let Pmu { name, ids, order, .. } = builtin.pmu_source(row);
         pmu = Pmu { name, ids, order: pmu.order.or(order), ..pmu };
@@ -132,7 +151,13 @@ fn declared_by_user(pmu: &Pmu, machine: &Machine, builtin: &Catalog) -> Result<O
     Ok(Candidate::of(&without_events, &without_events.pmus[0], || pmu, machine))
 }
 
-fn add_missing(all: &mut Vec<Candidate>, vendor: &VendorEvents, machine: &Machine, builtin: &Catalog) {
+fn add_missing(
+    all: &mut Vec<Candidate>,
+    vendor: &VendorEvents,
+    machine: &Machine,
+    builtin: &Catalog,
+    warnings: &mut Vec<String>,
+) {
     let mut units: Vec<_> = vendor.events.iter().map(|event| &event.unit).collect();
     units.sort();
     units.dedup();
@@ -143,7 +168,15 @@ fn add_missing(all: &mut Vec<Candidate>, vendor: &VendorEvents, machine: &Machin
         let mut chip = vendor.chip.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         chip.truncate(LONGEST_CHIP);
         let mut pmu = if unit.is_core() {
-            let Some(fallback) = all.iter().find(|candidate| candidate.serves(vendor, unit)) else { continue };
+            let Some(fallback) = all.iter().find(|candidate| candidate.serves(vendor, unit)) else {
+                let lost = vendor.events.iter().filter(|event| event.unit == *unit);
+                warnings.extend(lost.map(|event| {
+                    let cause =
+                        format!("{}: no PMU of this processor takes the unit `{}`", event.row.name, unit.name());
+                    event.place.error(cause).to_string()
+                }));
+                continue;
+            };
             new_core(&chip, unit, &fallback.pmu, machine)
         } else {
             new_box(&chip, unit, vendor, machine)
