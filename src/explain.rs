@@ -102,9 +102,20 @@ pub(crate) fn explain(pmus: &PmuSet, text: &[u8], error: &Error) -> Explanation 
         Cause::UnknownPmu | Cause::UnknownEvent | Cause::UnknownDevice | Cause::UnknownAttribute | Cause::UnknownTerm
     );
     if is_unknown && !pmus.options().event_path.is_empty() {
-        explanation.message.extend(left_out(pmus.warnings(), text, &word));
+        explanation.message.extend(left_out(pmus.warnings(), text, &word).or_else(|| nothing_loaded(pmus)));
     }
     explanation
+}
+
+/// A map without a row for this host gives no warning, because a mixed cluster has such maps.
+fn nothing_loaded(pmus: &PmuSet) -> Option<String> {
+    let mut firsts = pmus.all().filter_map(|pmu| pmu.table_events().next());
+    let machine = pmus.machine();
+    let id = machine.processors.last().and_then(|processor| processor.perf_id(machine.arch));
+    let id = id.map(|id| format!(" ({id})")).unwrap_or_default();
+    firsts
+        .all(|event| std::ptr::eq(event.catalog, pmus.builtin()))
+        .then(|| format!("; LIBPFM_EVENT_PATH has no events for this processor{id}"))
 }
 
 /// The warning on users' files that has the name which was asked for, or else the first: a whole file may be missing.

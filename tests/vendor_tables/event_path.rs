@@ -1,52 +1,14 @@
 //! `LIBPFM_EVENT_PATH`, with small files in each layout.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
-use libpfm::{ErrorKind, Layer, Levels, Options, Pfm};
+use libpfm::{ErrorKind, Layer, Levels, Pfm};
 use serde_json::{Value, json};
 
+use crate::folders::{folder, linux, load, load_cleanly, options_for};
 use crate::support::answers::{core, perf_type, pmu_and_config};
 use crate::support::hosts::{detect_with, snapshot};
-use crate::support::models::{
-    AMD, FIRST_TYPE, INTEL, arm_core, host_with_devices, riscv, with_cpuinfo, with_devices, x86,
-};
-
-/// A scratch folder with these files.
-fn folder<T: AsRef<[u8]>>(name: &str, files: &[(&str, T)]) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("event_path").join(name);
-    let _ = fs::remove_dir_all(&folder);
-    fs::create_dir_all(&folder).unwrap();
-    for (path, content) in files {
-        let path = folder.join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
-    }
-    folder
-}
-
-/// Linux's layout, for one processor.
-fn linux(name: &str, architecture: &str, pattern: &str, events: Value) -> PathBuf {
-    let map = (format!("{architecture}/mapfile.csv"), format!("{pattern},v1,acme,core\n"));
-    let list = (format!("{architecture}/acme/events.json"), events.to_string());
-    folder(name, &[(&map.0, map.1), (&list.0, list.1)])
-}
-
-fn options_for(folders: &[&Path]) -> Options {
-    let path = std::env::join_paths(folders).unwrap();
-    Options::from_variables(|name| (name == "LIBPFM_EVENT_PATH").then(|| path.clone()))
-}
-
-fn load(snapshot: Value, devices: &[&str], folders: &[&Path]) -> Pfm {
-    detect_with(&with_devices(snapshot, devices), &options_for(folders))
-}
-
-#[track_caller]
-fn load_cleanly(snapshot: Value, devices: &[&str], folders: &[&Path]) -> Pfm {
-    let pfm = load(snapshot, devices, folders);
-    assert!(pfm.warnings().is_empty(), "{:?}", pfm.warnings());
-    pfm
-}
+use crate::support::models::{AMD, FIRST_TYPE, INTEL, arm_core, host_with_devices, riscv, with_cpuinfo, x86};
 
 fn umask_text<'a>(pfm: &'a Pfm, event: &str, umask: &str) -> &'a str {
     let mut attributes = pfm.find(format!("{event}:{umask}")).unwrap().attributes(Layer::Raw);
@@ -227,7 +189,7 @@ fn the_example_in_the_manual_works() {
 
 #[test]
 fn a_pmu_replaces_its_namesake_and_may_use_a_built_in_variant() {
-    let text = "pmu spr type=core encoder=intel table=skl variant=skx plm=9 colour=red \"Mine\"\n  match family=6\n";
+    let text = "pmu spr type=core encoder=intel table=skl variant=skx plm=9 \"Mine\"\n  match family=6\n";
     let pfm = load_cleanly(sapphire_rapids(), &["cpu"], &[&folder("replace", &[("deep/er/spr.pfm", text)])]);
     let pmu = pfm.find("UOPS_ISSUED:ANY").unwrap().pmu();
     assert_eq!((core(&pfm).name(), pmu.id(), pmu.description()), ("spr", 512, "Mine"));
@@ -249,8 +211,7 @@ fn files_as_people_save_them_load_the_same() {
     let map = "\u{feff}Family-model;Version;Filename;EventType\r\n\r\n\"GenuineIntel-21-5\"; v1; acme; core\r\n";
     let events = "\u{feff}[\r\n{\"EventName\": \"A.B\", \"EventCode\": \"0XaB\", \"UMask\": 205, \"Novel\": [1]}\r\n]";
     let utf16: Vec<_> = events.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let table =
-        "\u{feff}pmu acme type=core encoder=intel \"Acme\"\r\n\tmatch names=n\r\nnames n\r\n\tA.B 0XCDab new=1\r\n";
+    let table = "\u{feff}pmu acme type=core encoder=intel \"Acme\"\r\n\tmatch names=n\r\nnames n\r\n\tA.B 0XCDab\r\n";
     for files in [
         &[("mapfile.csv", map.as_bytes()), ("acme/e.json", events.as_bytes()), ("acme/._e.json", b"\0")][..],
         &[("mapfile.csv", map.as_bytes()), ("acme/E.JSON", &utf16)],
@@ -267,7 +228,11 @@ fn a_broken_file_is_reported_and_the_rest_works() {
     let own = |rest: &str| format!("pmu mine type=uncore encoder=plain {rest}\n");
     for (file, content, cause) in [
         ("acme/bad.json", "[{\"EventName\": ".to_owned(), "bad.json: EOF while parsing"),
-        ("acme/bad.json", json!([{"EventName": "BAD", "EventCode": "zz"}]).to_string(), "bad.json: BAD: EventCode is"),
+        (
+            "acme/bad.json",
+            json!([{"EventName": "BAD", "EventCode": "zz"}]).to_string(),
+            "bad.json: row 1: BAD: EventCode is",
+        ),
         ("bad.pfm", "format 2\n".to_owned(), "bad.pfm:1: format 2 is newer"),
         ("bad.pfm", "names n\n  BAD zz\n".to_owned(), "bad.pfm:2: `zz` is not a number"),
         ("bad.pfm", own("\"Mine\""), "bad.pfm:1: the PMU `mine` has no match row"),

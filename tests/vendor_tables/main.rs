@@ -1,7 +1,9 @@
 //! The vendors' names: built in, and loaded through `LIBPFM_EVENT_PATH`.
 
 mod event_path;
+mod folders;
 mod maps;
+mod mistakes;
 #[path = "../support/mod.rs"]
 mod support;
 mod x86;

@@ -51,9 +51,19 @@ fn vendor_seeds() -> Vec<Vec<u8>> {
         {"EventName": "l3_new.all", "EventCode": "0x4", "Unit": "L3PMC", "SliceId": "3", "ThreadMask": "3", "EnAllCores": "1"},
         {"EventName": "FIXED", "ConfigCode": "0x8000000000000005", "Counter": "Fixed counter 1", "Unit": "cpu_atom"},
     ]});
+    let doubtful = json!([
+        {"EventName": "EDGY", "EventCode": 18, "Counter": "0-3", "CounterHTOff": "0,1", "PEBS": true},
+        {"EventName": "edgy", "EventCode": "0x13", "UMaks": "1"},
+        {"EventName": "EDGY", "EventCode": "0x14"},
+        {"EventName": "NO_CODE", "UMask": "0x4", "Counter": "Fixed counter 3"},
+        {"EventName": "UNC_CHA_TICKS", "Unit": "CHA", "PerPkg": "1", "Filter": "filter_nc"},
+        {"ArchStdEvent": "CPU_CYCLES"},
+        {"EventCode": "0x1"},
+        7,
+    ]);
     let standard = json!([{"EventName": "STANDARD", "EventCode": "0x8"}]).to_string();
     let for_layout = |(choice, (.., map)): (usize, (_, _, &str))| {
-        [&core, &boxes].map(|events| bundle(choice, &[map, &events.to_string(), &standard]))
+        [&core, &boxes, &doubtful].map(|events| bundle(choice, &[map, &events.to_string(), &standard]))
     };
     LAYOUTS.into_iter().enumerate().flat_map(for_layout).collect()
 }
@@ -94,7 +104,15 @@ fn table_seeds() -> Vec<Vec<u8>> {
         format!("{}\n{}\n", pmu(&format!(" type=core encoder={encoder} table={name}")), rows.join("\n"))
     });
     let boxes = pmu("_unc# type=uncore encoder=intel_uncore device=uncore_imc_# table=snb_unc_cbo first_box=0") + "\n";
-    with_table.into_iter().chain([whole, boxes]).map(String::into_bytes).collect()
+    let driver = pmu(" type=core encoder=intel device=cpu table=ix86arch modifiers=intel:k,u,e,i,c")
+        + " names=acme\nnames acme\n  A.B 0x1c4 counters=0-1\n  C 0x3 pebs\n\
+        driver acme device=cpu like=x86_core\n  match vendor=GenuineIntel family=1-99\n  has 0-3\n  keeps config:32-35\n\
+        \x20 counters 0,2 paired config:0-7=0x3\n  counters vendors\n  refuses event=0xc4 umask!=0,1 \"Not here\"\n\
+        \x20 warns period!=0 before=6.15 \"Too old\"\n";
+    let in_vain = pmu(" type=core encoder=intel colour=red")
+        + " names=acme\nnames acme\n  A 1\n  a 2\n  -B\nnames acne\n  C 3\ntable sprr\n  D 4\n\
+        describe acme\n  E \"E\"\nmodifiers intel\n  c 4 integer range=0-3 field=counter_mask \"C\"\nmodifiers m\n  x 1 \"X\"\n";
+    with_table.into_iter().chain([whole, boxes, driver, in_vain]).map(String::into_bytes).collect()
 }
 
 /// Returns whether the files gave a PMU, or names for one, without a warning.
@@ -127,6 +145,17 @@ fn check_folder(name: &str, folder: &Scratch) -> bool {
     }
     if let Some(text) = strings.first() {
         check_string(&pfm, text.as_bytes(), Levels::default());
+    }
+    // Alone and as a group, by the rules of the driver that was loaded.
+    let events: Vec<_> = strings.iter().filter(|text| pfm.encode(text).is_ok()).rev().take(4).cloned().collect();
+    for list in [events.join(","), format!("{{{}}}", events.join(",")), "cycles,branches,r1c4".to_owned()] {
+        for checked in pfm.check(&list, Levels::default()).unwrap_or_default() {
+            assert!(!checked.check.reason.is_empty(), "{list}");
+        }
+    }
+    let unknown = "NO_SUCH_EVENT.AT_ALL";
+    if let Err(error) = pfm.encode(unknown) {
+        assert!(pfm.explain(unknown, &error).message.contains("NO_SUCH_EVENT"));
     }
     pfm.warnings().is_empty() && pfm.pmus().any(|pmu| pmu.name().starts_with("acme") || pfm.find("EDGY").is_ok())
 }

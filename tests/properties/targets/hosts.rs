@@ -87,7 +87,14 @@ fn check_snapshot(input: &[u8]) -> bool {
 
 fn snapshot_seeds() -> Vec<Vec<u8>> {
     let names = CPUINFO_HOSTS.into_iter().chain(["sysfs-formats", "intel-adl", "intel-snb", "ibm-power7-torrent"]);
-    names.map(snapshot).map(|snapshot: Value| snapshot.to_string().into_bytes()).collect()
+    let by_hand = json!({
+        "Version": "1",
+        "arch": "AMD64",
+        "cpuid": {"vendor": " genuineintel", "Family": "6", "model": "0x8F", "stepping": 8.0, "leaves": {"a": [134219781, "0", 0, "0x8604"]}},
+        "files": null,
+        "devices": {"cpu": {"type": 4}},
+    });
+    names.map(snapshot).chain([by_hand]).map(|snapshot: Value| snapshot.to_string().into_bytes()).collect()
 }
 
 fn check_machine(pfm: &Pfm) {
