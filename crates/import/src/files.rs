@@ -9,6 +9,8 @@ use libpfm_tables::memory;
 use rustc_hash::FxHashSet;
 
 const LARGEST_FILE: u64 = 64 << 20;
+/// For what is done with any file, however small.
+const SLACK: usize = 256 << 10;
 const DEEPEST_FOLDER: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -45,7 +47,7 @@ pub fn read_text(path: &Path) -> Result<String, ImportError> {
     if metadata.len().max(bytes.len() as u64) > LARGEST_FILE {
         return Err(ImportError::new(path, "larger than 64 MiB"));
     }
-    memory::ensure(memory_for(path, &bytes)).map_err(|error| ImportError::new(path, error))?;
+    memory::ensure(memory_for(path, &bytes).saturating_add(SLACK)).map_err(|error| ImportError::new(path, error))?;
     let text = match &bytes[..] {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
@@ -65,13 +67,19 @@ fn memory_for(path: &Path, bytes: &[u8]) -> usize {
         let row = |byte| if byte == b'{' { 500 + message } else { 0 };
         return memory::cost(bytes, |byte| text(byte) + memory::json_byte(byte) + row(byte));
     }
-    let lines = bytes.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty()).count();
-    let words = memory::cost(bytes, |byte| match byte {
-        b' ' | b'\t' | b',' | b';' | b'|' => 120,
-        b'=' => message,
-        _ => text(byte),
-    });
-    words.saturating_add(lines.saturating_mul(600 + message))
+    let is_ours = has_extension(path, "pfm");
+    let line = |line: &[u8]| {
+        // A description is not cut into words.
+        let head = line.split(|&byte| is_ours && byte == b'"').next().unwrap_or(line);
+        let words = memory::cost(head, |byte| match byte {
+            b' ' | b'\t' | b',' | b';' | b'|' => 300,
+            b'=' => message,
+            _ => 0,
+        });
+        words.saturating_add(600 + message)
+    };
+    let lines = bytes.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty());
+    lines.map(line).fold(memory::cost(bytes, text), usize::saturating_add)
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
@@ -80,10 +88,18 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
 
 /// A folder's entries in order, without the hidden ones that editors and archivers leave.
 pub fn entries(folder: &Path) -> Result<Vec<PathBuf>, ImportError> {
-    let listing = fs::read_dir(folder).and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
-    let mut entries = listing.map_err(|error| ImportError::new(folder, error))?;
-    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let mut paths: Vec<_> = entries.iter().map(fs::DirEntry::path).collect();
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder).map_err(|error| ImportError::new(folder, error))? {
+        let entry = entry.map_err(|error| ImportError::new(folder, error))?;
+        if !entry.file_name().as_encoded_bytes().starts_with(b".") {
+            paths.push(entry.path());
+            // Room for as many again, and for the callers' lists of them.
+            if paths.len() >= 256 && paths.len().is_power_of_two() {
+                let each = 1000 + 4 * folder.as_os_str().len();
+                memory::ensure(paths.len().saturating_mul(each)).map_err(|error| ImportError::new(folder, error))?;
+            }
+        }
+    }
     paths.sort();
     Ok(paths)
 }

@@ -246,6 +246,8 @@ impl MapRow {
 
     /// `id` is the processor as perf spells it on this architecture.
     pub fn matches(&self, id: &str) -> bool {
+        // A copy shares the program and drops its scratch space, which each row would else keep.
+        let regex = self.regex.clone();
         match self.architecture {
             Architecture::Arm => {
                 let core = |midr| parse_number(midr).map(|midr| midr & ARM_CORE);
@@ -253,9 +255,9 @@ impl MapRow {
             }
             // Most rows leave out the stepping.
             Architecture::X86 => {
-                self.regex.is_match(id) || id.rsplit_once('-').is_some_and(|(model, _)| self.regex.is_match(model))
+                regex.is_match(id) || id.rsplit_once('-').is_some_and(|(model, _)| regex.is_match(model))
             }
-            _ => self.regex.is_match(id),
+            _ => regex.is_match(id),
         }
     }
 

@@ -82,6 +82,11 @@ impl<'a> Reader<'a> {
     pub fn read(&self, files: &[PathBuf], problems: &mut Vec<ImportError>) -> Vec<Event> {
         let mut events = Vec::new();
         for file in files {
+            if let Err(error) = memory::ensure_for_next_file(problems.len()) {
+                problems
+                    .push(ImportError::new(file, format_args!("{error}, so it and the files beside it are left out")));
+                return Vec::new();
+            }
             let records = Record::read_events(file).map_err(|error| problems.push(error));
             let mut place = Place { file: file.as_path().into(), kind: "row", number: 0 };
             for record in records.into_iter().flatten() {
@@ -96,6 +101,10 @@ impl<'a> Reader<'a> {
                     Err(cause) => problems.push(place.error(cause)),
                 }
             }
+        }
+        if let (Some(last), Err(error)) = (files.last(), memory::ensure(events.len().saturating_mul(600))) {
+            problems.push(ImportError::new(last, error));
+            return Vec::new();
         }
         drop_repeats(&mut events, problems);
         if self.architecture == Architecture::Riscv {

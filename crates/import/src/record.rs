@@ -48,8 +48,11 @@ impl Record {
         let Value::Array(items) = list else {
             return Err(ImportError::new(file, "expected a list of events, alone or under the key `Events`"));
         };
-        Ok(items.into_iter().map(|item| match item {
+        // A list of other things is one mistake, so only the first is reported.
+        let mut is_reported = false;
+        Ok(items.into_iter().map(move |item| match item {
             Value::Object(fields) => Ok(Self(fields)),
+            _ if std::mem::replace(&mut is_reported, true) => Ok(Self::default()),
             _ => Err("expected an object".to_owned()),
         }))
     }
@@ -111,7 +114,9 @@ impl Record {
     pub fn description(&self) -> Option<String> {
         let texts = ["BriefDescription", "PublicDescription"].into_iter().filter_map(|key| self.text(key));
         let words = texts.max_by_key(|text| text.len())?.split(|c: char| c.is_whitespace() || c.is_control());
-        Some(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+        let mut line = String::new();
+        words.filter(|word| !word.is_empty()).for_each(|word| line.extend([word, " "]));
+        line.pop().map(|_| line)
     }
 }
 

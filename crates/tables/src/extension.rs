@@ -153,11 +153,13 @@ impl Known {
     fn new(pmu: &Pmu, base: &Table, usual_modifiers: &[String]) -> Self {
         let mut known =
             Self { names: FxHashSet::default(), codes: FxHashSet::default(), spellings: FxHashMap::default() };
+        // Of two events with one name, an alias means the first.
+        let by_name: FxHashMap<_, _> =
+            base.events.iter().rev().map(|event| (event.name.to_ascii_uppercase(), event)).collect();
         for event in base.events.iter().filter(|event| !event.flags.contains(EventFlags::HOLE)) {
             let name = event.name.to_ascii_uppercase();
             let target = event.detail.alias.as_deref().and_then(|alias| alias.split(':').next());
-            let target =
-                target.and_then(|target| base.events.iter().find(|other| other.name.eq_ignore_ascii_case(target)));
+            let target = target.and_then(|target| by_name.get(&target.to_ascii_uppercase()).copied());
             known.names.extend(
                 target
                     .unwrap_or(event)

@@ -15,6 +15,13 @@ pub fn ensure(bytes: usize) -> Result<(), OutOfMemory> {
     Ok(())
 }
 
+/// Whether there is room to read one more file of many, and for the list of `messages` so far to grow.
+///
+/// Without it, the rest are given up: a message for each would itself use up the memory.
+pub fn ensure_for_next_file(messages: usize) -> Result<(), OutOfMemory> {
+    ensure(messages.saturating_mul(400).saturating_add(1 << 20))
+}
+
 /// The sum of a cost for each byte of a text.
 pub fn cost(text: &[u8], of_byte: impl Fn(u8) -> usize) -> usize {
     text.iter().fold(0, |sum, &byte| sum.saturating_add(of_byte(byte)))

@@ -62,12 +62,26 @@ pub(super) fn read(folder: &Path, machine: &Machine, warnings: &mut Vec<String>)
         warnings.push(format!("{}: holds neither a mapfile.csv nor a *.pfm file", folder.display()));
     }
     // As in the build, a later file overrides an earlier one.
-    let tables = files.iter().rev().filter_map(|file| read_tables(file).map_err(|error| warnings.push(error)).ok());
-    let mut supplies: Vec<_> = tables.map(Supply::Tables).collect();
-    warnings
-        .extend(supplies.iter().filter_map(Supply::tables).flat_map(|file| &file.warnings).map(ToString::to_string));
+    let mut supplies = Vec::new();
+    if supplies.try_reserve_exact(files.len() + machine.processors.len()).is_err() {
+        warnings.push(ImportError::new(folder, memory::OutOfMemory).to_string());
+        return supplies;
+    }
+    for file in files.iter().rev() {
+        if let Err(error) = memory::ensure_for_next_file(warnings.len()) {
+            warnings.push(format!("{}: {error}, so none of its files are used", folder.display()));
+            return Vec::new();
+        }
+        match read_tables(file) {
+            Ok(mut source) => {
+                warnings.extend(std::mem::take(&mut source.warnings).into_iter().map(|warning| warning.to_string()));
+                supplies.push(Supply::Tables(source));
+            }
+            Err(error) => warnings.push(error),
+        }
+    }
     supplies.extend(read_vendor(folder, machine, &mut problems).into_iter().map(Supply::Vendor));
-    warnings.extend(problems.iter().map(ImportError::to_string));
+    warnings.extend(problems.into_iter().map(|problem| problem.to_string()));
     supplies
 }
 

@@ -48,7 +48,8 @@ pub(crate) fn load(
     };
     // A folder may be named twice, and two kinds of core may share a file.
     let mut seen = FxHashSet::default();
-    warnings.retain(|warning| seen.insert(warning.clone()));
+    let mut is_first = warnings.iter().map(|warning| seen.insert(warning)).collect::<Vec<_>>().into_iter();
+    warnings.retain(|_| is_first.next() == Some(true));
     catalog
 }
 
@@ -64,7 +65,7 @@ fn memory_for(supplies: &[Supply]) -> usize {
     let texts = sections.flat_map(|section| &section.rows).chain(files().flat_map(|file| &file.glossary));
     let others = files().map(|file| {
         let rules: usize = file.pmus.iter().map(|pmu| 1 + pmu.rules.len()).sum();
-        BYTES_PER_ROW * (rules + file.modifiers.len() + file.warnings.len()) + 100 * file.driver_text.len()
+        BYTES_PER_ROW * (rules + file.modifiers.len()) + 100 * file.driver_text.len()
     });
     (names.map(|name| row(&name.name, name.text.as_ref())))
         .chain(events().map(|event| row(&event.name, event.text.as_ref())))
