@@ -28,7 +28,11 @@ const LAYOUTS: [(&str, &[&str], &str); 6] = [
         &["arm64/mapfile.csv", "arm64/acme/events.json", "arm64/standard.json"],
         "0x00000000410fd030,v1,acme,core\n",
     ),
-    ("riscv-unknown-vendor", &["riscv/mapfile.csv", "riscv/acme/events.json"], "0x[[:xdigit:]]+-.*,v1,acme,core\n"),
+    (
+        "riscv-unknown-vendor",
+        &["riscv/mapfile.csv", "riscv/acme/events.json", "riscv/standard.json"],
+        "0x[[:xdigit:]]+-.*,v1,acme,core\n",
+    ),
 ];
 const LINUX_X86: &[&str] = &["x86/mapfile.csv", "x86/acme/events.json"];
 
@@ -43,12 +47,19 @@ fn vendor_seeds() -> Vec<Vec<u8>> {
         {"EventName": "NEW.ONE", "EventCode": "0x11", "UMask": "0x2", "Counter": "0,1,9", "PEBS": "1", "BriefDescription": "Things"},
         {"EventName": "NEW.TWO.B", "EventCode": "0x2A,0x2B", "UMask": "1", "MSRIndex": "0x1a6", "MSRValue": "0x77", "Speculative": "1"},
         {"EventName": "EDGY", "EventCode": "0x12", "CounterMask": "1", "Invert": "1", "EdgeDetect": "1", "AnyThread": "0", "Equal": "0"},
+    ]);
+    let plain = json!([
+        {"EventName": "EDGY", "EventCode": "0x12", "BriefDescription": "Things"},
+        {"EventName": "WIDE", "ConfigCode": "0x8000000000000005"},
         {"ArchStdEvent": "STANDARD", "PublicDescription": "More things"},
+    ]);
+    let amd = json!([
+        {"EventName": "EDGY", "EventCode": "0x112", "UMask": "0x2", "EdgeDetect": "1"},
+        {"EventName": "l3_new.all", "EventCode": "0x4", "Unit": "L3PMC", "SliceId": "3", "ThreadMask": "3", "EnAllCores": "1"},
     ]);
     let boxes = json!({"Header": {}, "Events": [
         {"EventName": "UNC_CHA_NEW.A", "EventCode": "0x13", "UMask": "0x1", "UMaskExt": "0xc8", "Unit": "CHA", "Filter": "config1=0x4"},
         {"EventName": "UNC_IIO_NEW", "EventCode": "0x83", "PortMask": "0x1", "FCMask": "0x7", "ExtSel": "1", "Unit": "IIO"},
-        {"EventName": "l3_new.all", "EventCode": "0x4", "Unit": "L3PMC", "SliceId": "3", "ThreadMask": "3", "EnAllCores": "1"},
         {"EventName": "FIXED", "ConfigCode": "0x8000000000000005", "Counter": "Fixed counter 1", "Unit": "cpu_atom"},
     ]});
     let doubtful = json!([
@@ -62,8 +73,13 @@ fn vendor_seeds() -> Vec<Vec<u8>> {
         7,
     ]);
     let standard = json!([{"EventName": "STANDARD", "EventCode": "0x8"}]).to_string();
-    let for_layout = |(choice, (.., map)): (usize, (_, _, &str))| {
-        [&core, &boxes, &doubtful].map(|events| bundle(choice, &[map, &events.to_string(), &standard]))
+    let for_layout = |(choice, (host, _, map)): (usize, (&str, _, &str))| {
+        let sound = match host.split('-').next() {
+            Some("intel") => [&core, &boxes],
+            Some("amd") => [&amd, &amd],
+            _ => [&plain, &plain],
+        };
+        [sound[0], sound[1], &doubtful].map(|events| bundle(choice, &[map, &events.to_string(), &standard]))
     };
     LAYOUTS.into_iter().enumerate().flat_map(for_layout).collect()
 }
