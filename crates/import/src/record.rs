@@ -33,6 +33,34 @@ impl Record {
             .collect()
     }
 
+    /// The rows of a file of events, so that one that is no object can be reported alone. Files of metrics have none.
+    pub(crate) fn read_events(file: &Path) -> Result<impl Iterator<Item = Result<Self, String>>, ImportError> {
+        let list = match Self::read_json(file)? {
+            Value::Object(wrapper) => {
+                let has = |key| wrapper.keys().any(|name| is_key(name, key));
+                // Linux's `metricgroups.json` maps names to descriptions.
+                let is_groups = wrapper.values().all(Value::is_string) && !has("EventName") && !has("ArchStdEvent");
+                let otherwise = if is_groups || has("Metrics") { Value::Array(Vec::new()) } else { Value::Null };
+                wrapper.into_iter().find(|(name, _)| is_key(name, "Events")).map_or(otherwise, |(_, list)| list)
+            }
+            other => other,
+        };
+        let Value::Array(items) = list else {
+            return Err(ImportError::new(file, "expected a list of events, alone or under the key `Events`"));
+        };
+        // A list of other things is one mistake, so only the first is reported.
+        let mut is_reported = false;
+        Ok(items.into_iter().map(move |item| match item {
+            Value::Object(fields) => Ok(Self(fields)),
+            _ if std::mem::replace(&mut is_reported, true) => Ok(Self::default()),
+            _ => Err("expected an object".to_owned()),
+        }))
+    }
+
+    pub(crate) fn fields(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.0.iter()
+    }
+
     pub fn read_json(file: &Path) -> Result<Value, ImportError> {
         serde_json::from_str(&read_text(file)?).map_err(|error| ImportError::new(file, error))
     }
@@ -76,7 +104,9 @@ impl Record {
     pub fn inherit(&mut self, standard: &Self) {
         let is_described = self.description().is_some();
         for (key, value) in standard.0.iter().filter(|(key, _)| !(is_described && key.ends_with("Description"))) {
-            self.0.entry(key).or_insert_with(|| value.clone());
+            if self.get(key).is_none() {
+                self.0.insert(key.clone(), value.clone());
+            }
         }
     }
 
@@ -84,7 +114,9 @@ impl Record {
     pub fn description(&self) -> Option<String> {
         let texts = ["BriefDescription", "PublicDescription"].into_iter().filter_map(|key| self.text(key));
         let words = texts.max_by_key(|text| text.len())?.split(|c: char| c.is_whitespace() || c.is_control());
-        Some(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+        let mut line = String::new();
+        words.filter(|word| !word.is_empty()).for_each(|word| line.extend([word, " "]));
+        line.pop().map(|_| line)
     }
 }
 
