@@ -2,7 +2,7 @@
 
 use crate::attr::Layer;
 use crate::error::{Cause, Result, unless_refused};
-use crate::pmu::{Attribute, Event, PmuSet};
+use crate::pmu::{Event, PmuSet};
 use crate::read::read;
 use crate::resolve::Selection;
 use crate::syntax::{EventSpec, Word, split_off_numbers};
@@ -25,7 +25,7 @@ pub(crate) fn find_with_umasks<'a>(pmus: &'a PmuSet, spec: &EventSpec) -> Result
     let Some((event, mut umasks)) = unless_refused(find(&EventSpec::parse(&names)?))? else { return find(spec) };
     for number in numbers {
         let by_name_or_code = event.find_umask(number.bytes).map(|umask| vec![umask]);
-        let sum = by_name_or_code.or_else(|| umasks_adding_up_to(event, number.number()?));
+        let sum = by_name_or_code.or_else(|| event.umasks_adding_up_to(number.number()?));
         umasks.extend(sum.ok_or_else(|| Cause::UnknownAttribute.at(number.span()).in_event(event.index()))?);
     }
     umasks.sort_unstable();
@@ -43,18 +43,4 @@ impl Event<'_> {
             with_code.min_by_key(|(_, umask)| umask.alias_of().is_some()).map(|(position, _)| position)
         })
     }
-}
-
-/// The smallest umasks whose codes together are `mask`.
-pub(crate) fn umasks_adding_up_to(event: Event, mask: u64) -> Option<Vec<usize>> {
-    let fits = |(_, umask): &(usize, Attribute)| umask.code() & !mask == 0 && umask.alias_of().is_none();
-    let mut candidates: Vec<_> = event.umasks().enumerate().filter(fits).collect();
-    candidates.sort_by_key(|(_, umask)| umask.code().count_ones());
-    let mut left = mask;
-    candidates.retain(|(_, umask)| {
-        let adds = left & umask.code() != 0;
-        left &= !umask.code();
-        adds
-    });
-    (left == 0 && mask != 0).then(|| candidates.into_iter().map(|(position, _)| position).collect())
 }

@@ -1,7 +1,6 @@
 //! Work whose size follows the input. Where there is no memory for it, the call fails and the process goes on.
 
 use std::collections::TryReserveError;
-use std::hint::black_box;
 
 use crate::error::{Fault, Result};
 
@@ -15,7 +14,7 @@ impl From<TryReserveError> for Fault {
 /// bytes, and for more than an allocator's reserve would give at once.
 pub(crate) fn require_room(bytes: usize) -> Result<()> {
     const LEAST: usize = (1 << 20) + 1;
-    Ok(black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes.max(LEAST))?)
+    libpfm_tables::memory::ensure(bytes.max(LEAST)).map_err(|_| Fault::out_of_memory())
 }
 
 /// Watches the memory during one call.

@@ -15,12 +15,11 @@ use crate::environment::variable;
 use crate::failure::{Failure, Outcome};
 use crate::guard::without_cancellation;
 use crate::log::Log;
-use crate::memory_watch::{MemoryWatch, room_for_event_path, room_for_snapshot};
+use crate::memory_watch::MemoryWatch;
 use crate::{last_error, reserve};
 
 pub struct Session {
     pub pfm: Pfm,
-    pub reads_event_path: bool,
     /// The kernel's files could not be read, as when the process has no file descriptor left.
     is_incomplete: bool,
     log: Log,
@@ -95,17 +94,14 @@ fn detect() -> Outcome<Box<Session>> {
     let log = Log::from_environment();
     let options = Options::from_variables(variable);
     let snapshot = variable("LIBPFM_HOST").filter(|path| !path.is_empty());
-    let reads_event_path = !options.event_path.is_empty();
-
-    memory.check_room(snapshot.as_deref().map_or(0, room_for_snapshot))?;
     let live = || Host::live_with(|io| without_cancellation(io));
     let host = snapshot.map_or_else(|| Ok(live()), Host::from_snapshot_file);
-    memory.check_room(room_for_event_path(reads_event_path))?;
+    memory.check()?;
     let host = host.inspect_err(|error| log.say(format_args!("LIBPFM_HOST: {error}")))?;
     let pfm = Pfm::try_with(host, &options);
     let is_incomplete = pfm.is_err();
     let pfm = pfm.unwrap_or_else(|_| Pfm::with(live(), &options)).watching_memory(reserve::malloc_failures);
-    let session = Box::new(Session { pfm, reads_event_path, is_incomplete, log, older: None });
+    let session = Box::new(Session { pfm, is_incomplete, log, older: None });
     memory.check()?;
 
     if log.is_on() {

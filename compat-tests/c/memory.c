@@ -149,6 +149,34 @@ static void a_large_snapshot_in_a_small_address_space(void)
 	CHECK(result == PFM_SUCCESS && refusals > 0);
 }
 
+static void users_files_in_a_small_address_space(void)
+{
+	char folder[] = "/tmp/libpfm-XXXXXX";
+	use_host_with_tracepoints("intel-skl", 0);
+	CHECK(mkdtemp(folder) && !chdir(folder) && !setenv("LIBPFM_EVENT_PATH", folder, 1));
+	FILE *table = fopen("site.pfm", "w"), *metrics = fopen("site-metrics.json", "w");
+	CHECK(table && metrics && fputs("names intel/skylake-core\n", table) >= 0);
+	for (int n = 0; n < 20000; n++) {
+		fprintf(table, "  SITE%d.EVENT %d\n", n, n);
+		fprintf(metrics, "%c{\"MetricName\": \"m%d\", \"MetricExpr\": \"cs / %d\"}", n ? ',' : '[', n, n);
+	}
+	CHECK(fputc(']', metrics) >= 0 && !fclose(table) && !fclose(metrics));
+
+	int result = PFM_ERR_NOMEM, refusals = -1;
+	for (long spare = 100000; result == PFM_ERR_NOMEM; spare += spare / 2, refusals++) {
+		limit_growth(spare);
+		result = pfm_initialize();
+	}
+	CHECK(result == PFM_SUCCESS && refusals > 0 && config_of("SITE19999.EVENT") == 19999);
+	result = PFM_ERR_NOMEM;
+	for (long spare = 100000; result == PFM_ERR_NOMEM; spare += spare / 2) {
+		limit_growth(spare);
+		result = pfm_open_metric("m19999", &(pfm_metric_t *){ NULL });
+	}
+	CHECK(!remove("site.pfm") && !remove("site-metrics.json") && !remove(folder));
+	OK(result);
+}
+
 static char *repeated(const char *before, const char *event, int count, const char *after)
 {
 	char *list;
@@ -287,5 +315,6 @@ static void each_allocation_fails_on_a_snapshot(void)
 CASES(CASE(a_thousand_cycles_on_this_machine), CASE(a_thousand_cycles_on_a_snapshot),
       CASE(alternating_settings_do_not_grow_the_heap), CASE(encoding_allocates_only_what_it_returns),
       CASE(with_no_memory_at_all), CASE(a_large_snapshot_in_a_small_address_space),
-      CASE(long_lists_in_a_small_address_space), CASE(a_failure_between_two_results_leaks_neither),
+      CASE(users_files_in_a_small_address_space), CASE(long_lists_in_a_small_address_space),
+      CASE(a_failure_between_two_results_leaks_neither),
       CASE(each_allocation_fails_on_this_machine), CASE(each_allocation_fails_on_a_snapshot))

@@ -8,7 +8,6 @@ use super::decoded::Spelling;
 use super::decoder::Decoder;
 use crate::attr::{Layer, PerfAttr, TYPE_TRACEPOINT};
 use crate::bits::set_bits;
-use crate::by_code::umasks_adding_up_to;
 use crate::error::Cause;
 use crate::pmu::{Event, Pmu};
 
@@ -82,7 +81,7 @@ impl<'a> Decoder<'a> {
         let name = format!("{}::{}", event.pmu.name(), event.name());
         let umask_name = |position: usize| format!(":{}", event.catalog.name(event.umask_rows()[position].name));
         let several =
-            umasks_adding_up_to(event, mask).map(|positions| positions.into_iter().map(umask_name).collect::<String>());
+            event.umasks_adding_up_to(mask).map(|positions| positions.into_iter().map(umask_name).collect::<String>());
         _ = several.is_some_and(|umasks| self.offer_libpfm4s(event, &format!("{name}{umasks}")))
             || self.offer_libpfm4s(event, &format!("{name}:{mask:#x}"));
     }

@@ -3,7 +3,6 @@
 use libpfm_tables::driver::List;
 use libpfm_tables::layout::Format;
 
-use crate::by_code::umasks_adding_up_to;
 use crate::error::Result;
 use crate::kernel::Device;
 use crate::pmu::{Event, Pmu, PmuSet};
@@ -39,7 +38,7 @@ impl<'a> Lists<'a> {
             let rest = config & field.bits & !code;
             (umasks.is_empty() && agrees(code))
                 || umasks.iter().any(|umask| agrees(code | umask.code.get()))
-                || (agrees(code | rest) && umasks_adding_up_to(event, rest).is_some())
+                || (agrees(code | rest) && event.umasks_adding_up_to(rest).is_some())
         };
         match (list, self.with_tables) {
             (List::Sysfs, _) => self.in_sysfs.iter().copied().any(agrees),

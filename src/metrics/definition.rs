@@ -7,7 +7,7 @@ use super::error::{Cause, MetricError};
 use super::parse::{Dialect, Formula, parse};
 
 /// Where a definition comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Source {
     /// The library's own presets and metrics.

@@ -66,6 +66,20 @@ impl<'a> Event<'a> {
         self.named_umask_rows().iter().map(move |row| Attribute { event: self, item: Item::Umask(row) })
     }
 
+    /// The smallest umasks whose codes together are `mask`.
+    pub(crate) fn umasks_adding_up_to(self, mask: u64) -> Option<Vec<usize>> {
+        let fits = |(_, umask): &(usize, Attribute)| umask.code() & !mask == 0 && umask.alias_of().is_none();
+        let mut candidates: Vec<_> = self.umasks().enumerate().filter(fits).collect();
+        candidates.sort_by_key(|(_, umask)| umask.code().count_ones());
+        let mut left = mask;
+        candidates.retain(|(_, umask)| {
+            let adds = left & umask.code() != 0;
+            left &= !umask.code();
+            adds
+        });
+        (left == 0 && mask != 0).then(|| candidates.into_iter().map(|(position, _)| position).collect())
+    }
+
     #[inline]
     fn own_modifier_bits(self, layer: Layer) -> u16 {
         self.row.listed_modifiers[usize::from(layer != Layer::Raw)].get() & !self.pmu.instance.hidden_modifiers

@@ -12,7 +12,7 @@ use crate::abi::constants::{
 use crate::failure::{Failure, Outcome};
 use crate::guard::{guard, without_cancellation};
 use crate::log::Log;
-use crate::memory_watch::{MemoryWatch, room_for_event_path};
+use crate::memory_watch::MemoryWatch;
 use crate::sized_output::{Growable, SizedOutput, size_by_model};
 use crate::{argument, session};
 
@@ -66,7 +66,7 @@ pub unsafe extern "C" fn pfm_open_metric(name: *const c_char, metric: *mut *mut 
         let (name, place) = (unsafe { argument::name(name) }?, argument::required(metric)?);
         let memory = MemoryWatch::start();
         let name = String::from_utf8_lossy(name).into_owned();
-        memory.check_room(room_for_event_path(session.reads_event_path))?;
+        memory.check()?;
         let opened = without_cancellation(|| open(&Metrics::new(&session.pfm), &name));
         memory.check()?;
         // SAFETY: the caller's promise.

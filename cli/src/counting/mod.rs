@@ -72,10 +72,6 @@ pub fn measure(pfm: &Pfm, lists: &[impl AsRef<str>], target: &Target) -> Result<
     if !pfm.host().is_live() {
         output::warn("LIBPFM_HOST is set: the events are encoded for that machine, but counted on this one");
     }
-    let names_level = |list: &str| [":u", ":k", "/u", "/k"].iter().any(|modifier| list.contains(modifier));
-    if !pfm.detection().can_filter && lists.iter().any(|list| names_level(list.as_ref())) {
-        output::warn("this core cannot filter: its events count user code and the kernel, even with :u or :k");
-    }
     let session = Session::open(pfm, lists, target.all_cpus).map_err(own)?;
     let start = Instant::now();
     session.start().map_err(own)?;

@@ -27,7 +27,10 @@ pub(super) fn warn<'a>(counters: impl Iterator<Item = (&'a str, &'a Check, bool)
     let (opened, refused): (Vec<_>, Vec<_>) = counters.partition(|(_, _, is_open)| *is_open);
     let told: HashSet<_> = refused.iter().map(|(_, check, _)| &check.reason).collect();
     let mut findings = Findings::default();
-    for (name, check, _) in opened {
+    // What would miscount is worth a word even where it does not open.
+    for (name, check, _) in
+        opened.into_iter().chain(refused.iter().copied().filter(|it| it.1.verdict == Verdict::Miscounts))
+    {
         // Where the kernel turned away the member that did not fit, its row has the reason, and the others run.
         let is_told = check.verdict == Verdict::Refused && told.contains(&check.reason);
         let reason = (check.verdict.is_bad() && !is_told).then_some(&check.reason);

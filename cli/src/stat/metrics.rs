@@ -1,5 +1,7 @@
 //! `pfm stat -M`: the events that the chosen metrics need, and their values from the counts.
 
+use std::collections::{HashMap, HashSet};
+
 use libpfm::metrics::{Definition, Metric, MetricError, Metrics};
 use libpfm::{PerfAttr, Pfm};
 use serde_json::{Value, json};
@@ -17,6 +19,8 @@ pub struct Plan<'a> {
     rows: Vec<Row<'a>>,
     /// An event that leads a group comes first in it.
     groups: Vec<Vec<Event>>,
+    /// The group that each event is in.
+    group_of: HashMap<Identity, usize>,
 }
 
 struct Row<'a> {
@@ -46,13 +50,13 @@ pub struct Outcome<'a> {
 impl<'a> Plan<'a> {
     /// Fails if a pattern matches nothing, or if none of the metrics can be counted.
     pub fn new(pfm: &Pfm, metrics: &'a Metrics, patterns: &[String]) -> Result<Self> {
-        let mut chosen: Vec<&Definition> = Vec::new();
+        let (mut chosen, mut seen) = (Vec::new(), HashSet::new());
         for pattern in patterns {
             let mut found = metrics.select(pattern);
             if found.is_empty() {
                 return Err(not_found(pattern));
             }
-            found.retain(|definition| !chosen.iter().any(|earlier| std::ptr::eq(*earlier, *definition)));
+            found.retain(|definition| seen.insert(std::ptr::from_ref(*definition)));
             chosen.extend(found);
         }
         let labels = Labels::new(metrics);
@@ -73,13 +77,15 @@ impl<'a> Plan<'a> {
         for event in metric.events() {
             let encoding = pfm.encode(event.name())?;
             let identity = (*encoding.attr(), encoding.cpu());
-            if self.groups.iter().flatten().all(|known| known.identity != identity) {
+            if !self.group_of.contains_key(&identity) {
                 let leader = event.leader().map(|at| identities[at]);
-                let event = Event { name: event.name().to_owned(), identity };
-                match self.groups.iter_mut().find(|group| Some(group[0].identity) == leader) {
-                    Some(group) => group.push(event),
-                    None => self.groups.push(vec![event]),
-                }
+                let led = leader.and_then(|leader| self.group_of.get(&leader).copied());
+                let group = led.filter(|&group| Some(self.groups[group][0].identity) == leader).unwrap_or_else(|| {
+                    self.groups.push(Vec::new());
+                    self.groups.len() - 1
+                });
+                self.groups[group].push(Event { name: event.name().to_owned(), identity });
+                self.group_of.insert(identity, group);
             }
             identities.push(identity);
         }
@@ -100,14 +106,8 @@ impl<'a> Plan<'a> {
     }
 
     pub fn outcomes(&'a self, counts: &'a [Count], seconds: f64) -> Vec<Outcome<'a>> {
-        let count_of = |identity: &Identity| {
-            self.groups
-                .iter()
-                .flatten()
-                .zip(counts)
-                .find(|(event, _)| event.identity == *identity)
-                .map(|(_, count)| count)
-        };
+        let by_identity: HashMap<_, _> = self.groups.iter().flatten().map(|event| event.identity).zip(counts).collect();
+        let count_of = |identity: &Identity| by_identity.get(identity).copied();
         let outcome = |row: &'a Row| {
             let counts: Vec<_> = row.identities.iter().filter_map(count_of).collect();
             let metric = row.metric.as_ref().map_err(|error| error.cause().to_string());
@@ -118,19 +118,23 @@ impl<'a> Plan<'a> {
 }
 
 /// Each definition with its depth, followed by those of the others that are below it.
-fn as_tree(mut rest: Vec<&Definition>) -> Vec<(&Definition, usize)> {
-    let is_below = |child: &Definition, parent: &Definition| {
-        (child.parent(), child.source(), child.pmu()) == (Some(parent.name()), parent.source(), parent.pmu())
-    };
-    let mut tree = Vec::new();
-    while !rest.is_empty() {
-        // Only metrics that are each other's parents have no root.
-        let root = rest.iter().position(|child| !rest.iter().any(|parent| is_below(child, parent))).unwrap_or(0);
-        let mut pending = vec![(rest.remove(root), 0)];
-        while let Some((parent, depth)) = pending.pop() {
-            let children: Vec<_> = rest.extract_if(.., |child| is_below(child, parent)).collect();
-            pending.extend(children.into_iter().rev().map(|child| (child, depth + 1)));
-            tree.push((parent, depth));
+fn as_tree<'a>(all: Vec<&'a Definition>) -> Vec<(&'a Definition, usize)> {
+    let as_parent = |it: &'a Definition| (Some(it.name()), it.source(), it.pmu());
+    let parent_of = |it: &'a Definition| (it.parent(), it.source(), it.pmu());
+    let parents: HashSet<_> = all.iter().map(|it| as_parent(it)).collect();
+    let mut children = HashMap::<_, Vec<_>>::new();
+    (0..all.len()).for_each(|at| children.entry(parent_of(all[at])).or_default().push(at));
+    // Only metrics that are each other's parents have no root. They come last.
+    let roots = (0..all.len()).filter(|&at| !parents.contains(&parent_of(all[at]))).chain(0..all.len());
+    let (mut tree, mut is_placed) = (Vec::new(), vec![false; all.len()]);
+    for root in roots {
+        let mut pending = vec![(root, 0)];
+        while let Some((at, depth)) = pending.pop() {
+            if !std::mem::replace(&mut is_placed[at], true) {
+                let below = children.remove(&as_parent(all[at])).unwrap_or_default();
+                pending.extend(below.into_iter().rev().map(|child| (child, depth + 1)));
+                tree.push((all[at], depth));
+            }
         }
     }
     tree
