@@ -1,5 +1,6 @@
 //! What was wrong, and where in the event string.
 
+use std::num::NonZero;
 use std::ops::Range;
 use std::{fmt, io};
 
@@ -132,7 +133,8 @@ pub(crate) struct Span {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Fault {
     /// From the lowest bits up: the cause, the kind, and the span's start and length, in 16 bits each.
-    packed: u64,
+    /// No kind is 0, which keeps a `Result` of nothing in two registers too.
+    packed: NonZero<u64>,
     /// The index of the event that the string named, or 0 if it got not that far. For [`Cause::Io`], `errno`.
     number: i64,
 }
@@ -144,7 +146,8 @@ impl Fault {
     #[inline]
     fn new(cause: Cause, kind: ErrorKind, span: Span, number: i64) -> Self {
         let fields = [span.len, span.start, kind.code().unsigned_abs() as u16, cause as u16];
-        Self { packed: fields.into_iter().fold(0, |packed, field| packed << 16 | u64::from(field)), number }
+        let packed = fields.into_iter().fold(0, |packed, field| packed << 16 | u64::from(field));
+        Self { packed: NonZero::new(packed).unwrap_or(NonZero::<u64>::MAX), number }
     }
 
     pub fn io(errno: i32) -> Self {
@@ -164,17 +167,17 @@ impl Fault {
 
     #[inline]
     pub fn cause(self) -> Cause {
-        Cause::ALL[usize::from(self.packed as u16)]
+        Cause::ALL[usize::from(self.packed.get() as u16)]
     }
 
     #[inline]
     pub fn kind(self) -> ErrorKind {
-        ErrorKind::with_code(-i32::from((self.packed >> 16) as u16))
+        ErrorKind::with_code(-i32::from((self.packed.get() >> 16) as u16))
     }
 
     #[inline]
     fn span_or_none(self) -> Span {
-        Span { start: (self.packed >> 32) as u16, len: (self.packed >> 48) as u16 }
+        Span { start: (self.packed.get() >> 32) as u16, len: (self.packed.get() >> 48) as u16 }
     }
 
     pub fn span(self) -> Option<Span> {
@@ -184,7 +187,7 @@ impl Fault {
     /// See [`Error::is_transient`].
     #[inline]
     pub fn is_transient(self) -> bool {
-        self.packed as u16 == Cause::Io as u16
+        self.packed.get() as u16 == Cause::Io as u16
     }
 
     /// Whether the string names an event, which the kernel would count wrongly. No other reading can say more.

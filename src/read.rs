@@ -93,8 +93,8 @@ pub(crate) fn encode_as<'a, E: From<Fault>>(
         target.layer,
         #[inline(always)]
         |selection| {
-            let encoding = place.get_or_insert_with(|| Encoding::blank(selection.event(), target.layer, target.start));
-            encode::fill(encoding, selection, target).inspect_err(|_| place = None)
+            let encoding = place.insert(Encoding::blank(selection.event(), target.layer, target.start));
+            encode::fill(encoding, selection, target)
         },
     )?;
     Ok(place.expect("a selection was accepted"))

@@ -22,7 +22,7 @@ use libpfm_tables::Encoder;
 
 use crate::attr::{Layer, Levels, PerfAttr};
 use crate::error::{Cause, Result};
-use crate::resolve::{Literal, Named, Selection};
+use crate::resolve::{Literal, Named, Selection, Settings};
 use crate::syntax::PerfModifiers;
 pub use encoding::Encoding;
 pub use fields::RegisterField;
@@ -35,7 +35,7 @@ pub(crate) struct Target<'s> {
     pub levels: Levels,
     /// The fields that the event does not decide are kept from this.
     pub start: &'s PerfAttr,
-    /// The modifiers of the group that the event stands in.
+    /// The modifiers of the group that the event stands in. Only a list has groups.
     pub group: PerfModifiers,
     /// An event of a list gets the levels that Linux can filter, and not those that libpfm4 knows of.
     pub is_in_list: bool,
@@ -82,12 +82,17 @@ fn encode_named(named: &Named, target: &Target, encoding: &mut Encoding) -> Resu
         return Ok(());
     }
     attr.type_ = event.perf_type()?;
-    let mut settings = perf_layer::settings_of(named, registers.takes_no_modifiers())?;
-    settings.add(target.group)?;
+    let settings = perf_layer::settings_of(named, registers.takes_no_modifiers())?;
     if target.is_in_list | event.pmu.follows_driver() {
+        let mut settings = settings.unwrap_or_default();
+        settings.add(target.group)?;
         return perf_layer::apply_for_driver(settings, event.pmu.driver_levels(attr.type_), levels, encoding);
     }
-    perf_layer::apply(&settings, event.pmu.filterable_levels(), levels, encoding)
+    // Most strings have no settings, and the compiler makes short work of the defaults.
+    match settings {
+        None => perf_layer::apply(&Settings::default(), event.pmu.filterable_levels(), levels, encoding),
+        Some(settings) => perf_layer::apply(&settings, event.pmu.filterable_levels(), levels, encoding),
+    }
 }
 
 fn encode_literal<'a>(literal: &Literal<'a>, target: &Target, encoding: &mut Encoding<'a>) -> Result<()> {

@@ -8,8 +8,12 @@ use crate::error::{Cause, Result};
 use crate::pmu::Pmu;
 use crate::resolve::{AttributeId, Named, Settings};
 
+/// None if the string has no modifier of the perf layers.
 #[inline(always)]
-pub(super) fn settings_of(named: &Named, takes_no_modifiers: bool) -> Result<Settings> {
+pub(super) fn settings_of(named: &Named, takes_no_modifiers: bool) -> Result<Option<Settings>> {
+    if named.perf_modifiers.is_empty() && !named.attributes.iter().any(|it| matches!(it.id, AttributeId::Layer(_))) {
+        return Ok(None);
+    }
     let mut settings = Settings::default();
     for attribute in &named.attributes {
         let AttributeId::Layer(modifier) = attribute.id else { continue };
@@ -22,7 +26,7 @@ pub(super) fn settings_of(named: &Named, takes_no_modifiers: bool) -> Result<Set
         return Err(Cause::TakesNoModifiers.into());
     }
     settings.add(named.perf_modifiers)?;
-    Ok(settings)
+    Ok(Some(settings))
 }
 
 /// Counts at the `default` levels unless the settings name some. A level that is not `filterable` is never excluded.

@@ -124,7 +124,7 @@ impl<'a> Event<'a> {
 
     /// The position of the umask with this name.
     #[inline]
-    pub(crate) fn umask_named(self, name: &[u8]) -> Option<usize> {
+    pub(crate) fn umask_named(&self, name: &[u8]) -> Option<usize> {
         if usize::from(self.row.named_umasks.get()) > FEW_UMASKS {
             return self.umask_among_many(name);
         }
@@ -133,14 +133,14 @@ impl<'a> Event<'a> {
 
     /// A subsystem may have thousands of tracepoints, so it has an index.
     #[cold]
-    fn umask_among_many(self, name: &[u8]) -> Option<usize> {
+    fn umask_among_many(&self, name: &[u8]) -> Option<usize> {
         let instance = self.pmu.instance;
         let subsystem = || instance.kernel_events.as_ref()?.subsystem_rows(self.position.checked_sub(instance.end())?);
         subsystem().map_or_else(|| self.umask_by_tag(name), |rows| rows.position_of(name))
     }
 
-    #[inline]
-    fn umask_by_tag(self, name: &[u8]) -> Option<usize> {
+    #[inline(always)]
+    fn umask_by_tag(&self, name: &[u8]) -> Option<usize> {
         let tag = tag(name);
         self.named_umask_rows()
             .iter()

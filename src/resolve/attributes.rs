@@ -6,7 +6,7 @@ use libpfm_tables::{Encoder, EventFlags, ModifierFlags, PmuFlags};
 use super::selection::{AttributeId, AttributeValue, MOST_ATTRIBUTES, Named};
 use super::sparc::SparcLevels;
 use crate::attr::LayerModifier;
-use crate::error::{Cause, Result, Span};
+use crate::error::{Cause, Fault, Result, Span};
 use crate::pmu::Event;
 use crate::syntax::{Word, modifier_value, unsigned};
 
@@ -27,7 +27,7 @@ pub(super) struct AttributeReader<'s, 'a> {
     /// Repeats included.
     count: usize,
     /// libpfm4 reports it only after every attribute was found.
-    contradiction: Option<Span>,
+    contradiction: Option<Fault>,
     /// Of the umasks that the user wrote: whether there is one, and whether it is a number.
     has_umask: bool,
     has_raw_umask: bool,
@@ -79,11 +79,11 @@ impl<'s, 'a> AttributeReader<'s, 'a> {
     /// `last_length` bytes, so a lone umask needs no second search for its end.
     #[inline(always)]
     pub fn read(&mut self, mut rest: Word, last_length: usize, grammar: Grammar) -> Result<()> {
-        let event = self.selection.event;
         while let (Some(delimiter), Some(after)) = (rest.first(), rest.after_delimiter()) {
+            let event = &self.selection.event;
             let word;
             if grammar == Grammar::Wide
-                && let Some((position, length)) = dotted_umask(event, after)
+                && let Some((position, length)) = dotted_umask(*event, after)
             {
                 (word, rest) = after.split_at(length);
                 self.add_umask(position, Origin::written(word))?;
@@ -104,7 +104,7 @@ impl<'s, 'a> AttributeReader<'s, 'a> {
                 result => result?,
             }
         }
-        self.contradiction.map_or(Ok(()), |span| Err(Cause::Contradiction.at(span)))
+        self.contradiction.map_or(Ok(()), Err)
     }
 
     fn read_perf_modifiers(&mut self, word: Word) -> Option<()> {
@@ -161,7 +161,7 @@ impl<'s, 'a> AttributeReader<'s, 'a> {
             }
             self.has_umask = true;
         }
-        let event = self.selection.event;
+        let event = &self.selection.event;
         match event.alias_text(event.umask_rows()[position].detail) {
             Some(alias) => {
                 self.read_expansion(Word::new(alias.as_bytes()), Origin { depth: origin.depth + 1, ..origin })
@@ -193,7 +193,9 @@ impl<'s, 'a> AttributeReader<'s, 'a> {
             attribute = seen;
         }
         match attributes.iter().find(|earlier| earlier.id == attribute.id) {
-            Some(earlier) if earlier.value != attribute.value => _ = self.contradiction.get_or_insert(attribute.span),
+            Some(earlier) if earlier.value != attribute.value => {
+                self.contradiction.get_or_insert(Cause::Contradiction.at(attribute.span));
+            }
             Some(_) => {}
             None => attributes.push(attribute),
         }
