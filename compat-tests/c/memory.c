@@ -152,10 +152,10 @@ static void a_large_snapshot_in_a_small_address_space(void)
 static void users_files_in_a_small_address_space(void)
 {
 	char folder[] = "/tmp/libpfm-XXXXXX";
-	use_host_with_tracepoints("intel-skl", 0);
+	use_host_with_tracepoints("intel-spr", 0);
 	CHECK(mkdtemp(folder) && !chdir(folder) && !setenv("LIBPFM_EVENT_PATH", folder, 1));
 	FILE *table = fopen("site.pfm", "w"), *metrics = fopen("site-metrics.json", "w");
-	CHECK(table && metrics && fputs("names intel/skylake-core\n", table) >= 0);
+	CHECK(table && metrics && fputs("names intel/sapphirerapids-core\n", table) >= 0);
 	for (int n = 0; n < 20000; n++) {
 		fprintf(table, "  SITE%d.EVENT %d\n", n, n);
 		fprintf(metrics, "%c{\"MetricName\": \"m%d\", \"MetricExpr\": \"cs / %d\"}", n ? ',' : '[', n, n);

@@ -49,7 +49,7 @@ impl<'a> Encoding<'a> {
     /// The values of the PMU's registers, from an encoding for [`Layer::Raw`].
     #[inline]
     pub fn codes(&self) -> &[u64] {
-        &self.registers.codes[..self.registers.count]
+        &self.registers.codes[..self.registers.count.into()]
     }
 
     /// What to pass to `perf_event_open`, from an encoding for a perf_event layer.

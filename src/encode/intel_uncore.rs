@@ -48,7 +48,7 @@ pub(super) fn encode(named: &Named, registers: &mut Registers, attr: &mut PerfAt
         intel_uncore_driver::adapt(event, registers, &mut codes)?;
     }
     registers.set_codes(codes);
-    registers.count = registers.count.max(1 + usize::from(forces_filter0));
+    registers.count = registers.count.max(1 + u8::from(forces_filter0));
 
     let [control, filter0, filter1, _] = codes;
     attr.config = control;

@@ -15,7 +15,8 @@ use crate::resolve::{AttributeId, AttributeValue, Named};
 #[derive(Clone, Debug)]
 pub(super) struct Registers {
     pub codes: Words,
-    pub count: usize,
+    /// How many of the codes are in use.
+    pub count: u8,
     /// The named umasks and then the defaults, by position.
     pub umasks: SmallVec<[u16; 8]>,
     /// Whether a number took the place of the umasks.
@@ -66,7 +67,7 @@ impl Registers {
     #[inline]
     pub fn set_codes(&mut self, words: Words) {
         self.codes = words;
-        self.count = words.iter().rposition(|word| *word != 0).unwrap_or(0) + 1;
+        self.count = words.iter().rposition(|word| *word != 0).unwrap_or(0) as u8 + 1;
     }
 
     #[inline]

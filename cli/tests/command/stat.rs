@@ -206,8 +206,8 @@ fn a_box_is_counted_on_its_cpus_in_its_unit() {
 #[test]
 fn a_level_that_the_core_cannot_honour_is_warned_of() {
     let warns = |host, event| {
-        let outcome = Outcome::of(command(PFM).env("LIBPFM_HOST", host_file(host)).args(["stat", "-e", event, "true"]));
-        outcome.stderr.contains("cannot filter")
+        let arguments = ["stat", "-e", event, "-e", "task-clock:u", "true"];
+        Outcome::of(command(PFM).env("LIBPFM_HOST", host_file(host)).args(arguments)).stderr.contains("cannot filter")
     };
     assert!(warns("riscv-sifive-u74", "instructions:u"));
     assert!(!warns("riscv-sifive-u74", "instructions") && !warns("riscv-sifive-p550", "instructions:u"));

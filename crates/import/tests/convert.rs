@@ -92,7 +92,7 @@ fn a_code_that_linux_refuses_or_miscounts_is_replaced() {
         offcore("O.BOTH", "0x10001"),
         offcore("O.NEITHER", "0x10110"),
         offcore("O.SECOND", "0x10100"),
-        {"EventName": "T.ALL", "UMask": "0x6"},
+        {"EventName": "T.ALL", "UMask": "0x6", "Counter": "Fixed counter 5"},
     ]);
     for (model, second, top_down) in
         [("6-57", "0x2b7", "0x19c"), ("6-BD", "0x1b7", "0x19c"), ("18-1", "0x1b7", "0x600")]
@@ -233,13 +233,13 @@ fn a_mistake_names_its_file_and_nothing_is_written() {
     for (event, cause) in [
         (
             json!({"EventName": "A", "EventCode": "0x1", "CounterMask": "256"}),
-            "A: CounterMask is 0x100, which does not fit",
+            "row 1: A: CounterMask is 0x100, which does not fit",
         ),
-        (json!({"EventName": "A", "EventCode": "C0"}), "A: EventCode is \"C0\", which is not a number"),
-        (json!({"EventName": "A", "Unit": "CHA", "Filter": "filter_new=1"}), "A: unknown filter `filter_new`"),
-        (json!({"EventName": "A B", "EventCode": "0x1"}), "`A B` is not a valid name"),
-        (json!({"ArchStdEvent": "A"}), "the architecture has no event `A`"),
-        (json!("A"), "expected a list of events"),
+        (json!({"EventName": "A", "EventCode": "C0"}), "row 1: A: EventCode is \"C0\", which is not a number"),
+        (json!({"EventName": "A", "Unit": "CHA", "Filter": "filter_new=1"}), "row 1: A: unknown filter `filter_new`"),
+        (json!({"EventName": "A B", "EventCode": "0x1"}), "row 1: `A B` is not a valid name"),
+        (json!({"ArchStdEvent": "A"}), "row 1: the architecture has no event `A`"),
+        (json!("A"), "row 1: expected an object"),
     ] {
         let folder = Folder::new("mistakes");
         let error = folder.linux_x86("GenuineIntel-6-F0", "chip", json!([event])).import(&["linux"]).unwrap_err();
