@@ -10,6 +10,7 @@ showevtinfo=$work/libpfm4/showevtinfo
 # The events whose encoding differs from release 4.13.0 on purpose: those that libpfm4 has corrected since, then ours.
 corrected() {
 	printf '%s\n' {icl,icx}::MEM_LOAD_MISC_RETIRED:UC spr::INST_RETIRED:ANY spr::TOPDOWN:BAD_SPEC_SLOTS
+	printf '%s\n' {icl,icx}::TOPDOWN:BR_MISPREDICT_SLOTS
 	awk -F'\t' '{ print $1 "::" $2 }' "$here/../errata.tsv"
 }
 
