@@ -2,6 +2,7 @@
 
 use crate::attr::{Levels, PerfAttr, TYPE_TRACEPOINT};
 use crate::driver::{Check, Checker, Verdict, check_levels};
+use crate::encode::Encoding;
 use crate::error::{Error, Fault, Result};
 use crate::expand::{self, Counter};
 use crate::explain::explain;
@@ -28,6 +29,13 @@ pub(crate) fn group(pmus: &PmuSet, attrs: &[PerfAttr]) -> Result<Vec<Check>> {
         }
     }
     Ok(checks)
+}
+
+/// The check of one encoding outside any group.
+pub(crate) fn encoding(pmus: &PmuSet, encoding: &Encoding) -> Result<Check> {
+    let mut check = Checker::new(pmus).check(&[*encoding.attr()])?.remove(0);
+    check_levels(encoding, &mut check);
+    Ok(check)
 }
 
 /// A check for each counter, in their order.

@@ -181,6 +181,11 @@ impl Pfm {
         Ok(check::counters(&self.pmus, counters)?)
     }
 
+    /// As [`Self::check`], for what [`Self::encode`] gave. Unlike its attr, it knows the levels that the string named.
+    pub fn check_encoding(&self, encoding: &Encoding) -> Result<Check> {
+        Ok(check::encoding(&self.pmus, encoding)?)
+    }
+
     /// As [`Self::check`], for each attr of one group, wherever they come from. The first is its leader.
     pub fn check_group(&self, group: &[PerfAttr]) -> Result<Vec<Check>> {
         Ok(check::group(&self.pmus, group)?)

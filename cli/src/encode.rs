@@ -121,8 +121,7 @@ impl Encoded {
     }
 
     fn alone(pfm: &Pfm, text: &str, encoding: &Encoding) -> Self {
-        let check = pfm.check_group(&[*encoding.attr()]).unwrap_or_default().pop();
-        Self { check, ..Self::with_attr(pfm, text, encoding) }
+        Self { check: pfm.check_encoding(encoding).ok(), ..Self::with_attr(pfm, text, encoding) }
     }
 
     fn with_attr(pfm: &Pfm, text: &str, encoding: &Encoding) -> Self {

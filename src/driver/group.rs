@@ -10,7 +10,7 @@ use super::check::{Check, Verdict};
 use super::member::Member;
 use super::route::{Route, is_generic, is_kernels_own, route};
 use super::unit::{Generic, Unit};
-use super::{event, fit, privilege};
+use super::{any_pmu, event, fit, privilege};
 use crate::attr::PerfAttr;
 use crate::error::Result;
 use crate::kernel::Device;
@@ -67,6 +67,7 @@ impl<'a> Checker<'a> {
 
     fn member(&mut self, attr: &PerfAttr) -> Result<Member<'a>> {
         let mut check = Check::new(Verdict::Ok, "it opens, and counts what was asked for");
+        any_pmu::judge(attr, &mut check);
         let unit = match route(self.pmus, attr)? {
             Route::To(device) => Some(self.unit(device.name(), Some(device))?),
             Route::ToFirstCore(device) => {

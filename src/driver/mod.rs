@@ -2,6 +2,7 @@
 //!
 //! Nothing is opened. The drivers' rules are data, in the `driver` sections of the tables.
 
+mod any_pmu;
 mod check;
 mod event;
 mod fit;

@@ -67,7 +67,8 @@ pub(super) enum Misfit<'a> {
     Unmet { reason: &'a str },
 }
 
-/// A counter for each event, of which each may be counted in any of several ways. The misfit is that of their first.
+/// A counter for each event, of which each may be counted in any of several ways. The misfit is that of their
+/// first, or of the fewest events that crowd some counters.
 pub(super) fn place<'a>(events: &[&[Needs<'a>]], search: Search) -> Result<Vec<CounterSet>, Misfit<'a>> {
     let combinations = events.iter().fold(1, |count: usize, ways| count.saturating_mul(ways.len()));
     let attempt = |mut number: usize| {
@@ -78,7 +79,12 @@ pub(super) fn place<'a>(events: &[&[Needs<'a>]], search: Search) -> Result<Vec<C
         };
         place_as(&events.iter().map(choose).collect::<Vec<_>>(), search)
     };
-    attempt(0).or_else(|misfit| (1..combinations.min(MOST_TRIES)).find_map(|number| attempt(number).ok()).ok_or(misfit))
+    let crowd = |misfit: &Misfit| if let Misfit::Counters { needed, .. } = misfit { *needed } else { 0 };
+    (1..combinations.min(MOST_TRIES)).fold(attempt(0), |best, number| {
+        best.or_else(|misfit| {
+            attempt(number).map_err(|other| if (1..crowd(&misfit)).contains(&crowd(&other)) { other } else { misfit })
+        })
+    })
 }
 
 fn place_as<'a>(events: &[Needs<'a>], search: Search) -> Result<Vec<CounterSet>, Misfit<'a>> {

@@ -51,3 +51,11 @@ fn ibs_filters_by_level_in_software() {
     assert_ok(&pfm, "ibs_op/period=4096,swfilt=1/u");
     assert_verdict(&pfm, "ibs_op/period=4096,config=0x20000/", Refused, "lacks these bits");
 }
+
+#[test]
+fn an_older_ibs_takes_any_multiple_of_16() {
+    let pfm = changed_host(ZEN4, |it| it["files"]["/proc/sys/kernel/osrelease"] = json!("6.1.0"));
+    assert_verdict(&pfm, "ibs_op/period=1000/", Refused, "multiples of 16");
+    assert_ok(&pfm, "ibs_op/period=128/");
+    assert_verdict(&host(ZEN4), "ibs_op/config=1/", Refused, "at least 144");
+}

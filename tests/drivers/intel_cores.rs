@@ -140,3 +140,18 @@ fn on_an_unknown_core_only_the_architectural_events_are_ok() {
     assert_ok(&pfm, "cycles,LLC_MISSES");
     assert_verdict(&pfm, "r1d1", Unknown, "architectural");
 }
+
+#[test]
+fn pebs_moves_cycles_to_other_counters() {
+    let skx = host("intel-skx");
+    assert_verdict(&skx, "cpu/event=0,umask=3,period=10000/pp", Miscounts, "general counter");
+    assert_eq!(counters(&skx, "cpu/event=0x3c,period=10000/ppp"), "1");
+    assert_ok(&host(SPR), "cpu/event=0,umask=3,period=10000/pp");
+}
+
+#[test]
+fn a_fixed_counter_has_no_second_umask() {
+    let pfm = host("intel-lnl");
+    assert_verdict(&pfm, "cpu_core/event=0,umask=0x103/", Miscounts, "second umask");
+    assert_eq!(counters(&pfm, "cpu_core/event=0xc0,umask=0x100/"), "0-9");
+}

@@ -97,3 +97,29 @@ fn a_users_driver_comes_before_ours() {
         assert_ok(&pfm, "branches");
     }
 }
+
+#[test]
+fn some_rules_hold_for_every_pmu() {
+    let pfm = host(SPR);
+    assert_verdict(&pfm, "cs:period=9223372036854775808", Refused, "2^63");
+    assert_verdict(&pfm, "3:0x300", Refused, "an operation of 0-2");
+    assert!(warns(&pfm, "cycles:freq=100001", "max_sample_rate") && !warns(&pfm, "cycles:freq=100000", "rate"));
+    assert!(warns(&pfm, "cycles:u=0:k=0", "neither"));
+}
+
+#[test]
+fn an_encoding_that_lost_its_level_miscounts() {
+    let check = |name, event| {
+        let pfm = host(name);
+        pfm.check_encoding(&pfm.encode(event).unwrap()).unwrap()
+    };
+    let lost = check("ibm-z15", "instructions:u");
+    assert!(lost.verdict == Verdict::Miscounts && lost.reason.contains("pfm_get_event_list"), "{lost:?}");
+    assert_eq!([check("ibm-z15", "instructions").verdict, check(SPR, "cycles:u").verdict], [Verdict::Ok; 2]);
+}
+
+#[test]
+fn a_misfit_is_that_of_the_best_substitutes() {
+    let group = "{cycles,instructions,branches,branch-misses,cache-misses,cache-references}";
+    assert_verdict(&host("ibm-power8"), group, Refused, "2 counters among 1 ");
+}

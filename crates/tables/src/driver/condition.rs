@@ -18,6 +18,7 @@ keywords! {
         Freq = "freq",
         /// 0 with a frequency.
         Period = "period",
+        PeriodMod16 = "period_mod_16",
         BpType = "bp_type",
         /// It has any of the six `exclude_` bits.
         Exclude = "exclude",
