@@ -1,4 +1,4 @@
-//! Giving `PFM_ERR_NOMEM` from the calls that keep what they allocate.
+//! Giving `PFM_ERR_NOMEM` from the calls that keep what they allocate, or whose answer would lack something.
 
 use crate::failure::{Failure, Outcome};
 use crate::reserve;
@@ -11,6 +11,13 @@ pub struct MemoryWatch {
 impl MemoryWatch {
     pub fn start() -> Self {
         Self { failures_before: reserve::malloc_failures() }
+    }
+
+    pub fn collect<T>(&self, mut items: impl ExactSizeIterator<Item = T>) -> Outcome<Vec<T>> {
+        let mut all = Vec::new();
+        all.try_reserve_exact(items.len()).map_err(|_| Failure::out_of_memory())?;
+        items.try_for_each(|item| self.check().map(|()| all.push(item)))?;
+        Ok(all)
     }
 
     pub fn check(&self) -> Outcome<()> {

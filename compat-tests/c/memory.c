@@ -238,6 +238,47 @@ static void long_lists_in_a_small_address_space(void)
 	}
 }
 
+static void a_formula_over_many_boxes_in_a_small_address_space(void)
+{
+	char folder[] = "/tmp/libpfm-XXXXXX";
+	use_host_with_tracepoints("intel-spr", 0);
+	CHECK(mkdtemp(folder) && !chdir(folder) && !setenv("LIBPFM_EVENT_PATH", folder, 1));
+	FILE *metrics = fopen("site.json", "w");
+	CHECK(metrics && fputs("[{\"MetricName\": \"m\", \"MetricExpr\": \"", metrics) >= 0);
+	for (int n = 0; n < 1000; n++)
+		fprintf(metrics, "cha@event=%d@+", n % 250);
+	CHECK(fputs("0\"}]", metrics) >= 0 && !fclose(metrics));
+	OK(pfm_initialize());
+
+	pfm_metric_t *metric;
+	int result = PFM_ERR_NOMEM;
+	for (long spare = 100000; result == PFM_ERR_NOMEM; spare += spare / 2) {
+		limit_growth(spare);
+		result = pfm_open_metric("m", &metric);
+	}
+	CHECK(!remove("site.json") && !remove(folder));
+	OK(result);
+	static const double counts[250 * 60];
+	fail_allocations(0, LONG_MAX);
+	EQUAL(pfm_get_metric_value(metric, counts, LENGTH(counts), 1, &(double){ 0 }), PFM_ERR_NOMEM);
+}
+
+static void no_answer_is_cut_short_in_silence(void)
+{
+	use_host_with_tracepoints("intel-spr", 3);
+	OK(pfm_initialize());
+	pfm_pmu_info_t perf = { .size = 0 };
+	OK(pfm_get_pmu_info(PFM_PMU_PERF_EVENT, &perf));
+	struct perf_event_attr attr = { .size = sizeof attr, .type = PERF_TYPE_TRACEPOINT, .config = 300 };
+	fail_allocations(0, LONG_MAX);
+	int idx = perf.first_event;
+	while (idx >= 0)
+		idx = pfm_get_event_next(idx);
+	EQUAL(idx, PFM_ERR_NOMEM);
+	fail_allocations(0, 0);
+	EQUAL(pfm_decode_perf_event(&attr, &(pfm_event_name_t *){ NULL }), PFM_ERR_NOMEM);
+}
+
 static void a_failure_between_two_results_leaks_neither(void)
 {
 	start_on("intel-skl");
@@ -316,5 +357,6 @@ CASES(CASE(a_thousand_cycles_on_this_machine), CASE(a_thousand_cycles_on_a_snaps
       CASE(alternating_settings_do_not_grow_the_heap), CASE(encoding_allocates_only_what_it_returns),
       CASE(with_no_memory_at_all), CASE(a_large_snapshot_in_a_small_address_space),
       CASE(users_files_in_a_small_address_space), CASE(long_lists_in_a_small_address_space),
+      CASE(a_formula_over_many_boxes_in_a_small_address_space), CASE(no_answer_is_cut_short_in_silence),
       CASE(a_failure_between_two_results_leaks_neither),
       CASE(each_allocation_fails_on_this_machine), CASE(each_allocation_fails_on_a_snapshot))

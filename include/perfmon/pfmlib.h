@@ -1088,7 +1088,7 @@ PFM_API const char *pfm_strerror(int code);
 PFM_API pfm_err_t pfm_get_pmu_info(pfm_pmu_t pmu, pfm_pmu_info_t *output);
 
 /**
- * Returns the index of the next event of the same PMU, or -1.
+ * Returns the index of the next event of the same PMU, or -1. `PFM_ERR_NOMEM` says that the listing is cut short.
  */
 PFM_API int pfm_get_event_next(int idx);
 

@@ -1,5 +1,7 @@
 //! The flat form that every source's formulas take, and its arithmetic.
 
+use std::collections::TryReserveError;
+
 /// An operator with two operands. Comparisons and logic give 1 or 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Op {
@@ -87,6 +89,10 @@ impl<Leaf> Expr<Leaf> {
         &self.0
     }
 
+    pub(super) fn try_reserve(&mut self, nodes: usize) -> Result<(), TryReserveError> {
+        self.0.try_reserve(nodes)
+    }
+
     /// Adds a node, and gives its place. An operator on two numbers is worked out at once.
     pub(super) fn push(&mut self, mut node: Node<Leaf>) -> usize {
         if let Node::Apply(op, left, right) = node
@@ -116,9 +122,10 @@ impl<Leaf> Expr<Leaf> {
         self.0.iter().filter_map(|node| if let Node::Leaf(leaf) = node { Some(leaf) } else { None })
     }
 
-    /// The value, or none if a step that it needs has none. A branch that is not taken is not needed.
+    /// The value, or none if memory runs out or a step that it needs has none. A branch that is not taken is not needed.
     pub(super) fn evaluate(&self, value_of: impl Fn(&Leaf) -> Option<f64>) -> Option<f64> {
-        let mut values: Vec<Option<f64>> = Vec::with_capacity(self.0.len());
+        let mut values: Vec<Option<f64>> = Vec::new();
+        values.try_reserve_exact(self.0.len()).ok()?;
         for node in &self.0 {
             values.push(match *node {
                 Node::Number(number) => Some(number),

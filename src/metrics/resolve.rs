@@ -14,6 +14,8 @@ use super::metric::{Metric, MetricEvent, Slot};
 use super::parse::{Formula, Term};
 use super::set::Metrics;
 use crate::attr::PerfAttr;
+use crate::error::Fault;
+use crate::memory::Memory;
 
 /// The longest chain of metrics that each use the next. It bounds the cost of listing a file that is one long chain.
 const MAX_CHAIN: usize = 128;
@@ -35,6 +37,7 @@ impl Metrics<'_> {
             open: Vec::new(),
             tasks: Vec::new(),
             value: 0,
+            memory: self.target.pmus.memory(),
         };
         let Err(cause) = resolver.run(definition) else { return Ok(resolver.metric) };
         Err(definition.error(match (&cause, &resolver.open[..]) {
@@ -59,6 +62,7 @@ struct Resolver<'a> {
     tasks: Vec<Task<'a>>,
     /// The place in the new formula of what was resolved last.
     value: usize,
+    memory: Memory,
 }
 
 /// A node of a definition's formula or of one of its aliases. An alias's own names are not aliases.
@@ -104,6 +108,7 @@ impl<'a> Resolver<'a> {
         self.open.push(definition);
         self.start(definition, &definition.formula, false)?;
         while let Some(task) = self.tasks.pop() {
+            self.make_room().map_err(Cause::host)?;
             let value = self.value;
             match task {
                 Task::Resolve(written) => self.node(written)?,
@@ -128,6 +133,17 @@ impl<'a> Resolver<'a> {
         // This also makes the result the last node.
         self.scale(definition.scale);
         Ok(())
+    }
+
+    /// For what one task or one counter adds. A short formula over many boxes becomes a long one.
+    fn make_room(&mut self) -> Result<(), Fault> {
+        const STEP: usize = 8;
+        self.tasks.try_reserve(STEP)?;
+        self.identities.try_reserve(STEP)?;
+        self.metric.events.try_reserve(STEP)?;
+        self.metric.uses.try_reserve(1)?;
+        self.metric.formula.try_reserve(STEP)?;
+        self.memory.check()
     }
 
     fn start(
@@ -243,6 +259,7 @@ impl<'a> Resolver<'a> {
     fn sum(&mut self, counters: Vec<Counter<'a>>, owner: &Definition) -> Result<(), Cause> {
         self.emit(Node::Number(0.0));
         for counter in counters {
+            self.make_room().map_err(Cause::host)?;
             let earlier = self.value;
             let scale = if owner.takes_joules { counter.energy_scale()? } else { 1.0 };
             let leader = counter.leader(self.set.target.pmus).map_err(Cause::host)?.map(|it| self.add(it, None));

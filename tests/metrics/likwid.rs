@@ -191,3 +191,16 @@ fn a_groups_option_replaces_the_lists() {
     let loaded = written(&pfm, "OPTION.txt", "EVENTSET\nPMC0:THRESHOLD=0x4 FETCH_BURSTS\nMETRICS\nM PMC0");
     assert_eq!(loaded.events("OPTION.m"), [(4, 0x1_0404_1f8e)]);
 }
+
+#[test]
+fn no_row_is_lost_or_cut_in_silence() {
+    let pfm = host(ZEN4);
+    let labels = group(&pfm, "labels", "Long latency share 5\nQ PMC1\nShort run time time\nR PMC0");
+    assert_eq!(labels.names("G.*"), ["G.long_latency_share", "G.q", "G.short_run_time", "G.r"]);
+    let outside = group(&pfm, "outside", "P PMC0\n\nSHORT text\nQ PMC1");
+    assert_eq!(outside.problems(), ["line 8: left out: it reads as a metric, but is outside METRICS"]);
+    let prose = group(&pfm, "sentence", "P PMC0\n\nAll is counted on PMC0");
+    assert_eq!((prose.names("G.*"), prose.problems().len()), (vec!["G.p"], 1));
+    let cut = group(&pfm, "cut", "E PMC0\n + PMC1\nD PMC0 \u{2212} PMC1");
+    assert!(cut.error("G.e").contains("next line") && cut.error("G.d_pmc0").contains("as an operator"));
+}

@@ -128,7 +128,7 @@ fn no_row_vanishes() {
         {"MetricName": "twice", "MetricExpr": "2"},
         {"ArchStdEvent": "absent"},
         {"Name": "misspelt", "Formula": "1"},
-        {"MetricName": "ipc", "MetricExp": "1"},
+        {"MetricName": "ipc", "Expression": "1"},
         {"MetricName": "tbd", "MetricExpr": "7", "MetricGroup": ["a"]},
         {"MetricName": ["list"], "MetricExpr": "1"},
         {"EventName": "an_event", "EventCode": "0x1"},
@@ -154,4 +154,24 @@ fn no_row_vanishes() {
     let file = scratch("wrapped/one.json", r#"{"Metrix": [{"MetricName": "m", "Formula": "1"}]}"#);
     let metrics = Metrics::with_files(&pfm, &[file.parent().unwrap().to_owned()]);
     assert!(matches!(metrics.problems(), [only] if only.to_string().contains("one.json: it holds no metrics")));
+}
+
+#[test]
+fn a_repeated_or_misspelt_key_is_a_fault() {
+    let rows = r#"[{"MetricName": "a", "MetricExpr": "1", "MetricExpr": "2"},
+        {"MetricName": "b", "MetricExpr": "1", "ScaleUnt": "100%"},
+        {"MetricName": "c", "MetricExpr": "3", "MetricExpr": "3"}]"#;
+    let pfm = host(ZEN4);
+    let loaded = written(&pfm, "keys.json", rows);
+    assert!(loaded.error("a").contains("MetricExpr is there twice") && loaded.error("b").contains("mean ScaleUnit"));
+    assert_eq!(loaded.value("c", &[]), Some(3.0));
+}
+
+#[test]
+fn metrics_beside_a_map_are_not_passed_over_in_silence() {
+    scratch("beside/mapfile.csv", "GenuineIntel-6-8F,v1,other,core\n");
+    let file = scratch("beside/mine.json", r#"[{"MetricName": "m", "MetricExpr": "1"}]"#);
+    let pfm = host(ZEN4);
+    let metrics = Metrics::with_files(&pfm, &[file.parent().unwrap().to_owned()]);
+    assert!(metrics.problems().iter().any(|problem| problem.to_string().contains("mine.json: its metrics are not")));
 }

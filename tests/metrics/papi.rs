@@ -70,3 +70,12 @@ fn what_papi_would_not_work_out_is_refused_with_its_line() {
     let error = loaded.metrics.get("B").unwrap_err().to_string();
     assert!(error.ends_with("odd.csv: line 2: B: the formula does not parse: DERIVED_PS takes two events"), "{error}");
 }
+
+#[test]
+fn a_broken_cpu_row_is_no_title_and_no_end_of_a_note() {
+    let pfm = host(ZEN4);
+    for (name, start) in [("title", "CUP icx"), ("note", "CPU,amd64_fam19h_zen4\nPRESET,A,NOT_DERIVED,cs\nCUP,\"icx")] {
+        let loaded = written(&pfm, &format!("broken-{name}.csv"), &format!("{start}\nPRESET,OTHER,NOT_DERIVED,cs\n"));
+        assert!(loaded.names("OTHER").is_empty() && loaded.problems()[0].contains("another processor"), "{name}");
+    }
+}

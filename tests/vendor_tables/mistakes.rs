@@ -231,3 +231,12 @@ fn an_import_stops_at_a_row_that_it_would_lose() {
         assert!(error.contains(message) && !checkout.join("out").exists(), "{error}");
     }
 }
+
+#[test]
+fn two_rows_that_ran_together_are_not_mixed() {
+    let rows = r#"[{"EventName": "B", "EventCode": "0x1", "UMask": "0x8", "EventName": "C", "EventCode": "0x2"}]"#;
+    let map = "GenuineIntel-6-8F,v1,acme,core\n";
+    let pfm = on_spr(&folder("joined", &[("mapfile.csv", map), ("acme/joined.json", rows), GOOD]));
+    assert_warns(&pfm, "is there twice");
+    assert_eq!([config(&pfm, "B"), config(&pfm, "C")], [Err(ErrorKind::NotFound); 2]);
+}

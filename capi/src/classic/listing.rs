@@ -7,7 +7,7 @@ use libc::FILE;
 use libpfm::{Attribute, AttributeKind, Event, Layer, PmuKind, Text, Texts};
 
 use super::library::error_text;
-use crate::abi::constants::{PFM_ERR_INVAL, PFM_SUCCESS, pfm_err_t};
+use crate::abi::constants::{PFM_ERR_INVAL, PFM_ERR_NOMEM, PFM_SUCCESS, pfm_err_t};
 use crate::abi::pmu_ids::pfm_pmu_t;
 use crate::abi::types::{
     pfm_attr_ctrl_t, pfm_attr_t, pfm_dtype_t, pfm_event_attr_info_t, pfm_event_info_spec_t, pfm_event_info_t,
@@ -17,6 +17,7 @@ use crate::failure::{Failure, Outcome};
 use crate::fields::{RawOs, RawPmu, bit_fields};
 use crate::guard::guard;
 use crate::libpfm4_sizes::{self, Libpfm4Struct};
+use crate::memory_watch::MemoryWatch;
 use crate::session::{self, Session};
 use crate::{argument, log};
 
@@ -58,11 +59,15 @@ pub unsafe extern "C" fn pfm_get_pmu_info(pmu: RawPmu, output: *mut pfm_pmu_info
     })
 }
 
-/// Returns the index of the next event of the same PMU, or -1.
+/// Returns the index of the next event of the same PMU, or -1. `PFM_ERR_NOMEM` says that the listing is cut short.
 #[unsafe(no_mangle)]
 pub extern "C" fn pfm_get_event_next(idx: c_int) -> c_int {
-    let next = guard(|| Ok(session::current()?.pfm.event(idx)?.next().map_or(-1, Event::index)));
-    next.max(-1)
+    let next = guard(|| {
+        let memory = MemoryWatch::start();
+        let next = session::current()?.pfm.event(idx)?.next();
+        next.map_or_else(|| memory.check().map(|()| -1), |next| Ok(next.index()))
+    });
+    if next == PFM_ERR_NOMEM { next } else { next.max(-1) }
 }
 
 /// Describes an event. `os` decides which attributes it has.

@@ -9,6 +9,7 @@ use crate::abi::constants::PFM_ERR_NOTFOUND;
 use crate::caller_attr::{CallerAttr, perf_event_attr};
 use crate::failure::{Failure, Outcome};
 use crate::guard::guard;
+use crate::memory_watch::MemoryWatch;
 use crate::{argument, linked_list, session};
 
 /// Whose way of writing an event a string follows.
@@ -47,7 +48,8 @@ pub unsafe extern "C" fn pfm_decode_perf_event(
     // SAFETY: the caller's promise.
     guard(|| unsafe {
         let pfm = &session::current()?.pfm;
-        hand_out(argument::required(names)?, &pfm.decode(&CallerAttr::new(attr)?.get_with_config4()))
+        let (names, attr) = (argument::required(names)?, CallerAttr::new(attr)?.get_with_config4());
+        hand_out(names, || pfm.decode(&attr))
     })
 }
 
@@ -58,11 +60,18 @@ pub unsafe extern "C" fn pfm_decode_raw_event(config: u64, config1: u64, names: 
     guard(|| {
         let pfm = &session::current()?.pfm;
         // SAFETY: the caller's promise.
-        unsafe { hand_out(argument::required(names)?, &pfm.decode_config(config, config1)) }
+        unsafe { hand_out(argument::required(names)?, || pfm.decode_config(config, config1)) }
     })
 }
 
-unsafe fn hand_out(names: NonNull<*mut pfm_event_name_t>, found: &[Decoded]) -> Outcome<c_int> {
+unsafe fn hand_out<'a>(
+    names: NonNull<*mut pfm_event_name_t>,
+    decode: impl FnOnce() -> Vec<Decoded<'a>>,
+) -> Outcome<c_int> {
+    // Decoding passes over the tracepoints that there is no memory for.
+    let memory = MemoryWatch::start();
+    let found = &decode();
+    memory.check()?;
     if found.is_empty() {
         return Err(Failure::new(PFM_ERR_NOTFOUND, "no event string encodes to this on this host"));
     }

@@ -84,12 +84,13 @@ fn open(metrics: &Metrics, name: &str) -> Outcome<Box<pfm_metric_t>> {
         return Err(Failure::new(PFM_ERR_NOTSUPP, &format!("{name}: this host does not tell #{constant}")));
     }
     let c_string = |text: &str| CString::new(text.replace('\0', " ")).unwrap_or_default();
-    let names: Vec<_> = metric.events().iter().map(|event| c_string(event.name())).collect();
+    let memory = MemoryWatch::start();
+    let names = memory.collect(metric.events().iter().map(|event| c_string(event.name())))?;
     let leaders = metric.events().iter().enumerate().map(|(own, event)| event.leader().unwrap_or(own) as c_int);
     Ok(Box::new(pfm_metric_t {
         texts: [definition.name(), definition.description(), definition.unit(), definition.formula()].map(c_string),
-        events: names.iter().map(|name| name.as_ptr()).collect(),
-        leaders: leaders.collect(),
+        events: memory.collect(names.iter().map(|name| name.as_ptr()))?,
+        leaders: memory.collect(leaders)?,
         _event_names: names,
         metric,
     }))
@@ -162,7 +163,8 @@ pub unsafe extern "C" fn pfm_get_metric_value(
         };
         let no_value =
             || Failure::new(PFM_ERR_ATTR_VAL, "the metric has no value: a divisor is 0 or a count is missing");
-        value.write(metric.value(counts, seconds).ok_or_else(no_value)?);
+        let memory = MemoryWatch::start();
+        value.write(metric.value(counts, seconds).ok_or_else(|| memory.check().err().unwrap_or_else(no_value))?);
         Ok(PFM_SUCCESS)
     })
 }

@@ -4,7 +4,7 @@ use libpfm_tables::{CounterSet, parse_number};
 use serde_json::Value;
 
 use crate::counters;
-use crate::record::Record;
+use crate::record::{Record, refuse_slip};
 
 /// The keys whose numbers go into a register.
 const REGISTER_KEYS: [&str; 22] = [
@@ -137,16 +137,8 @@ fn known_key(written: &str) -> Result<Option<&'static str>, String> {
     if let Some(key) = REGISTER_KEYS.iter().chain(&OTHER_KEYS).find(|key| key.eq_ignore_ascii_case(written)) {
         return Ok(Some(key));
     }
-    let first = |word: &str| word.bytes().next().map(|letter| letter.to_ascii_lowercase());
-    let is_close = |key: &&&str| {
-        key.len().abs_diff(written.len()) <= 1
-            && first(key) == first(written)
-            && strsim::osa_distance(&key.to_ascii_lowercase(), &written.to_ascii_lowercase()) == 1
-    };
-    match REGISTER_KEYS.iter().chain(&["Unit", "Filter"]).find(is_close) {
-        Some(key) => Err(format!("unknown key `{written}`; did you mean {key}?")),
-        None => Ok(None),
-    }
+    refuse_slip(written, &REGISTER_KEYS)?;
+    refuse_slip(written, &["Unit", "Filter"]).map(|()| None)
 }
 
 /// Of a list, such as the two codes of an offcore event, Linux takes the first.

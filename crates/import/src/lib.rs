@@ -11,6 +11,7 @@ mod counters;
 mod event;
 mod event_row;
 mod files;
+mod json;
 mod likwid;
 mod map;
 mod merge;

@@ -6,6 +6,7 @@ use libpfm_tables::parse_number;
 use serde_json::{Map, Value};
 
 use crate::files::{ImportError, read_text};
+use crate::json;
 
 #[derive(Clone, Default)]
 pub struct Record(Map<String, Value>);
@@ -62,12 +63,21 @@ impl Record {
     }
 
     pub fn read_json(file: &Path) -> Result<Value, ImportError> {
-        serde_json::from_str(&read_text(file)?).map_err(|error| ImportError::new(file, error))
+        json::parse(&read_text(file)?).map_err(|error| ImportError::new(file, error))
     }
 
     /// A field, whatever the letter case of its key.
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.0.get(key).or_else(|| self.0.iter().find(|(name, _)| is_key(name, key)).map(|(_, value)| value))
+    }
+
+    /// Fails if one of these keys is there twice, or misspelt. Vendors add keys, so any other is let through.
+    pub fn check_keys(&self, keys: &[&str]) -> Result<(), String> {
+        let times = |key: &str| self.0.keys().filter(|written| is_key(written, key)).count();
+        if let Some(key) = keys.iter().find(|key| times(key) > 1) {
+            return Err(format!("{key} is there twice"));
+        }
+        self.0.keys().try_for_each(|written| refuse_slip(written.trim(), keys))
     }
 
     /// The objects in a field's list.
@@ -122,4 +132,15 @@ impl Record {
 
 fn is_key(written: &str, key: &str) -> bool {
     written.trim().eq_ignore_ascii_case(key)
+}
+
+/// Fails if a key is one slip away from one of these.
+pub(crate) fn refuse_slip(written: &str, keys: &[&str]) -> Result<(), String> {
+    let first = |text: &str| text.bytes().next().map(|letter| letter.to_ascii_lowercase());
+    let is_close = |key: &&&str| {
+        key.len().abs_diff(written.len()) <= 1
+            && first(key) == first(written)
+            && strsim::osa_distance(&key.to_ascii_lowercase(), &written.to_ascii_lowercase()) == 1
+    };
+    keys.iter().find(is_close).map_or(Ok(()), |key| Err(format!("unknown key `{written}`; did you mean {key}?")))
 }

@@ -232,7 +232,9 @@ impl<'a> Compiler<'a> {
         let list =
             *self.name_lists.get(name).ok_or_else(|| origin.error(format_args!("no name list is named `{name}`")))?;
         if depth > LONGEST_CHAIN {
-            return Err(list.origin.error(format_args!("`{name}` is like itself")));
+            return Err(list
+                .origin
+                .error(format_args!("`{name}` is like itself, or in a chain of more than {LONGEST_CHAIN}")));
         }
         let mut rows: Vec<_> = list.rows.iter().collect();
         if let Some(like) = &list.like {

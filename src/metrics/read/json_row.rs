@@ -64,7 +64,8 @@ impl Reader<'_> {
 
     /// A metric with the fields that both formats have. Its formula is under `key`.
     pub(super) fn json_metric(&mut self, row: JsonRow, source: Source, name: &str, key: &str) -> Definition {
-        let field = row.get(key).ok_or_else(|| format!("{name} has no {key}"));
+        let field = row.record.check_keys(&["MetricName", key, "ScaleUnit", "Unit"]);
+        let field = field.and_then(|()| row.get(key).ok_or_else(|| format!("{name} has no {key}")));
         let formula = field.and_then(|_| row.text(key)).map(Option::unwrap_or_default);
         let mut definition = Definition::new(source, name, formula.as_deref().unwrap_or(""));
         definition.origin = Some(format!("{}: row {}", row.file.display(), row.number));

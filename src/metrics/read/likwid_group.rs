@@ -75,7 +75,17 @@ impl Group {
             if text.starts_with('#') {
                 continue;
             }
-            match (group.heading(&words, follows_blank), section) {
+            // Among the metrics, `Long latency` starts a label.
+            let is_label = section == Section::Metrics
+                && !follows_blank
+                && words.len() > 2
+                && words[0].contains(char::is_lowercase);
+            let heading = group.heading(&words, follows_blank).filter(|_| !is_label);
+            let is_outside = heading.unwrap_or(section) == Section::None && words.len() > 1 && !rows.is_empty();
+            if is_outside && group.is_evident(&group.split(line, &words)) {
+                group.problems.push(format!("line {line}: left out: it reads as a metric, but is outside METRICS"));
+            }
+            match (heading, section) {
                 // Prose may hold any word.
                 (Some(Section::EventSet), Section::Free) if !group.counters.is_empty() => {}
                 (Some(Section::Metrics), Section::Free) if !rows.is_empty() => {}
@@ -92,12 +102,20 @@ impl Group {
             let row = (words.len() > 1).then(|| group.split(line, &words));
             let problem = match row {
                 None => Some("expected a label and a formula"),
-                Some(row) if has_ended && !group.is_evident(&row) => {
+                Some(row) if has_ended && (!group.is_evident(&row) || is_sentence(&row)) => {
                     Some("left out: it follows the blank line that ends METRICS, and has no formula over counters")
+                }
+                Some(row) if row.label.chars().all(|character| OPERATORS.contains(&character)) && !follows_blank => {
+                    group
+                        .metrics
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|last| last.doubt = Some("it goes on in the next line"));
+                    Some("a formula must be on one line")
                 }
                 Some(row) => {
                     group.metrics.push(row);
-                    (follows_blank && !has_blank_rows_throughout)
+                    (has_ended && !has_blank_rows_throughout)
                         .then_some("read as a metric, although LIKWID ends METRICS at the blank line before it")
                 }
             };
@@ -195,6 +213,9 @@ impl Group {
             _ if words[start] == "-" => Some("`-` may end the label or be a sign"),
             [.., last] if formula.starts_with('-') && self.is_operand(last) => Some("`-` may subtract or be a sign"),
             [.., operand, "%"] if self.names_counter(operand) => Some("`%` may end the label or be an operator"),
+            [.., operand, sign] if sign.chars().count() == 1 && self.names_counter(operand) => {
+                Some("the sign after the counter may be meant as an operator")
+            }
             [.., last] if last.ends_with('%') && self.names_counter(last) => {
                 Some("`%` may end the label or be an operator")
             }
@@ -205,6 +226,11 @@ impl Group {
         };
         MetricRow { line, label, formula, doubt }
     }
+}
+
+/// Whether it is several words that merely end in a name, as `All is counted on PMC0` is.
+fn is_sentence(MetricRow { label, formula, .. }: &MetricRow) -> bool {
+    label.split(' ').count() > 3 && !label.ends_with(']') && !formula.contains(OPERATORS)
 }
 
 /// The words of a formula, in upper case.

@@ -52,7 +52,11 @@ impl Reader<'_> {
         let mut definition = self.json_metric(row, Source::Linux, name, "MetricExpr");
         match row.text("Unit") {
             Ok(unit) => {
-                let core = unit.map(|unit| unit.to_ascii_lowercase()).filter(|unit| unit.starts_with("cpu_"));
+                let unit = unit.map(|unit| unit.to_ascii_lowercase());
+                let core = unit.and_then(|unit| match unit.as_str() {
+                    "atom" | "lowpower" => Some(format!("cpu_{unit}")),
+                    _ => unit.starts_with("cpu_").then_some(unit),
+                });
                 definition.pmu = core.map(|device| self.target.pmu_of_device(&device));
             }
             Err(cause) => definition.formula = Err(Cause::File(cause)),

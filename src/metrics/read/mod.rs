@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use libpfm_import::{ImportError, Map, MapRow, entries, has_extension, json_files, read_text};
+use libpfm_tables::Arch;
 
 use super::definition::Scope;
 use super::error::{Cause, MetricError};
@@ -79,7 +80,10 @@ impl Reader<'_> {
         let mut scopes = vec![self.likwid_checkout(folder)];
         let mut files = vec![folder.join(PAPI_TABLE)];
         match self.mapped(folder) {
-            Some(mapped) => scopes.extend(mapped),
+            Some(mapped) => {
+                self.report_beside_map(folder, &mapped);
+                scopes.extend(mapped);
+            }
             None => files.extend(self.or_report(entries(folder)).unwrap_or_default()),
         }
         files.retain(|file| ["json", "csv", "txt"].iter().any(|kind| has_extension(file, kind)) && file.is_file());
@@ -94,6 +98,31 @@ impl Reader<'_> {
         }
         scopes.push(self.linux(&lists));
         scopes
+    }
+
+    /// Reports the files of metrics that lie beside a map, which did not lead to them.
+    fn report_beside_map(&mut self, folder: &Path, mapped: &[Scope]) {
+        let is_read = |file: &Path| {
+            let mut origins = mapped.iter().flatten().filter_map(|definition| definition.origin());
+            origins.any(|origin| origin.starts_with(&*file.to_string_lossy()))
+        };
+        // Beside Arm's map, JSON files hold the architecture's standard rows.
+        let has_standard_rows = matches!(self.target.pmus.machine().arch, Arch::Aarch64 | Arch::Arm);
+        let files = if folder.join("mapfile.csv").exists() { entries(folder).unwrap_or_default() } else { Vec::new() };
+        for file in files.iter().filter(|file| ["json", "csv", "txt"].iter().any(|kind| has_extension(file, kind))) {
+            let Ok(text) = read_text(file) else { continue };
+            let is_row = |(_, line)| likwid_group::is_group_line(line) || papi::is_preset_row(line);
+            let has_metrics = match has_extension(file, "json") {
+                true => !has_standard_rows && names_a_metric(&text),
+                false => lines(&text).any(is_row),
+            };
+            if has_metrics && !is_read(file) {
+                self.report(
+                    file,
+                    "its metrics are not read: mapfile.csv does not name it for this host; move it elsewhere",
+                );
+            }
+        }
     }
 
     /// What the folder's `mapfile.csv` gives for this host's processors, if it has one.

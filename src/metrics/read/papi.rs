@@ -92,8 +92,12 @@ impl Reader<'_> {
 
 /// Whether an unreadable line is a title above the table, or the end of a note that was broken over two lines.
 fn is_prose(line: &str, cells: &[String], is_at_top: bool) -> bool {
-    let closes_quote = line.matches('"').count() % 2 == 1;
-    !cells[0].to_ascii_uppercase().starts_with("CPU") && (closes_quote || (is_at_top && cells.len() != 2))
+    let closes_quote =
+        line.matches('"').count() % 2 == 1 && line.trim_end_matches([',', ';', '\t', ' ']).ends_with('"');
+    let word = cells[0].split_whitespace().next().unwrap_or_default().to_ascii_uppercase();
+    let is_misspelt_cpu = word.len() <= 4 && "CPU".chars().filter(|&letter| word.contains(letter)).count() >= 2;
+    let is_title = is_at_top && !is_misspelt_cpu && cells.len() != 2;
+    !word.starts_with("CPU") && (closes_quote || is_title)
 }
 
 fn is_form(cell: &str) -> bool {
