@@ -90,7 +90,12 @@ fn family(pmu: Pmu) -> String {
         Some((stem, end)) if is_address(end) && pmu.device_name() == Some(pmu.name()) => stem,
         _ => pmu.name(),
     };
-    stem.replace(|c: char| c.is_ascii_digit(), "")
+    without_digits(stem)
+}
+
+/// What numbered boxes or counters of one kind have in common.
+pub(crate) fn without_digits(name: &str) -> String {
+    name.replace(|character: char| character.is_ascii_digit(), "")
 }
 
 /// The devices of a PMU's family of boxes, also those for which no id was left.

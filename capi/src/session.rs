@@ -1,8 +1,8 @@
 //! The library's state between `pfm_initialize` and `pfm_terminate`.
 //!
-//! A session is immutable, and is freed only when the library is unloaded. So a call needs one plain load and no lock, another thread may
-//! terminate or fork at any moment, and returned strings stay valid. The heap does not grow, because an
-//! initialisation that finds what an earlier one found uses that one's session.
+//! A session is immutable, and is freed only when the library is unloaded. So a call needs one plain load and no lock,
+//! another thread may terminate or fork at any moment, and returned strings stay valid. The heap does not grow, because
+//! an initialisation that finds what an earlier one found uses that one's session.
 
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};

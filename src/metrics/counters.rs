@@ -120,7 +120,7 @@ fn missing_box<'a>(pmus: &'a PmuSet, name: &str, found: &[Counter<'a>]) -> Resul
     }
     let head = spec.slashed().and_then(|slashed| slashed.head.as_device());
     let named = head.map_or(Ok(Vec::new()), |name| pmus.kernel().devices_matching(name))?;
-    let family = |device: Device| device.name().replace(|character: char| character.is_ascii_digit(), "");
+    let family = |device: Device| topology::without_digits(device.name());
     // `uncore_imc` also stands for a box whose type cannot be read, which no pattern matches.
     let is_stem = head.is_some_and(|head| first.stem().strip_suffix('_').is_some_and(|stem| stem.ends_with(head)));
     let is_meant = |device: Device| {

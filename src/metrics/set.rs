@@ -115,7 +115,7 @@ impl<'a> Metrics<'a> {
         }
         let fits = |name: &String| name.to_lowercase() == folded || glob::matches(&folded, &name.to_lowercase());
         let is_chosen = |it: &&Definition| it.groups.iter().any(fits) || (named.is_empty() && fits(&it.name));
-        let candidates = if pattern.contains(['*', '?', '[']) { &self.shown } else { members };
+        let candidates = if glob::has_wildcards(pattern) { &self.shown } else { members };
         self.at(candidates).filter(|it| pmu.is_none() || it.pmu == pmu).filter(is_chosen).collect()
     }
 

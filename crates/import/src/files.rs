@@ -108,6 +108,11 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
+/// Whether its extension is one that files of metrics have.
+pub fn is_data_file(path: &Path) -> bool {
+    ["json", "csv", "txt"].iter().any(|extension| has_extension(path, extension))
+}
+
 pub fn json_files(folder: &Path) -> Result<Vec<PathBuf>, ImportError> {
     Ok(entries(folder)?.into_iter().filter(|path| has_extension(path, "json")).collect())
 }

@@ -23,11 +23,11 @@ mod writer;
 
 pub use chips::chip_name;
 pub use event::{Code, Event, Unit, drop_repeats};
-pub use files::{ImportError, entries, files_below, has_extension, json_files, read_text, table_files};
+pub use files::{ImportError, entries, files_below, has_extension, is_data_file, json_files, read_text, table_files};
 pub use likwid::{LikwidEvent, read_likwid_list};
 pub use map::{Architecture, Map, MapRow, X86Model};
 pub use merge::is_lossy_copy;
 pub use reader::{read_row, standard_records};
-pub use record::Record;
+pub use record::{Record, one_line};
 pub use unreached::{report_unmapped, report_unreached};
 pub use writer::{regenerate, write_descriptions};

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use libpfm_tables::parse_number;
 use serde_json::{Map, Value};
 
 use crate::files::{ImportError, read_text};
@@ -80,34 +79,10 @@ impl Record {
         self.0.keys().try_for_each(|written| refuse_slip(written.trim(), keys))
     }
 
-    /// The objects in a field's list.
-    pub fn children(&self, key: &str) -> impl Iterator<Item = Self> {
-        let items = self.get(key).and_then(Value::as_array).into_iter().flatten();
-        items.filter_map(Value::as_object).cloned().map(Self)
-    }
-
     /// A field's text, unless it is one of the vendors' ways to say "nothing".
     pub fn text(&self, key: &str) -> Option<&str> {
         let is_nothing = |text: &str| ["", "na", "null", "tbd"].iter().any(|word| text.eq_ignore_ascii_case(word));
         self.get(key)?.as_str().map(str::trim).filter(|text| !is_nothing(text))
-    }
-
-    /// A field's number. Of a list, such as the two codes of an offcore event, Linux takes the first.
-    pub fn optional_number(&self, key: &str) -> Result<Option<u64>, String> {
-        let (number, value) = match (self.get(key), self.text(key)) {
-            (Some(value), Some(text)) => (text.split(',').next().map(str::trim).and_then(parse_number), value),
-            (None | Some(Value::Null | Value::String(_)), _) => return Ok(None),
-            (Some(value), None) => (value.as_u64().or(value.as_bool().map(u64::from)), value),
-        };
-        number.map(Some).ok_or_else(|| format!("{key} is {value}, which is not a number"))
-    }
-
-    pub fn number(&self, key: &str) -> Result<u64, String> {
-        Ok(self.optional_number(key)?.unwrap_or(0))
-    }
-
-    pub fn is_set(&self, key: &str) -> bool {
-        self.number(key).is_ok_and(|number| number != 0)
     }
 
     /// Fills the fields that it lacks from the architecture's event of that name.
@@ -123,11 +98,16 @@ impl Record {
     /// The fuller of its two descriptions, on one line.
     pub fn description(&self) -> Option<String> {
         let texts = ["BriefDescription", "PublicDescription"].into_iter().filter_map(|key| self.text(key));
-        let words = texts.max_by_key(|text| text.len())?.split(|c: char| c.is_whitespace() || c.is_control());
-        let mut line = String::new();
-        words.filter(|word| !word.is_empty()).for_each(|word| line.extend([word, " "]));
-        line.pop().map(|_| line)
+        one_line(texts.max_by_key(|text| text.len())?)
     }
+}
+
+/// A text's words on one line, if it has any.
+pub fn one_line(text: &str) -> Option<String> {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    let mut line = String::new();
+    words.filter(|word| !word.is_empty()).for_each(|word| line.extend([word, " "]));
+    line.pop().map(|_| line)
 }
 
 fn is_key(written: &str, key: &str) -> bool {

@@ -21,6 +21,11 @@ pub fn matches(pattern: &str, text: &str) -> bool {
     }
 }
 
+/// Whether it may match anything but itself.
+pub fn has_wildcards(pattern: &str) -> bool {
+    pattern.contains(['*', '?', '['])
+}
+
 /// The rest of the pattern, if its first element accepts `byte`.
 fn step(pattern: &[u8], byte: u8) -> Option<&[u8]> {
     match pattern {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use libpfm_import::{
-    Architecture, Event, ImportError, Map, chip_name, drop_repeats, entries, files_below, has_extension, json_files,
+    Architecture, Event, ImportError, Map, chip_name, drop_repeats, entries, files_below, is_data_file, json_files,
     read_row, read_text, report_unmapped, report_unreached,
 };
 use libpfm_tables::source::Origin;
@@ -86,8 +86,7 @@ pub(super) fn read(folder: &Path, machine: &Machine, warnings: &mut Vec<String>)
 }
 
 fn may_hold_metrics(folder: &Path) -> bool {
-    let is_data = |path: &Path| ["json", "csv", "txt"].iter().any(|extension| has_extension(path, extension));
-    entries(folder).unwrap_or_default().iter().any(|path| is_data(path) || path.ends_with("groups"))
+    entries(folder).unwrap_or_default().iter().any(|path| is_data_file(path) || path.ends_with("groups"))
 }
 
 fn read_tables(file: &Path) -> Result<Source, String> {

@@ -90,8 +90,7 @@ pub(super) fn report_descriptions(files: &[&Source], parts: &[Source], warnings:
 }
 
 fn matches_any(pattern: &str, names: &Names) -> bool {
-    names.contains(pattern)
-        || (pattern.contains(['*', '?', '[']) && names.iter().any(|name| glob::matches(pattern, name)))
+    names.contains(pattern) || (glob::has_wildcards(pattern) && names.iter().any(|name| glob::matches(pattern, name)))
 }
 
 fn nearest<'a>(name: &str, known: &Names<'a>) -> Option<&'a str> {

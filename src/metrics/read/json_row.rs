@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::Path;
 
-use libpfm_import::Record;
+use libpfm_import::{Record, one_line};
 use serde_json::Value;
 
 use super::reader::Reader;
@@ -37,11 +37,7 @@ pub(super) fn text(key: &str, value: Option<&Value>) -> Result<Option<String>, S
     match value {
         None | Some(Value::Null) => Ok(None),
         Some(Value::Number(number)) => Ok(Some(number.to_string())),
-        Some(Value::String(text)) => {
-            let words = text.split(|character: char| character.is_whitespace() || character.is_control());
-            let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-            Ok(Some(line).filter(|line| !line.is_empty()))
-        }
+        Some(Value::String(text)) => Ok(one_line(text)),
         Some(_) => Err(format!("{key} is neither text nor a number")),
     }
 }

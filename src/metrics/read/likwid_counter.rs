@@ -5,7 +5,6 @@ use libpfm_tables::layout::intel_uncore::FIXED_COUNTER;
 use libpfm_tables::parse_number;
 
 use super::likwid_box;
-use super::likwid_group::without_digits;
 use super::reader::event;
 use crate::kernel::Device;
 use crate::metrics::counters::TOPDOWN_EVENTS;
@@ -15,6 +14,7 @@ use crate::metrics::parse::{Formula, Term};
 use crate::metrics::target::Target;
 use crate::read;
 use crate::syntax::EventSpec;
+use crate::topology::without_digits;
 
 /// The PMUs on which a CHA's `MATCH0` is the upper part of the umask. On earlier ones it is a filter register.
 const WIDE_UMASKS: &str = "icx spr emr gnr srf";

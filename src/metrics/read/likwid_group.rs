@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::reader::lines;
 use crate::metrics::expr::Node;
 use crate::metrics::parse::{Dialect, parse};
+use crate::topology::without_digits;
 
 /// The names that any formula may use, and their meanings.
 pub(super) const VARIABLES: [(&str, &str); 4] = [
@@ -59,10 +60,6 @@ pub(super) fn is_group_line(line: &str) -> bool {
 
 pub(super) fn register(counter: &str) -> &str {
     counter.split(':').next().unwrap_or(counter)
-}
-
-pub(super) fn without_digits(name: &str) -> String {
-    name.replace(|character: char| character.is_ascii_digit(), "")
 }
 
 impl Group {

@@ -13,7 +13,7 @@ mod reader;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use libpfm_import::{ImportError, Map, MapRow, entries, has_extension, json_files, read_text};
+use libpfm_import::{ImportError, Map, MapRow, entries, has_extension, is_data_file, json_files, read_text};
 use libpfm_tables::Arch;
 
 use super::definition::Scope;
@@ -86,7 +86,7 @@ impl Reader<'_> {
             }
             None => files.extend(self.or_report(entries(folder)).unwrap_or_default()),
         }
-        files.retain(|file| ["json", "csv", "txt"].iter().any(|kind| has_extension(file, kind)) && file.is_file());
+        files.retain(|file| is_data_file(file) && file.is_file());
         let mut lists = Vec::new();
         for file in files {
             let Some(text) = self.or_report(read_text(&file)) else { continue };
@@ -109,7 +109,7 @@ impl Reader<'_> {
         // Beside Arm's map, JSON files hold the architecture's standard rows.
         let has_standard_rows = matches!(self.target.pmus.machine().arch, Arch::Aarch64 | Arch::Arm);
         let files = if folder.join("mapfile.csv").exists() { entries(folder).unwrap_or_default() } else { Vec::new() };
-        for file in files.iter().filter(|file| ["json", "csv", "txt"].iter().any(|kind| has_extension(file, kind))) {
+        for file in files.iter().filter(|file| is_data_file(file)) {
             let Ok(text) = read_text(file) else { continue };
             let is_row = |(_, line)| likwid_group::is_group_line(line) || papi::is_preset_row(line);
             let has_metrics = match has_extension(file, "json") {
