@@ -1,4 +1,4 @@
-//! Reads `tables/presets.txt`, whose opening lines describe its format.
+//! Reads `tables/presets`. The opening lines of `common.txt` there describe the format.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -12,7 +12,14 @@ use super::error::Cause;
 use super::parse::{Formula, Term};
 use super::target::Target;
 
-const TABLE: &str = include_str!("../../tables/presets.txt");
+/// In this order, as a later row replaces an earlier one.
+const TABLE: &str = concat!(
+    include_str!("../../tables/presets/common.txt"),
+    include_str!("../../tables/presets/amd.txt"),
+    include_str!("../../tables/presets/intel.txt"),
+    include_str!("../../tables/presets/arm.txt"),
+    include_str!("../../tables/presets/riscv.txt"),
+);
 
 /// A quantity that a `group` section declares.
 struct Quantity {

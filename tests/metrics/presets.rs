@@ -7,9 +7,13 @@ use libpfm::metrics::{Metrics, Source, papi_presets};
 use libpfm_tables::glob;
 
 use crate::loading::{load, scratch};
-use crate::support::hosts::{SPR, ZEN4, changed_host, host, host_names};
+use crate::support::hosts::{SPR, ZEN4, changed_host, host, host_names, root};
 
-const TABLE: &str = include_str!("../../tables/presets.txt");
+/// The text of every file of `tables/presets`.
+fn table() -> String {
+    let files = std::fs::read_dir(root().join("tables/presets")).unwrap();
+    files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect()
+}
 
 fn every_host() -> impl Iterator<Item = Pfm> {
     // No snapshot has Grand Ridge.
@@ -37,7 +41,7 @@ fn every_preset_of_every_pmu_encodes() {
         }
     }
     // A misspelt PMU or quantity would otherwise just be left out.
-    for line in TABLE.lines().filter(|line| !line.is_empty() && !line.trim_start().starts_with('#')) {
+    for line in table().lines().filter(|line| !line.is_empty() && !line.trim_start().starts_with('#')) {
         match line.split_once(' ').unwrap() {
             ("group", _) => {}
             ("on" | "where_possible", patterns) => {
