@@ -1,0 +1,33 @@
+//! Tells Arm's kinds of core apart by their implementer and part.
+
+use libpfm_tables::{Fact, parse_number};
+
+use super::cpuinfo::fields;
+use super::processor::{MOST_KINDS, Processor};
+
+/// Also returns where the kind changes.
+pub(super) fn kinds(cpuinfo: &str) -> (Vec<Processor>, Vec<(u32, u32)>) {
+    let mut kinds: Vec<Processor> = Vec::new();
+    let mut changes: Vec<(u32, u32)> = Vec::new();
+    let (mut cpu, mut implementer) = (0, None);
+    for (key, value) in fields(cpuinfo) {
+        match key {
+            "processor" => cpu = value.parse().unwrap_or(cpu),
+            "CPU implementer" => implementer = parse_number(value),
+            "CPU part" => {
+                let mut kind = Processor { cpu, ..Processor::default() };
+                kind.set_number(Fact::Implementer, implementer);
+                kind.set_number(Fact::Part, parse_number(value));
+                let known = kinds.iter().find(|known| known.numbers == kind.numbers).map(|known| known.cpu);
+                if known.is_none() || changes.last().map(|(_, kind)| *kind) != known {
+                    changes.push((cpu, known.unwrap_or(cpu)));
+                }
+                if kinds.len() < MOST_KINDS && known.is_none() {
+                    kinds.push(kind);
+                }
+            }
+            _ => {}
+        }
+    }
+    (kinds, changes)
+}
