@@ -10,7 +10,7 @@ use crate::catalog::builtin;
 use crate::error::{Error, Fault, Result};
 use crate::host::{DEVICES, Entries, Host, PARANOID, SNAPSHOT_VERSION, cpu_list};
 use crate::kernel::{RELEASE, Tracefs};
-use crate::machine::Machine;
+use crate::machine::{DEVICE_TREE, Machine, core_name, fields};
 use crate::options::Options;
 
 type Files = BTreeMap<String, String>;
@@ -36,9 +36,10 @@ const DEVICE_FOLDERS: &str = "format events caps";
 
 /// The keys of `/proc/cpuinfo` that tell one core from another.
 const CPUINFO_KEYS: &str = "processor,CPU implementer,CPU architecture,CPU variant,CPU part,CPU revision,\
-    isa,mvendorid,marchid,mimpid";
+    hart,isa,uarch,mvendorid,marchid,mimpid";
 /// Those of which only the first line is read.
-const CPUINFO_KEYS_ONCE: &str = "model name,siblings,cpu cores,cpu MHz,bogomips,cpu,revision,pmu,cpu model,uarch";
+const CPUINFO_KEYS_ONCE: &str = "model name,siblings,cpu cores,cpu MHz,bogomips,cpu,revision,pmu,cpu model,\
+    Model Name,ISA";
 
 /// The architectural counters, and the frequency of the time-stamp counter.
 const CPUID_LEAVES: [u32; 2] = [0xa, 0x15];
@@ -142,14 +143,24 @@ impl Capture<'_> {
             files.insert("/proc/sysinfo".to_owned(), format!("Type: {number}\n{}", lines("/proc/sysinfo", "Model:")));
             files.insert("/proc/service_levels".to_owned(), lines("/proc/service_levels", "CPU-MF:"));
         }
-        let catalog = builtin();
-        let tested = catalog.conditions.iter().filter(|condition| condition.fact == Fact::DeviceTree as u8);
-        for (_, entry) in machine.processors[0].texts.iter().filter(|(fact, _)| *fact == Fact::DeviceTree) {
-            if tested.clone().any(|condition| glob::matches(catalog.name(condition.accepted), entry)) {
-                files.insert(format!("/proc/device-tree/{entry}"), String::new());
-            }
+        for entry in tested_texts(machine, Fact::DeviceTree) {
+            files.insert(format!("{DEVICE_TREE}/{entry}"), String::new());
+        }
+        if machine.processors.iter().any(|processor| processor.text(Fact::Compatible).is_some()) {
+            files.extend(self.riscv_names(machine, &files["/proc/cpuinfo"]));
         }
         files
+    }
+
+    /// What the device tree calls the cores and the board.
+    fn riscv_names(&self, machine: &Machine, cpuinfo: &str) -> Files {
+        let key = if fields(cpuinfo).any(|(key, _)| key == "hart") { "hart" } else { "processor" };
+        let harts = fields(cpuinfo).filter(|field| field.0 == key).filter_map(|(_, hart)| hart.parse().ok());
+        let cores = harts.filter_map(|hart| self.or_note(core_name(self.host, hart))?);
+        let is_cores = |name: &&str| machine.processors.iter().any(|it| it.text(Fact::Uarch) == Some(name));
+        let board: Vec<_> = tested_texts(machine, Fact::Compatible).filter(|name| !is_cores(name)).collect();
+        let board = (!board.is_empty()).then(|| (String::new(), board.join("\0")));
+        cores.chain(board).map(|(node, names)| (format!("{DEVICE_TREE}{node}/compatible"), names + "\0")).collect()
     }
 
     fn cpuinfo(&self) -> String {
@@ -211,6 +222,17 @@ impl Capture<'_> {
     }
 }
 
+/// The names from a device tree that a table tests for. The others may tell whose machine it is.
+fn tested_texts(machine: &Machine, fact: Fact) -> impl Iterator<Item = &str> {
+    let catalog = builtin();
+    let is_tested = move |text: &&str| {
+        let mut conditions = catalog.conditions.iter().filter(|condition| condition.fact == fact as u8);
+        conditions.any(|condition| glob::matches(catalog.name(condition.accepted), text))
+    };
+    let texts = machine.processors.iter().flat_map(|processor| &processor.texts);
+    texts.filter(move |(known, _)| *known == fact).map(|(_, text)| text.as_str()).filter(is_tested)
+}
+
 /// Byte order and word size make no difference beyond x86 and Arm.
 fn arch_name(arch: Arch) -> &'static str {
     match arch {
@@ -218,6 +240,7 @@ fn arch_name(arch: Arch) -> &'static str {
         Arch::Sparc => "sparc64",
         Arch::Mips => "mipsel",
         Arch::Riscv => "riscv64",
+        Arch::Loongarch => "loongarch64",
         _ => arch.word(),
     }
 }

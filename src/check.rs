@@ -1,7 +1,7 @@
 //! Checks lists of events by the rules of Linux's drivers.
 
 use crate::attr::{Levels, PerfAttr, TYPE_TRACEPOINT};
-use crate::driver::{Check, Checker, Verdict, check_levels};
+use crate::driver::{Check, Checker, Verdict, check_harts, check_levels};
 use crate::encode::Encoding;
 use crate::error::{Error, Fault, Result};
 use crate::expand::{self, Counter};
@@ -24,6 +24,7 @@ pub struct CheckedEvent<'a> {
 pub(crate) fn group(pmus: &PmuSet, attrs: &[PerfAttr]) -> Result<Vec<Check>> {
     let (kernel, mut checks) = (pmus.kernel(), Checker::new(pmus).check(attrs)?);
     for (attr, check) in attrs.iter().zip(&mut checks) {
+        check_harts(pmus, attr, None, check);
         if attr.type_ == TYPE_TRACEPOINT && !kernel.tracefs()?.has_id(kernel.host(), attr.config)? {
             check.find(Verdict::Unknown, "tracefs shows no tracepoint with this id, or cannot be read");
         }
@@ -34,6 +35,7 @@ pub(crate) fn group(pmus: &PmuSet, attrs: &[PerfAttr]) -> Result<Vec<Check>> {
 /// The check of one encoding outside any group.
 pub(crate) fn encoding(pmus: &PmuSet, encoding: &Encoding) -> Result<Check> {
     let mut check = Checker::new(pmus).check(&[*encoding.attr()])?.remove(0);
+    check_harts(pmus, encoding.attr(), Some(encoding), &mut check);
     check_levels(encoding, &mut check);
     Ok(check)
 }
@@ -46,7 +48,9 @@ pub(crate) fn counters(pmus: &PmuSet, counters: &[Counter]) -> Result<Vec<Check>
     for group in places.chunk_by(|&a, &b| counters[a].leader == counters[b].leader) {
         let attrs = memory.collect(group.iter().map(|&place| *counters[place].encoding.attr()))?;
         for (&place, mut check) in group.iter().zip(checker.check(&attrs)?) {
-            check_levels(&counters[place].encoding, &mut check);
+            let encoding = &counters[place].encoding;
+            check_harts(pmus, encoding.attr(), Some(encoding), &mut check);
+            check_levels(encoding, &mut check);
             memory.push(&mut checks, (place, check))?;
         }
     }

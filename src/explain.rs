@@ -97,6 +97,10 @@ pub(crate) fn explain(pmus: &PmuSet, text: &[u8], error: &Error) -> Explanation 
         }
         _ => {}
     }
+    if pmus.machine().has_legacy_driver && word.to_ascii_uppercase().starts_with("FW_") {
+        explanation.message += "; this kernel uses RISC-V's legacy driver, which has no firmware events";
+        (explanation.nearest, explanation.other_pmus) = Default::default();
+    }
     let is_unknown = matches!(
         error.fault.cause(),
         Cause::UnknownPmu | Cause::UnknownEvent | Cause::UnknownDevice | Cause::UnknownAttribute | Cause::UnknownTerm

@@ -31,7 +31,8 @@ fn architectures_go_by_their_usual_names() {
         "ppc64le ppc64el powerpc64le",
         "mipsel mipsle mips64le",
         "riscv64 riscv64gc",
-        "other loong64",
+        "loongarch64 loong64",
+        "other alpha",
     ] {
         let hosts: Vec<_> = names.split(' ').map(|name| read(with("/arch", json!(name))).unwrap()).collect();
         assert!(hosts.iter().all(|host| *host == hosts[0]), "{names}");

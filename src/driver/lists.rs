@@ -11,7 +11,8 @@ use crate::topology::further_devices;
 #[derive(Default)]
 pub(super) struct Lists<'a> {
     in_sysfs: Vec<u64>,
-    with_tables: Option<Pmu<'a>>,
+    /// Several where kinds of hart share the device.
+    with_tables: Vec<Pmu<'a>>,
 }
 
 impl<'a> Lists<'a> {
@@ -23,9 +24,12 @@ impl<'a> Lists<'a> {
         let owner = pmus.owner(device)?.map(Pmu::id);
         for pmu in pmus.with_tables() {
             if Some(pmu.id()) == owner || further_devices(pmu)?.contains(&device) {
-                lists.with_tables = Some(pmu);
+                lists.with_tables.push(pmu);
                 break;
             }
+        }
+        if lists.with_tables.iter().any(|pmu| pmu.is_core()) {
+            lists.with_tables.extend(pmus.differing_harts().iter().filter_map(|kind| kind.pmu));
         }
         Ok(lists)
     }
@@ -40,10 +44,10 @@ impl<'a> Lists<'a> {
                 || umasks.iter().any(|umask| agrees(code | umask.code.get()))
                 || (agrees(code | rest) && event.umasks_adding_up_to(rest).is_some())
         };
-        match (list, self.with_tables) {
-            (List::Sysfs, _) => self.in_sysfs.iter().copied().any(agrees),
-            (_, Some(pmu)) if pmu.is_fallback() == (list == List::Fallback) => pmu.table_events().any(is_it),
-            _ => false,
+        let is_in = |pmu: &Pmu| pmu.is_fallback() == (list == List::Fallback) && pmu.table_events().any(is_it);
+        match list {
+            List::Sysfs => self.in_sysfs.iter().copied().any(agrees),
+            List::Tables | List::Fallback => self.with_tables.iter().any(is_in),
         }
     }
 }

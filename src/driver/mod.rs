@@ -7,6 +7,7 @@ mod check;
 mod event;
 mod fit;
 mod group;
+mod harts;
 mod levels;
 mod lists;
 mod member;
@@ -18,5 +19,6 @@ mod unit;
 
 pub use check::{Check, Verdict};
 pub(crate) use group::Checker;
+pub(crate) use harts::{check_harts, need_for_pinning};
 pub(crate) use levels::check_levels;
 pub(crate) use unit::counters_of;

@@ -75,7 +75,7 @@ pub(super) fn apply_for_driver(
 ) -> Result<()> {
     let pmus = encoding.event.pmu.set();
     if matches!(encoding.attr.type_, TYPE_HARDWARE | TYPE_CACHE | TYPE_RAW) {
-        if pmus.has_legacy_driver()? {
+        if pmus.machine().has_legacy_driver {
             filterable = Levels::empty();
         }
         // A kernel built without the erratum refuses every bit, so none is set that nobody asked for.

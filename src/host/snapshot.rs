@@ -36,7 +36,8 @@ pub(super) fn arch_named(name: &str) -> Option<Arch> {
         "sparc64" | "sparcv9" | "sparc" => Arch::Sparc,
         "mipsel" | "mipsle" | "mips" | "mips64" | "mips64el" | "mips64le" | "mips32r6" | "mips64r6" => Arch::Mips,
         "riscv64" | "riscv64gc" | "riscv32" | "riscv" => Arch::Riscv,
-        "loongarch64" | "loong64" | "alpha" | "hppa" | "parisc" | "ia64" | "m68k" | "sh4" | "other" => Arch::Other,
+        "loongarch64" | "loong64" | "loongarch32" | "loongarch" => Arch::Loongarch,
+        "alpha" | "hppa" | "parisc" | "ia64" | "m68k" | "sh4" | "other" => Arch::Other,
         _ => return None,
     })
 }

@@ -131,10 +131,6 @@ impl<'a> Device<'a> {
         self.files.events.files(self.host, || self.path("events"))
     }
 
-    pub fn has_formats(self) -> Result<bool> {
-        Ok(!self.format_files()?.is_empty())
-    }
-
     /// Its terms by name, without those whose files are garbled.
     pub fn formats(self) -> Result<Vec<(&'a str, Format)>> {
         let parsed = |file: &'a File| Ok(file.content(self.host)?.and_then(Format::parse).map(|it| (&*file.name, it)));

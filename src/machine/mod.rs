@@ -2,6 +2,7 @@
 
 mod arm;
 mod cpuinfo;
+mod loongarch;
 mod power;
 mod processor;
 mod riscv;
@@ -15,11 +16,12 @@ use crate::host::Host;
 use crate::options::Options;
 pub(crate) use cpuinfo::{fields, has_smt, value_of};
 pub(crate) use processor::Processor;
+pub(crate) use riscv::{DEVICE_TREE, core_name, is_firmware_event};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Machine {
     pub arch: Arch,
-    /// One for each kind of core. Only Arm tells several apart.
+    /// One for each kind of core. Only Arm and RISC-V tell several apart.
     pub processors: Vec<Processor>,
     /// On Arm: each CPU that is of another kind than the one before it, with the `cpu` of its kind's [`Processor`].
     changes_of_kind: Vec<(u32, u32)>,
@@ -29,6 +31,8 @@ pub(crate) struct Machine {
     pub can_filter: bool,
     /// The exception: a kernel built with T-Head's erratum takes the bits, although the firmware ignores them.
     pub has_thead_erratum: bool,
+    /// Whether RISC-V's legacy driver counts in the cores. It has two generic events, and refuses every `exclude_` bit.
+    pub has_legacy_driver: bool,
 }
 
 impl Machine {
@@ -54,6 +58,7 @@ impl Machine {
             perfmon_leaf: [0; 4],
             can_filter: true,
             has_thead_erratum: false,
+            has_legacy_driver: false,
         }
     }
 
@@ -81,10 +86,15 @@ impl Machine {
             }
             Arch::Mips => processor.set_text(Fact::CpuModel, value_of(&cpuinfo()?, "cpu model")),
             Arch::Riscv => {
-                machine.can_filter = riscv::identify(&cpuinfo()?, processor);
-                machine.has_thead_erratum = !machine.can_filter && riscv::has_thead_ids(processor);
+                let cpuinfo = cpuinfo()?;
+                machine.processors = riscv::kinds(host, &cpuinfo)?;
+                machine.can_filter = riscv::can_filter(&cpuinfo);
+                machine.has_thead_erratum = !machine.can_filter && riscv::has_thead_ids(&machine.processors[0]);
+                machine.has_legacy_driver = riscv::has_legacy_driver(host)?;
             }
-            Arch::Other => {}
+            // A snapshot may give LoongArch as `other`.
+            Arch::Other if loongarch::is_named_in(&cpuinfo()?) => machine.arch = Arch::Loongarch,
+            Arch::Loongarch | Arch::Other => {}
         }
         Ok(machine)
     }

@@ -12,6 +12,8 @@ pub(crate) struct Processor {
     pub texts: Vec<(Fact, String)>,
     /// One CPU of this kind, to find its device by.
     pub cpu: u32,
+    /// On RISC-V: all its CPUs.
+    pub harts: Vec<u32>,
 }
 
 impl Processor {

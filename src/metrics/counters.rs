@@ -12,7 +12,7 @@ use crate::error::{Result, unless_refused};
 use crate::kernel::Device;
 use crate::pmu::PmuSet;
 use crate::syntax::{EventSpec, PerfModifiers, Slashed, Term, TermList, Word};
-use crate::{expand, read, topology};
+use crate::{driver, expand, read, topology};
 
 /// Linux's names for the fields of Intel's `PERF_METRICS` register, in its order.
 pub(super) const TOPDOWN_EVENTS: &str = "topdown-retiring topdown-bad-spec topdown-fe-bound topdown-be-bound \
@@ -78,6 +78,14 @@ impl<'a> Counter<'a> {
 /// The counters whose sum is the event `name` in the formula of `owner`.
 pub(super) fn counters<'a>(target: &Target<'a>, owner: &Definition, name: &str) -> Result<Vec<Counter<'a>>, Cause> {
     let found = those_that_encode(target, owner, name)?;
+    // PAPI would count such a preset without a word. Whoever forces a PMU has chosen the harts.
+    if owner.source == Source::BuiltIn
+        && target.pmus.options().force_pmu.is_none()
+        && let Some(reason) = found.iter().find_map(|it| driver::need_for_pinning(target.pmus, &it.identity.0, None))
+    {
+        let pmu = owner.pmu().unwrap_or_default();
+        return Err(Cause::event(name, format!("{reason}; for such a task, set LIBPFM_FORCE_PMU={pmu}")));
+    }
     match missing_box(target.pmus, name, &found).map_err(Cause::host)? {
         Some(device) => Err(Cause::event(name, format!("{} is present and cannot count it", device.name()))),
         None => Ok(found),

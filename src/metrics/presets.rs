@@ -19,6 +19,8 @@ const TABLE: &str = concat!(
     include_str!("../../tables/presets/intel.txt"),
     include_str!("../../tables/presets/arm.txt"),
     include_str!("../../tables/presets/riscv.txt"),
+    include_str!("../../tables/presets/loongarch.txt"),
+    include_str!("../../tables/presets/power.txt"),
 );
 
 /// A quantity that a `group` section declares.

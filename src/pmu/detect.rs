@@ -10,7 +10,7 @@ use super::kernel_events::KernelEvents;
 use super::one_core::settle_cores;
 use crate::catalog::{Catalogs, satisfies};
 use crate::kernel::{Device, Kernel};
-use crate::machine::{Machine, Processor};
+use crate::machine::{Machine, Processor, is_firmware_event};
 use crate::options::Options;
 
 #[derive(Clone, Copy)]
@@ -106,6 +106,10 @@ impl<'a> Detector<'a> {
                 unknown.retain(|processor| self.rule_for(declaration, processor).is_none());
             }
         }
+        // Without a device for each, a second fallback would only repeat the first.
+        if self.machine.arch == Arch::Riscv {
+            unknown.truncate(1);
+        }
         for (number, processor) in unknown.into_iter().enumerate() {
             self.add_fallbacks(number, processor, &mut present);
         }
@@ -160,8 +164,10 @@ impl<'a> Detector<'a> {
         let is_waived = !self.kernel.has_perf_events() && !row.ids.is_empty() && self.machine.arch != Arch::S390x;
         let is_our_family = row.ids.is_empty() && declaration.name().contains('#');
         let flags = if rule.no_filter == 0 { row.flags } else { (row.flags() | PmuFlags::NO_FILTER).bits().into() };
+        let counters = if rule.counters == 0 { row.counters } else { u16::from(rule.counters).into() };
         for number in self.box_numbers(declaration, rule, needs_device) {
-            let mut instance = Instance::new(catalog, PmuRow { devices: rule.devices, flags, ..*row }, number);
+            let mut instance =
+                Instance::new(catalog, PmuRow { devices: rule.devices, flags, counters, ..*row }, number);
             let device = instance.find_device(self.kernel, number).map(Device::position);
             if device.is_none() && needs_device && !is_waived {
                 continue;
@@ -179,7 +185,22 @@ impl<'a> Detector<'a> {
                 instance.follow_cpuid(Some(self.machine.perfmon_leaf).filter(|_| self.options.force_pmu.is_none()));
             }
             instance.add_vendors_table(rule.extension.get());
+            if self.machine.arch == Arch::Riscv && row.pmu_type() == PmuType::Core {
+                self.fit_to_harts(declaration, &mut instance);
+            }
             present.push(instance);
+        }
+    }
+
+    /// A RISC-V core's PMU has the counters of the biggest core that it serves, and the firmware's events only if
+    /// the driver asks the firmware.
+    #[cold]
+    fn fit_to_harts(self, declaration: Declaration, instance: &mut Instance) {
+        let rules = self.machine.processors.iter().filter_map(|processor| self.rule_for(declaration, processor));
+        let counters = rules.map(|rule| rule.counters.into()).fold(instance.row.counters.get(), u16::max);
+        instance.row.counters = counters.into();
+        if self.machine.has_legacy_driver {
+            instance.retain_events(|event| !is_firmware_event(event.code.get()));
         }
     }
 

@@ -170,8 +170,8 @@ impl<'a> Event<'a> {
 
     /// Whether it comes from a vendor's list.
     pub(crate) fn is_vendors(self) -> bool {
-        let last = self.pmu.instance.segments.last();
-        last.is_some_and(|last| last.is_vendors && (last.start..last.end).contains(&(self.position as u32)))
+        let mut vendors = self.pmu.instance.segments.iter().rev().take_while(|segment| segment.is_vendors);
+        vendors.any(|segment| (segment.start..segment.end).contains(&(self.position as u32)))
     }
 
     /// Whether the vendor has its name without a umask too.

@@ -1,19 +1,7 @@
 //! Which `exclude_` bits Linux takes for an event. libpfm4's idea of that is in the tables' `plm`, and may differ.
 
-use libpfm_tables::Arch;
-
 use super::handle::Pmu;
-use super::set::PmuSet;
 use crate::attr::{Levels, TYPE_BREAKPOINT, TYPE_SOFTWARE, TYPE_TRACEPOINT};
-use crate::error::Result;
-
-impl PmuSet {
-    /// Whether RISC-V's legacy driver counts in the cores. It refuses every `exclude_` bit, whatever the core can do.
-    pub(crate) fn has_legacy_driver(&self) -> Result<bool> {
-        let device = (self.machine().arch == Arch::Riscv).then(|| self.kernel().device_named("cpu")).flatten();
-        device.map_or(Ok(false), |device| Ok(!device.has_formats()?))
-    }
-}
 
 impl Pmu<'_> {
     /// Whether even libpfm4's form of string gets [`Self::driver_levels`].

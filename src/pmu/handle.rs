@@ -172,7 +172,7 @@ impl<'a> Pmu<'a> {
 
     /// Whether it can count user code and the kernel apart.
     pub fn can_filter(self) -> bool {
-        self.instance.row.plm != 0 && !self.set.has_legacy_driver().unwrap_or(false)
+        self.instance.row.plm != 0 && !self.set.machine().has_legacy_driver
     }
 
     /// The number of programmable counters.

@@ -268,6 +268,24 @@ impl Instance {
         }
     }
 
+    /// Leaves out the events of its tables that are not wanted.
+    pub fn retain_events(&mut self, is_wanted: impl Fn(&EventRow) -> bool) {
+        for whole in std::mem::take(&mut self.segments) {
+            let rows = &self.catalog.events[whole.first_row as usize..][..(whole.end - whole.start) as usize];
+            let mut at = 0;
+            for run in rows.chunk_by(|a, b| is_wanted(a) == is_wanted(b)) {
+                let (start, length) = (self.end() as u32, run.len() as u32);
+                if is_wanted(&run[0]) {
+                    let (first_in_table, first_row) = (whole.first_in_table + at as u16, whole.first_row + at);
+                    self.segments.push(Segment { first_in_table, first_row, start, end: start + length, ..whole });
+                } else {
+                    self.listed -= run.iter().filter(|row| row.is_listed()).count();
+                }
+                at += length;
+            }
+        }
+    }
+
     /// Keeps the architectural events and modifiers that CPUID leaf 0xA offers; without it, those of version 3.
     pub fn follow_cpuid(&mut self, leaf: Option<[u32; 4]>) {
         let [eax, unavailable, _, edx] = leaf.unwrap_or([3, 0, 0, 0]);

@@ -169,6 +169,11 @@ impl<'a> Pmu<'a> {
 }
 
 impl Event<'_> {
+    /// Whether it stands for a configuration with no name.
+    pub(crate) fn is_nameless(self) -> bool {
+        self.position == NAMELESS_POSITION
+    }
+
     /// The next listed event of its PMU.
     #[inline]
     pub fn next(self) -> Option<Self> {

@@ -1,6 +1,6 @@
 //! Finds events by name, and tracepoints by id.
 
-use libpfm_tables::Name;
+use libpfm_tables::{EventFlags, Name};
 
 use super::event::Event;
 use super::handle::Pmu;
@@ -80,7 +80,9 @@ impl PmuSet {
     #[inline(always)]
     pub(crate) fn first_event_named(&self, name: Name) -> Option<Event<'_>> {
         for searched in self.own_tables().iter().filter(|searched| searched.may_have(name)) {
-            if let Some(event) = self.handle(&self.present()[searched.rank]).event_in(searched.table, name) {
+            if let Some(event) = self.handle(&self.present()[searched.rank]).event_in(searched.table, name)
+                && !event.flags().contains(EventFlags::QUALIFIED)
+            {
                 return Some(event);
             }
         }

@@ -33,7 +33,7 @@ pub(super) fn settle_cores(present: &mut [Instance], machine: &Machine) {
         if instance.row.flags().contains(PmuFlags::PLM_FROM_CORE) || follows_core {
             instance.set_levels(first_levels.unwrap_or(instance.row.plm), can_filter);
         }
-        // Which of its two drivers RISC-V has is not known until sysfs is read.
+        // On RISC-V the levels depend on the driver too, and libpfm4 has no answers to keep.
         instance.follows_driver = machine.arch == Arch::Riscv;
         if machine.has_thead_erratum && (instance.is_generic() || instance.row.pmu_type() == PmuType::Core) {
             instance.driver_levels = Levels::USER | Levels::KERNEL;

@@ -1,7 +1,7 @@
 //! Applies the terms between the slashes of `device/terms/`.
 
-use libpfm_tables::Name;
 use libpfm_tables::layout::{Format, Words};
+use libpfm_tables::{EventFlags, Name};
 
 use super::attributes::{Grammar, spells_exactly};
 use super::candidate::NamedCandidate;
@@ -125,6 +125,7 @@ impl<'a> TermReader<'_, 'a> {
             for length in [name.len(), name.split_name().0.len()] {
                 let (event_name, rest) = name.bytes.split_at(length);
                 let event = pmu.event_named(Name::new(event_name), vocabulary);
+                let event = event.filter(|it| !it.flags().contains(EventFlags::QUALIFIED));
                 let Some(event) = event.filter(|&it| vocabulary == Vocabulary::Own || spells_exactly(it, rest)) else {
                     continue;
                 };

@@ -3,6 +3,7 @@
 mod arm;
 mod arm_lists;
 mod filters;
+mod harts;
 mod others;
 mod power;
 mod riscv;

@@ -17,13 +17,32 @@ fn an_unknown_core_has_a_pmu_without_events() {
         ("sparc64", "pmu\t\t: niagara4\n", "sparc_generic"),
         ("mipsel", "cpu model\t\t: MIPS 24Kc V7.4\n", "mips_generic"),
         ("s390x", "vendor_id       : IBM/S390\n", "s390_generic"),
-        ("loongarch64", "Model Name\t\t: Loongson-3A5000\n", "generic"),
+        ("alpha", "cpu model\t\t: EV67\n", "generic"),
     ];
     for (arch, cpuinfo, name) in hosts {
         let pfm = host_with_cpuinfo(arch, cpuinfo);
         assert_eq!((core(&pfm).name(), core(&pfm).event_count()), (name, 0));
         assert_eq!(encode(&pfm, &format!("{name}::CPU_CYCLES")), Err(ErrorKind::NotFound));
         assert_eq!(excluded(&pfm, "cycles:u"), "kernel hv guest", "{name}");
+    }
+}
+
+/// Kernels differ in the case of their keys, and a snapshot may call the architecture `other`.
+#[test]
+fn loongarch_has_the_events_of_its_driver() {
+    for (arch, cpuinfo) in [
+        ("loongarch64", ""),
+        ("other", "isa\t: loongarch32 loongarch64\n"),
+        ("other", "Model Name\t: Loongson-3A5000\n"),
+    ] {
+        let pfm = host_with_cpuinfo(arch, cpuinfo);
+        let copy = Pfm::with(Host::from_snapshot(pfm.host().to_snapshot().as_bytes()).unwrap(), &Options::default());
+        assert_eq!([core(&pfm).name(), core(&copy).name()], ["loongarch"; 2]);
+        let mut codes: Vec<_> = core(&pfm).events().map(|event| encode(&pfm, event.name()).unwrap()).collect();
+        codes.sort_unstable();
+        assert_eq!(codes, [0, 1, 2, 3, 4, 8, 9, 0x3b, 0x3c].map(|code| (4, code)));
+        assert_eq!(encode(&pfm, "cache-misses"), Ok((0, 3)));
+        assert_eq!(excluded(&pfm, "DTLB_MISSES:u"), "kernel hv guest");
     }
 }
 

@@ -27,11 +27,13 @@ fn where_the_kernels_code_differs_libpfm4s_stands() {
 
 #[test]
 fn a_later_processor_has_the_events_of_the_instruction_set() {
-    let pfm = power(0x83);
-    assert_eq!(core(&pfm).name(), "power_generic");
-    assert_eq!(encode(&pfm, "PM_CYC"), Ok((4, 0x600f4)));
-    assert_eq!(encode(&pfm, "PM_INST_CMPL"), Ok((4, 0x500fa)));
-    assert_eq!(excluded(&pfm, "PM_CYC:u"), "kernel hv guest");
+    for (pfm, name) in [(power(0x83), "power12"), (power(0x84), "power_generic")] {
+        assert_eq!(core(&pfm).name(), name);
+        assert_eq!(encode(&pfm, "PM_CYC"), Ok((4, 0x600f4)));
+        assert_eq!(encode(&pfm, "PM_INST_CMPL"), Ok((4, 0x500fa)));
+        assert_eq!(encode(&pfm, "PM_BR_CMPL"), Err(ErrorKind::NotFound));
+        assert_eq!(excluded(&pfm, "PM_CYC:u"), "kernel hv guest");
+    }
 }
 
 #[test]

@@ -123,3 +123,15 @@ fn a_level_that_libpfm4_drops_is_a_warning() {
     assert!(!warns(&host("ibm-power7"), "PM_CYC,cpu/event=0x1e/u", "pfm_get_event_list"));
     assert!(!warns(&host(P9), "PM_CYC:u", "pfm_get_event_list"));
 }
+
+#[test]
+fn power12_has_power10s_rules_but_not_its_table() {
+    let pfm = changed_host(P10, |it| {
+        edit_file(it, "/proc/cpuinfo", "pvr 0080", "pvr 0083");
+        edit_file(it, "/proc/cpuinfo", "POWER10", "Power12");
+    });
+    assert_ok(&pfm, "{power12::PM_LD_CMPL,PM_ST_CMPL,PM_ST_MISS_L1,PM_LD_MISS_L1,PM_INST_CMPL,PM_CYC}");
+    assert_verdict(&pfm, "{PM_LD_CMPL,PM_FLOP_CMPL}", Refused, "among 1 ");
+    assert_verdict(&pfm, "r100100fc", Refused, "sample_mode");
+    assert_verdict(&pfm, "r4080", Unknown, "lists the code");
+}

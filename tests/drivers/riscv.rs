@@ -117,3 +117,17 @@ fn each_event_of_the_c906_is_tied_to_a_counter() {
     assert_verdict(&pfm, "{r1,r1}", Refused, "among 3 ");
     assert_ok(&pfm, "{cycles,r1,r2,FW_SET_TIMER}");
 }
+
+#[test]
+fn a_kernel_without_ids_has_the_counters_of_the_core_that_is_named() {
+    let on_board = |compatible: &str| {
+        changed_host(U74, |it| {
+            it["files"][CPUINFO] = json!("processor\t: 0\nisa\t: rv64imafdc\n");
+            it["files"]["/proc/device-tree/compatible"] = json!(compatible);
+        })
+    };
+    for (board, usable) in [("starfive,jh7110", "3-4"), ("thead,light", "3-18"), ("allwinner,sun20i-d1", "4")] {
+        assert_eq!(counters(&on_board(board), "r2"), usable, "{board}");
+    }
+    assert_verdict(&on_board("allwinner,sun20i-d1"), "INST_FP", Refused, "only for the codes");
+}

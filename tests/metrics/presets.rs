@@ -8,6 +8,7 @@ use libpfm_tables::glob;
 
 use crate::loading::{load, scratch};
 use crate::support::hosts::{SPR, ZEN4, changed_host, host, host_names, root};
+use crate::support::models::{host_with_devices, riscv, with_cpuinfo};
 
 /// The text of every file of `tables/presets`.
 fn table() -> String {
@@ -18,7 +19,12 @@ fn table() -> String {
 fn every_host() -> impl Iterator<Item = Pfm> {
     // No snapshot has Grand Ridge.
     let grand_ridge = changed_host("intel-srf", |host| host["cpuid"]["model"] = 0xb6.into());
-    host_names().into_iter().map(|name| host(&name)).chain([grand_ridge])
+    // Nor these: the U54, the C908, the X100, the A100, POWER12 and LoongArch.
+    let ids = ["0x1cf-0x1", "0x5b7-0x8000000009140d00", "0x710-0x8000000058000002", "0x710-0x8000000041000002"];
+    let others = [with_cpuinfo("ppc64le", "revision\t: 1.0 (pvr 0083 0100)\n"), with_cpuinfo("loongarch64", "")];
+    let models = ids.map(|ids| riscv(&format!("{ids}-0x0"))).into_iter().chain(others);
+    let models = models.map(|model| host_with_devices(model, &["cpu"]));
+    host_names().into_iter().map(|name| host(&name)).chain([grand_ridge]).chain(models)
 }
 
 #[test]

@@ -38,6 +38,10 @@ pub fn with_devices(mut snapshot: Value, devices: &[impl AsRef<str>]) -> Value {
     for (at, device) in (0..).zip(devices) {
         snapshot["devices"][device.as_ref()] = json!({"type": (FIRST_TYPE + at).to_string(), "cpus": at.to_string()});
     }
+    // Without formats, it would be the legacy driver's.
+    if snapshot["arch"] == "riscv64" && snapshot["devices"]["cpu"].is_object() {
+        snapshot["devices"]["cpu"]["format/event"] = json!("config:0-47");
+    }
     snapshot
 }
 

@@ -103,6 +103,16 @@ fn other_vendors_and_architectures_load_too() {
 }
 
 #[test]
+fn a_new_riscv_core_has_only_its_own_harts() {
+    let hart = |cpu, vendor| format!("processor: {cpu}\nmvendorid: {vendor}\nmarchid: 0x1\nmimpid: 0x20\n\n");
+    let snapshot = with_cpuinfo("riscv64", hart(0, "0x999") + &hart(1, "0x998"));
+    let events = json!([{"EventName": "new_one", "EventCode": "0x123"}]);
+    let pfm = load_cleanly(snapshot, &["cpu"], &[&linux("harts", "riscv", "0x999-0x1-0x20", events)]);
+    let kinds = [("acme", "0"), ("riscv_generic", "1")].map(|(pmu, cpus)| (pmu.to_owned(), cpus.to_owned()));
+    assert_eq!(pfm.detection().differing_harts, kinds);
+}
+
+#[test]
 fn a_new_arm_core_stands_beside_a_known_one() {
     let cpuinfo = arm_core(0, 0x41, 0xd46) + &arm_core(1, 0x41, 0xdff);
     let folder =

@@ -23,7 +23,9 @@ pub fn find(pfm: &Pfm, trials: &[Trial]) -> Vec<Problem> {
         permission(pfm, trials),
         no_core_device(pfm),
         no_table(pfm),
+        legacy_driver(pfm),
         no_filter(pfm),
+        differing_harts(pfm),
         watchdog(pfm),
         no_tracepoints(pfm),
     ];
@@ -111,6 +113,27 @@ fn no_table(pfm: &Pfm) -> Option<Problem> {
     let remedy = "Use the generic events, or raw ones such as r1c2. For the vendor's names, point LIBPFM_EVENT_PATH at \
         tools/perf/pmu-events of a newer Linux.";
     Some(problem("no_table", summary, remedy))
+}
+
+fn legacy_driver(pfm: &Pfm) -> Option<Problem> {
+    pfm.detection().has_legacy_driver.then(|| {
+        problem(
+            "legacy_driver",
+            "The kernel uses RISC-V's legacy driver: only cycles and instructions count, and they cover the kernel too",
+            "For other events, boot firmware with SBI's PMU extension and a kernel with CONFIG_RISCV_PMU_SBI.",
+        )
+    })
+}
+
+fn differing_harts(pfm: &Pfm) -> Option<Problem> {
+    let kinds = pfm.detection().differing_harts;
+    let (_, first) = kinds.first()?;
+    let all: Vec<_> = kinds.iter().map(|(pmu, cpus)| format!("{pmu} on CPUs {cpus}")).collect();
+    Some(problem(
+        "differing_harts",
+        format!("The harts differ in their events, but share one device: {}", all.join(", ")),
+        format!("Pin the task to one kind, as with `taskset -c {first}`. `pfm check` says which events need that."),
+    ))
 }
 
 fn no_filter(pfm: &Pfm) -> Option<Problem> {

@@ -75,3 +75,16 @@ fn any_text_is_refused_as_text() {
         assert!(!(for_people.stdout + &for_programs.stdout).contains(|c: char| c.is_control() && c != '\n'));
     }
 }
+
+#[test]
+fn an_event_that_needs_a_pinned_task_is_named_by_check_encode_and_doctor() {
+    let host = edited_host("riscv-qemu-virt", "k3", |host| {
+        let hart = |cpu, core| format!("processor: {cpu}\nisa: rv64gc_sscofpmf\nmvendorid: 0x710\nmarchid: {core}\n\n");
+        host["files"]["/proc/cpuinfo"] = json!(hart(0, "0x8000000058000002") + &hart(1, "0x8000000041000002"));
+    });
+    assert!(pfm(&["check", "stall_backend", "--host", &host]).fails(1, "").stdout.contains("`taskset -c 0`"));
+    assert!(pfm(&["encode", "load_inst", "--host", &host]).succeeds().stderr.contains("`taskset -c 1`"));
+    assert_eq!(pfm(&["encode", "br_inst", "--host", &host]).succeeds().stderr, "");
+    let report = pfm(&["doctor", "--json", "--host", &host]).succeeds().json();
+    assert_eq!(column(&report["problems"], "id"), ["differing_harts"]);
+}

@@ -25,6 +25,13 @@ fn each_obstacle_is_named() {
 }
 
 #[test]
+fn the_legacy_driver_is_named() {
+    let host = edited_host("riscv-sifive-p550", "legacy", |host| host["devices"]["cpu"] = json!({"type": "4"}));
+    let report = pfm(&["doctor", "--json", "--host", &host]).succeeds().json();
+    assert_eq!(column(&report["problems"], "id"), ["legacy_driver", "no_filter"]);
+}
+
+#[test]
 fn a_snapshots_settings_and_the_variables_are_judged() {
     let host = edited_host("intel-spr", "paranoid", |host| {
         host["files"] = json!({"/proc/sys/kernel/perf_event_paranoid": "3\n", "/proc/sys/kernel/nmi_watchdog": "1\n"});

@@ -143,6 +143,7 @@ impl<'a> Compiler<'a> {
                 is_part: rule.is_part.into(),
                 needs_device: rule.needs_device.into(),
                 no_filter: rule.no_filter.into(),
+                counters: rule.counters,
             };
             self.catalog.rules.to_mut().push(row);
         }

@@ -54,6 +54,7 @@ impl Catalog {
             variant: self.table_variant(row.table.get()),
             needs_device: row.needs_device != 0,
             no_filter: row.no_filter != 0,
+            counters: row.counters,
             names: self.table_name(row.extension.get()).map(str::to_owned),
             devices: Some(self.name(row.devices).to_owned()),
         }

@@ -335,6 +335,7 @@ fn rule(kind: &str, line: &mut Line, origin: &Origin) -> Result<Rule, String> {
         is_part: kind == "part",
         needs_device: line.flag("needs_device"),
         no_filter: line.flag("no_filter"),
+        counters: line.number("counters")?.unwrap_or(0),
         conditions: Vec::new(),
         table: line.string("table"),
         variant: line.string("variant"),

@@ -76,6 +76,7 @@ rows! {
         pub is_part: u8,
         pub needs_device: u8,
         pub no_filter: u8,
+        pub counters: u8,
     }
 
     pub struct ConditionRow {

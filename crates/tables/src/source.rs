@@ -158,6 +158,8 @@ pub struct Rule {
     pub needs_device: bool,
     /// The PMU has the flag `no_filter` on these processors.
     pub no_filter: bool,
+    /// The number of counters on these processors, or 0 for the PMU's own.
+    pub counters: u8,
     pub conditions: Vec<Condition>,
     pub table: Option<String>,
     /// Refines the PMU's variant on these processors.

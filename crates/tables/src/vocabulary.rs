@@ -44,6 +44,7 @@ keywords! {
         Sparc = "sparc",
         Mips = "mips",
         Riscv = "riscv",
+        Loongarch = "loongarch",
         Other = "other",
     }
 }
@@ -136,6 +137,10 @@ keywords! {
         Mvendorid = "mvendorid",
         Marchid = "marchid",
         Mimpid = "mimpid",
+        /// The device tree's name for a RISC-V core.
+        Uarch = "uarch",
+        /// That name, or else each of the board's. Known only where the kernel prints no ids.
+        Compatible = "compatible",
         /// Matches when `/proc/device-tree` has such an entry.
         DeviceTree = "device_tree",
     }
@@ -199,6 +204,8 @@ bitflags! {
         const REPEATED = 1 << 13;
         /// Set by the compiler: all of its umasks belong to other variants, yet one is needed.
         const LOST_UMASKS = 1 << 14;
+        /// Only `pmu::name` reaches it, because the bare name is a generic event's.
+        const QUALIFIED = 1 << 15;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -16,12 +16,13 @@ one at initialisation. *Events* is the most that the PMU lists on any of its pro
 every device in sysfs that lists events and has no table is a PMU under its own name. `pfm pmus` shows those of one machine.
 ";
 
-const SECTIONS: [(&str, &[Arch]); 7] = [
+const SECTIONS: [(&str, &[Arch]); 8] = [
     ("x86", &[Arch::X86_64, Arch::I686]),
     ("Arm", &[Arch::Aarch64, Arch::Arm]),
     ("POWER", &[Arch::Power]),
     ("IBM Z", &[Arch::S390x]),
     ("RISC-V", &[Arch::Riscv]),
+    ("LoongArch", &[Arch::Loongarch]),
     ("SPARC and MIPS", &[Arch::Sparc, Arch::Mips]),
     ("Other architectures", &[Arch::Other]),
 ];

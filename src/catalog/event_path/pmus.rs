@@ -4,7 +4,7 @@
 use libpfm_import::Unit;
 use libpfm_tables::rows::{PmuRow, RuleRow};
 use libpfm_tables::source::{Condition, Pmu, Rule, TableError, VendorName};
-use libpfm_tables::{Catalog, Encoder, EventFlags, LAST_CORE, PmuFlags, PmuType, Source, compile};
+use libpfm_tables::{Catalog, Encoder, EventFlags, Fact, LAST_CORE, PmuFlags, PmuType, Source, compile};
 
 use super::folders::{Supply, VendorEvents};
 use super::identity::x86_model;
@@ -193,7 +193,10 @@ fn add_missing(
         pmu.origin = vendor.origin.clone();
         let exactly = |&(fact, value)| Condition { fact, ranges: vec![value..=value], pattern: String::new() };
         pmu.rules.truncate(1);
-        pmu.rules[0].conditions = machine.processors[vendor.processor].numbers.iter().map(exactly).collect();
+        let processor = &machine.processors[vendor.processor];
+        let ids = processor.texts.iter().filter(|(fact, _)| matches!(fact, Fact::Mvendorid | Fact::Marchid));
+        let ids = ids.map(|(fact, id)| Condition { fact: *fact, ranges: Vec::new(), pattern: id.clone() });
+        pmu.rules[0].conditions = processor.numbers.iter().map(exactly).chain(ids).collect();
         all.push(Candidate { pmu, is_builtin: false, processors: vec![vendor.processor], unit: Some(unit.clone()) });
     }
 }

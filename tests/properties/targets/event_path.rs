@@ -29,7 +29,7 @@ const LAYOUTS: [(&str, &[&str], &str); 6] = [
         "0x00000000410fd030,v1,acme,core\n",
     ),
     (
-        "riscv-unknown-vendor",
+        "riscv-qemu-virt",
         &["riscv/mapfile.csv", "riscv/acme/events.json", "riscv/standard.json"],
         "0x[[:xdigit:]]+-.*,v1,acme,core\n",
     ),
