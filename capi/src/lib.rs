@@ -43,6 +43,7 @@ mod log;
 mod sized_output;
 
 // The library's state.
+mod papi_limits;
 mod session;
 mod unload;
 

@@ -16,10 +16,12 @@ use crate::failure::{Failure, Outcome};
 use crate::guard::without_cancellation;
 use crate::log::Log;
 use crate::memory_watch::MemoryWatch;
+use crate::papi_limits::CounterLimit;
 use crate::{last_error, reserve};
 
 pub struct Session {
     pub pfm: Pfm,
+    pub counter_limit: CounterLimit,
     /// The kernel's files could not be read, as when the process has no file descriptor left.
     is_incomplete: bool,
     log: Log,
@@ -101,7 +103,7 @@ fn detect() -> Outcome<Box<Session>> {
     let pfm = Pfm::try_with(host, &options);
     let is_incomplete = pfm.is_err();
     let pfm = pfm.unwrap_or_else(|_| Pfm::with(live(), &options)).watching_memory(reserve::malloc_failures);
-    let session = Box::new(Session { pfm, is_incomplete, log, older: None });
+    let session = Box::new(Session { pfm, counter_limit: CounterLimit::default(), is_incomplete, log, older: None });
     memory.check()?;
 
     if log.is_on() {

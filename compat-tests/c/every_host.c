@@ -60,6 +60,70 @@ static void one_core_pmu(void)
 	CONTAINS(small.desc, "E-Core");
 }
 
+/* PAPI warns in every process if the boxes have more counters than it can multiplex. */
+static void check_counters(const char *host)
+{
+	int counters = 0;
+	FOR_EACH_PMU(pmu) {
+		if (pmu.is_present && pmu.type == PFM_PMU_TYPE_UNCORE)
+			counters += pmu.num_cntrs + pmu.num_fixed_cntrs;
+	}
+	if (counters > 384)
+		FAIL("%s: its boxes report %d counters", host, counters);
+}
+
+/* A present box, and how many have a lower id. */
+static int place_of_box(const char *name, pfm_pmu_info_t *found)
+{
+	int place = 0;
+	FOR_EACH_PMU(pmu) {
+		if (!pmu.is_present || pmu.type != PFM_PMU_TYPE_UNCORE)
+			continue;
+		if (!strcmp(pmu.name, name)) {
+			*found = pmu;
+			return place;
+		}
+		place++;
+	}
+	FAIL("%s is not present", name);
+	return -1;
+}
+
+static void boxes_report_no_more_counters_than_papi_takes(void)
+{
+	on_every_host(check_counters);
+
+	pfm_pmu_info_t first, last;
+	start_on("intel-gnr");
+	place_of_box("gnr_unc_cha0", &first), place_of_box("gnr_unc_cha95", &last);
+	CHECK(first.num_cntrs == 4 && last.num_cntrs == 0 && last.nevents == first.nevents);
+	CHECK(pfm_find_event("gnr_unc_cha95::UNC_CHA_CLOCKTICKS") >> 21 == (int)last.pmu);
+}
+
+/* PAPI takes a prefix only for the first 80. libpfm4's own boxes are 77 on Sapphire Rapids, and 80 on Ice Lake. */
+static void first_boxes_and_small_families_have_the_low_ids(void)
+{
+	static const struct {
+		const char *host, *boxes[20];
+	} named[] = {
+		{ "intel-gnr",
+		  { "gnr_unc_b2cmi0", "gnr_unc_b2cxl3", "gnr_unc_b2hot0", "gnr_unc_b2upi5", "gnr_unc_cha0", "gnr_unc_cxlcm3",
+		    "gnr_unc_cxldp3", "gnr_unc_iio0", "gnr_unc_imc11", "gnr_unc_irp0", "gnr_unc_mdf0", "gnr_unc_pcu4",
+		    "gnr_unc_ubox", "gnr_unc_upi5", "msr", "rapl", "uncore_iio_free_running_0" } },
+		{ "intel-spr", { "spr_unc_cha59", "spr_unc_pcu", "spr_unc_m2m0", "spr_unc_m3upi0" } },
+		{ "intel-emr", { "spr_unc_cha59", "spr_unc_pcu", "spr_unc_m2m0", "spr_unc_iio0" } },
+		{ "intel-icx", { "icx_unc_m2pcie2" } },
+	};
+	for (size_t n = 0; n < LENGTH(named); n++) {
+		start_on(named[n].host);
+		pfm_pmu_info_t pmu;
+		for (const char *const *box = named[n].boxes; *box; box++)
+			if (place_of_box(*box, &pmu) >= 80)
+				FAIL("%s: PAPI would not know %s", named[n].host, *box);
+		pfm_terminate();
+	}
+}
+
 static void check_listing(const char *host)
 {
 	FOR_EACH_PMU(pmu) {
@@ -108,4 +172,5 @@ static void every_pmu_validates(void)
 	on_every_host(check_tables);
 }
 
-CASES(CASE(one_core_pmu), CASE(everything_listed_has_a_description), CASE(every_pmu_validates))
+CASES(CASE(one_core_pmu), CASE(boxes_report_no_more_counters_than_papi_takes),
+      CASE(first_boxes_and_small_families_have_the_low_ids), CASE(everything_listed_has_a_description), CASE(every_pmu_validates))

@@ -12,6 +12,14 @@ component() {
 	papi_component_avail | sed -n '/^Active components/,$ { /^Name: *perf_event /,/^$/p }'
 }
 
+# Fails if perf_event is not active, or if PAPI says anything on standard error.
+starts_quietly() {
+	local output
+	output=$(component 2>"$work/papi-warnings")
+	cat - "$work/papi-warnings" <<<"$output"
+	[[ $output =~ $ACTIVE && ! -s $work/papi-warnings ]]
+}
+
 pmus() {
 	component | sed -n 's/.*PMUs supported: //p'
 }
@@ -61,7 +69,7 @@ done
 for snapshot in "$here"/../hosts/*.json; do
 	host=$(basename "$snapshot" .json)
 	[[ $host != ibm-ppc970* ]] || continue
-	prints "$host: perf_event is active" "$ACTIVE" on_host "$host" component
+	succeeds "$host: perf_event is active, with no warning" on_host "$host" starts_quietly
 done
 
 # Listing asks for the description and an encoding of every event and attribute.
@@ -81,6 +89,9 @@ intel-skx        cpu_clk_unhalted.thread                 type=4 config=0x3c
 intel-skx        cpu/event=0xc4,umask=0x20/              type=4 config=0x20c4
 intel-spr        OCR.DEMAND_DATA_RD.L3_MISS              type=4 config=0x12a config1=0x3fbfc00001
 intel-spr        spr_unc_imc0::UNC_M_CAS_COUNT:RD:cpu=0  config=0xcf05
+intel-spr        spr_unc_pcu::UNC_P_CLOCKTICKS:cpu=0     config=0x1
+intel-gnr        gnr_unc_upi5::UNC_UPI_CLOCKTICKS:cpu=0  config=0x1
+intel-gnr        uncore_cha_95/UNC_CHA_CLOCKTICKS/:cpu=0 config=0x1
 intel-adl        adl_grt::TOPDOWN_FE_BOUND.ICACHE        type=10 config=0x2071
 intel-mtl        L2_RQSTS.MISS                           type=4 config=0x3f24
 intel-arl-h      BR_INST_RETIRED.ALL_BRANCHES            type=4 config=0xc4

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use libpfm_tables::rows::{IdRow, PmuRow};
 use libpfm_tables::{Encoder, PmuFlags, PmuType, Text, WithoutDevice};
 
+use super::ids::FIRST_OWN_ID;
 use super::instance::{Instance, UNKNOWN_TYPE};
 use super::set::PmuSet;
 use crate::attr::{Levels, TYPE_RAW};
@@ -109,6 +110,12 @@ impl<'a> Pmu<'a> {
     #[inline]
     pub fn id(self) -> u32 {
         self.id as u32
+    }
+
+    /// Whether its id is the one that libpfm4 gives it.
+    #[inline]
+    pub fn has_libpfm4_id(self) -> bool {
+        self.id < FIRST_OWN_ID.into() && self.is_libpfm4s()
     }
 
     /// The name that goes before `::`.

@@ -1,5 +1,6 @@
 //! The PMUs of one host, with the kernel that they count through.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use libpfm_tables::driver::Driver;
@@ -53,12 +54,12 @@ pub(crate) struct PmuSet {
     /// Each of their tables once, with the rank of the first PMU that has it, in search order.
     own_tables: Vec<Searched>,
     vendors_tables: Vec<Searched>,
-    lowest_box_id: u16,
+    /// The devices without a table take the highest of these.
+    tableless_ids: Range<u16>,
     perf_rank: Option<usize>,
     perf_raw_rank: Option<usize>,
     absent: AbsentPmus,
     owners: OnceBox<Owners>,
-    /// Sorted by id.
     tableless: OnceBox<Vec<Instance>>,
     devices_by_event: OnceBox<DevicesByEvent>,
     drivers: OnceBox<Vec<Driver>>,
@@ -70,7 +71,7 @@ impl PmuSet {
     pub fn detect(kernel: Kernel, machine: Machine, options: &Options, mut warnings: Vec<String>) -> Self {
         let catalogs = Catalogs::load(&options.event_path, &machine, &mut warnings);
         let mut present = Detector { machine: &machine, kernel: &kernel, options, catalogs: &catalogs }.present();
-        let lowest_box_id = assign_ids(&mut present);
+        let tableless_ids = assign_ids(&mut present, kernel.devices().len());
         if let Some(name) = &options.force_pmu
             && !"perf_raw".starts_with(name)
             && present.iter().all(Instance::is_generic)
@@ -94,7 +95,7 @@ impl PmuSet {
             warnings,
             present,
             rank_by_id,
-            lowest_box_id,
+            tableless_ids,
             absent: AbsentPmus::default(),
             owners: OnceBox::new(),
             tableless: OnceBox::new(),
@@ -185,7 +186,8 @@ impl PmuSet {
             self.absent.family(id, self.detector(), &self.present)
         } else {
             let tableless = self.tableless()?;
-            tableless.binary_search_by_key(&id, |instance| instance.id).ok().map(|at| &tableless[at])
+            let is_taken = usize::from(id) + tableless.len() >= self.tableless_ids.end.into();
+            if is_taken { tableless.iter().find(|instance| instance.id == id) } else { None }
         };
         instance.ok_or_else(|| Cause::UnservedId.into())
     }
@@ -210,7 +212,7 @@ impl PmuSet {
             let is_taken = |name: &[u8]| self.present_named(name).is_some() || self.inactive_id_named(name).is_some();
             let devices =
                 self.searched_devices().filter(|it| owners.rank_of(*it).is_none() && !is_taken(it.name().as_bytes()));
-            tableless::pmus_of(devices, self.detector(), self.lowest_box_id).map(Box::new)
+            tableless::pmus_of(devices, self.detector(), self.tableless_ids.clone()).map(Box::new)
         })?;
         Ok(tableless)
     }

@@ -1,23 +1,24 @@
 //! Makes a PMU of each device that has events and no table.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use libpfm_tables::rows::{NONE, PmuRow};
 use libpfm_tables::{Encoder, LayerModifiers, PmuType};
 
 use super::detect::Detector;
-use super::ids::FIRST_OWN_ID;
+use super::ids::assign_tableless_ids;
 use super::instance::Instance;
 use super::kernel_events::{KernelEvents, SysfsEvents};
 use crate::attr::Levels;
 use crate::error::Result;
 use crate::kernel::{Device, is_nameable};
 
-/// The PMUs of these devices, as far as ids are left below `lowest_taken_id`.
+/// The PMUs of these devices, as far as these ids last.
 pub(super) fn pmus_of<'a>(
     devices: impl Iterator<Item = Device<'a>>,
     detector: Detector,
-    lowest_taken_id: u16,
+    ids: Range<u16>,
 ) -> Result<Vec<Instance>> {
     let mut instances = Vec::new();
     let mut previous: Option<(Device, Arc<SysfsEvents>)> = None;
@@ -31,10 +32,7 @@ pub(super) fn pmus_of<'a>(
         instances.extend(pmu_of(device, &events, detector)?);
         previous = Some((device, events)).filter(|_| has_events);
     }
-    instances.truncate(usize::from(lowest_taken_id - FIRST_OWN_ID));
-    for (id, instance) in (lowest_taken_id - instances.len() as u16..).zip(&mut instances) {
-        instance.id = id;
-    }
+    assign_tableless_ids(&mut instances, ids);
     Ok(instances)
 }
 

@@ -35,6 +35,7 @@ pub unsafe extern "C" fn pfm_get_pmu_info(pmu: RawPmu, output: *mut pfm_pmu_info
         let output = unsafe { libpfm4_sizes::checked(output) }?;
         let pmu = session.pfm.pmu(pmu)?;
         let ((name, desc, _), listing) = (pointers(pmu.texts()), pmu.listing());
+        let (counters, fixed_counters) = session.counter_limit.reported(&session.pfm, pmu);
         let info = pfm_pmu_info_t {
             name,
             desc,
@@ -49,8 +50,8 @@ pub unsafe extern "C" fn pfm_get_pmu_info(pmu: RawPmu, output: *mut pfm_pmu_info
             nevents: listing.count as c_int,
             first_event: listing.first_index.unwrap_or(-1),
             max_encoding: pmu.max_codes() as c_int,
-            num_cntrs: pmu.counters() as c_int,
-            num_fixed_cntrs: pmu.fixed_counters() as c_int,
+            num_cntrs: counters as c_int,
+            num_fixed_cntrs: fixed_counters as c_int,
             flags: bit_fields([(1, pmu.is_present().into()), (1, pmu.is_default().into())]),
         };
         // SAFETY: the caller's promise.
