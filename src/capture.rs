@@ -26,8 +26,7 @@ const PLAIN_FILES: &str = "\
 /sys/devices/system/cpu/smt/active
 /sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq
 /sys/devices/system/node/online";
-const FILES_OF_EACH_CPU: &str =
-    "topology/physical_package_id topology/die_id topology/thread_siblings_list regs/identification/midr_el1";
+const FILES_OF_EACH_CPU: &str = "topology/physical_package_id topology/die_id topology/thread_siblings_list regs/identification/midr_el1 cpu_capacity";
 /// Only its presence matters: the machine has persistent memory.
 const NFIT: &str = "/sys/firmware/acpi/tables/NFIT";
 

@@ -40,6 +40,8 @@ mod pmu;
 
 mod topology;
 
+mod core_size;
+
 mod resolve;
 
 mod encode;

@@ -17,7 +17,7 @@ use crate::machine::Machine;
 use crate::options::Options;
 use crate::pmu::{Event, Pmu, PmuSet};
 use crate::syntax::EventSpec;
-use crate::{by_code, read};
+use crate::{by_code, core_size, read};
 
 type Result<T> = std::result::Result<T, Error>;
 
@@ -100,6 +100,11 @@ impl Pfm {
     /// Those of devices without a table come last, and are missing while sysfs cannot be read.
     pub fn pmus(&self) -> impl Iterator<Item = Pmu<'_>> {
         self.pmus.all()
+    }
+
+    /// One PMU for each kind of core, the biggest first. The search order may have a little core first.
+    pub fn cores(&self) -> Result<Vec<Pmu<'_>>> {
+        Ok(core_size::biggest_first(&self.pmus)?)
     }
 
     /// The PMU with this id. libpfm4's PMUs of the host's architecture are there even when they are not present.

@@ -67,7 +67,7 @@ pub(crate) fn generic_on(
     Ok((perf_type, config | u64::from(own_type) << 32))
 }
 
-/// One PMU for each kind of core, the biggest first. The first is there even if the kernel has no device for it.
+/// One PMU for each kind of core, in search order. The first is there even if the kernel has no device for it.
 pub(crate) fn kinds_of_core(pmus: &PmuSet) -> Result<Vec<Pmu<'_>>> {
     let cores = || pmus.with_tables().filter(|pmu| pmu.is_core() && !pmu.flags().contains(PmuFlags::DEPRECATED));
     let models = cores().find(|pmu| pmu.kind() == PmuKind::Core && pmu.name() != "ix86arch");

@@ -180,6 +180,8 @@ bitflags! {
         const FILTERS_KERNEL = 1 << 19;
         /// The same for the hypervisor.
         const FILTERS_HYPERVISOR = 1 << 20;
+        /// A core that is smaller than any other kind beside it.
+        const LITTLE = 1 << 31;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
