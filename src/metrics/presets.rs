@@ -15,6 +15,7 @@ use super::target::Target;
 /// In this order, as a later row replaces an earlier one.
 const TABLE: &str = concat!(
     include_str!("../../tables/presets/common.txt"),
+    include_str!("../../tables/presets/papi.txt"),
     include_str!("../../tables/presets/amd.txt"),
     include_str!("../../tables/presets/intel.txt"),
     include_str!("../../tables/presets/arm.txt"),
@@ -51,6 +52,17 @@ pub(super) fn definitions(target: &Target) -> Result<Vec<Definition>, Cause> {
     Ok(definitions)
 }
 
+/// Why PAPI's row with these events does not count what its name says, if that is known.
+pub(super) fn mistake_of_papi(pmu: &str, preset: &str, events: &[String]) -> Option<&'static str> {
+    let rows = rows().filter(|(keyword, patterns, _)| *keyword == "wrong_in_papi" && applies(patterns, pmu));
+    let mut mistakes = rows.filter_map(|(.., row)| row.strip_prefix(preset)?.strip_prefix(' ')?.split_once(' '));
+    mistakes.find(|(wrong, _)| events.iter().eq(wrong.split(','))).map(|(_, reason)| reason)
+}
+
+fn applies(patterns: &str, pmu: &str) -> bool {
+    patterns.split(' ').any(|pattern| glob::matches(pattern, pmu))
+}
+
 /// Each row, with the keyword and the rest of its section's heading.
 fn rows() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
     let mut heading = ("", "");
@@ -76,8 +88,8 @@ fn quantities() -> Vec<Quantity> {
 
 fn rows_for(target: &Target, pmu: &str) -> Result<BTreeMap<&'static str, Definition>, Cause> {
     let mut definitions = BTreeMap::new();
-    let applies = |patterns: &str| patterns.split(' ').any(|pattern| glob::matches(pattern, pmu));
-    for (keyword, _, row) in rows().filter(|(keyword, patterns, _)| *keyword != "group" && applies(patterns)) {
+    let defines = |keyword: &str| matches!(keyword, "on" | "where_possible");
+    for (keyword, _, row) in rows().filter(|(keyword, patterns, _)| defines(keyword) && applies(patterns, pmu)) {
         match row.split_once(" = ") {
             Some((name, formula)) => {
                 let mut definition = Definition::new(Source::BuiltIn, name, formula);

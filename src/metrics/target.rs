@@ -2,10 +2,10 @@
 
 use libpfm_tables::{Arch, parse_number};
 
+use crate::core_size::biggest_first;
 use crate::error::Result;
 use crate::kernel::Device;
 use crate::pmu::PmuSet;
-use crate::topology::kinds_of_core;
 
 /// The bits of Arm's `MIDR_EL1` that hold the variant and the revision.
 const ARM_REVISION: u64 = 0x00f0_000f;
@@ -20,6 +20,7 @@ pub(super) struct Target<'a> {
 #[derive(Debug)]
 pub(super) struct Core<'a> {
     pub(super) pmu: &'a str,
+    pub(super) id: u32,
     pub(super) device: Option<Device<'a>>,
     /// One of its CPUs, on Arm.
     pub(super) cpu: u32,
@@ -27,8 +28,8 @@ pub(super) struct Core<'a> {
 
 impl<'a> Target<'a> {
     pub(super) fn new(pmus: &'a PmuSet) -> Result<Self> {
-        let cores = kinds_of_core(pmus)?.into_iter();
-        let cores = cores.map(|pmu| Ok(Core { pmu: pmu.name(), device: pmu.device()?, cpu: pmu.cpu() }));
+        let cores = biggest_first(pmus)?.into_iter();
+        let cores = cores.map(|pmu| Ok(Core { pmu: pmu.name(), id: pmu.id(), device: pmu.device()?, cpu: pmu.cpu() }));
         Ok(Self { pmus, cores: cores.collect::<Result<_>>()? })
     }
 

@@ -3,6 +3,7 @@
 //! Expected configurations are the vendors' event codes, and expected values were worked out on paper.
 
 mod agreement;
+mod core_sizes;
 mod depth;
 mod formulas;
 mod intel;
@@ -10,6 +11,7 @@ mod likwid;
 mod linux;
 mod loading;
 mod papi;
+mod papi_table;
 mod presets;
 mod saved_files;
 #[path = "../support/mod.rs"]

@@ -50,7 +50,7 @@ fn every_preset_of_every_pmu_encodes() {
     for line in table().lines().filter(|line| !line.is_empty() && !line.trim_start().starts_with('#')) {
         match line.split_once(' ').unwrap() {
             ("group", _) => {}
-            ("on" | "where_possible", patterns) => {
+            ("on" | "where_possible" | "wrong_in_papi", patterns) => {
                 for pattern in patterns.split(' ') {
                     assert!(pmus.iter().any(|pmu| glob::matches(pattern, pmu)), "no host has {pattern}");
                 }
@@ -160,7 +160,8 @@ fn papis_file_gives_the_same_numbers() {
         }
         let (built_in, exported) = (load(&pfm, &[]), load(&pfm, &[scratch("exported.csv", &table)]));
         let from_file: Vec<_> = exported.metrics.definitions().filter(|it| it.source() == Source::Papi).collect();
-        assert_eq!(from_file.len(), table.matches("\nPRESET,").count());
+        // The rows are for the biggest core, and for PAPI's default PMU if that is another.
+        assert_eq!(from_file.len(), table.matches("\nPRESET,").count() * table.matches("\nCPU,").count());
         for name in from_file.iter().map(|definition| definition.name()) {
             let counts: Vec<_> =
                 built_in.events(name).iter().map(|(_, config)| (*config, (config % 977 + 3) as f64)).collect();

@@ -1,8 +1,10 @@
 //! `pfm metrics`, `pfm papi-presets` and `pfm stat -M`.
 
+use std::fs;
+
 use serde_json::{Value, json};
 
-use crate::run::{column, counting_is_refused, json_on, on, pfm, scratch};
+use crate::run::{column, counting_is_refused, json_on, on, pfm, scratch, shell};
 
 const ZEN4: &str = "amd-zen4-genoa";
 const SOFTWARE: &str = "tests/metrics/files/software.json";
@@ -43,10 +45,33 @@ fn a_fault_of_the_file_comes_with_its_row() {
 
 #[test]
 fn papi_presets_has_the_same_rows_in_json() {
-    let (text, rows) = (on("intel-adl", "papi-presets").succeeds().stdout, json_on("intel-adl", "papi-presets"));
+    let words = "papi-presets --no-merge";
+    let (text, rows) = (on("intel-adl", words).succeeds().stdout, json_on("intel-adl", words));
     assert_eq!(text.matches("\nPRESET,").count(), column(&rows, "name").len());
     let flops = rows.as_array().unwrap().iter().find(|row| row["name"] == "PAPI_DP_OPS").unwrap();
     assert_eq!((&flops["pmu"], &flops["postfix"]), (&json!("adl_glc"), &json!("N0|N1|2|*|+|N2|4|*|+|")));
+}
+
+#[test]
+fn papi_presets_merges_with_papis_table_or_says_what_is_lost() {
+    let papi = scratch("papi");
+    let row = "PRESET,PAPI_FDV_INS,NOT_DERIVED,RETIRED_INSTRUCTIONS\n";
+    fs::write(papi.join("papi_events.csv"), format!("CPU,amd64_fam19h_zen4\n{row}")).unwrap();
+    let run = |rest: &str| {
+        let variables = format!("export PAPI_DIR='{}'; export PAPI_CSV_EVENT_FILE=$PAPI_DIR/out.csv", papi.display());
+        shell(&format!("{variables}; pfm papi-presets --host compat-tests/hosts/{ZEN4}.json {rest}"))
+    };
+    let written = run(r#"> "$PAPI_CSV_EVENT_FILE" && cat "$PAPI_CSV_EVENT_FILE""#).succeeds();
+    assert!(written.stdout.ends_with(row) && written.stderr.is_empty(), "{written:?}");
+    assert_eq!(run("").succeeds().stdout, written.stdout);
+    assert_eq!(run(r#"--merge "$PAPI_DIR""#).succeeds().stdout, written.stdout);
+    assert_eq!(column(&run("--json").succeeds().json(), "source").last(), Some(&"papi"));
+
+    let alone = run("--no-merge").succeeds();
+    assert!(!alone.stdout.contains(row) && alone.stderr.contains("loses these presets: PAPI_FDV_INS\n"), "{alone:?}");
+    run("--merge absent.csv").fails(1, "absent.csv");
+    run("--merge docs").fails(1, "docs: no papi_events.csv");
+    run("--merge absent.csv --no-merge").fails(2, "cannot be used with");
 }
 
 #[test]

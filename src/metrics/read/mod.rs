@@ -8,6 +8,8 @@ mod likwid_counter;
 mod likwid_group;
 mod linux;
 mod papi;
+mod papi_file;
+mod papi_rows;
 mod reader;
 
 use std::collections::BTreeSet;
@@ -20,6 +22,7 @@ use super::definition::Scope;
 use super::error::{Cause, MetricError};
 use super::target::Target;
 use crate::catalog::map_id;
+pub(super) use papi_file::{PapiFile, read_papi_table};
 use reader::{Reader, lines};
 
 /// Where Linux keeps the metrics of every architecture, seen from an architecture's folder.
@@ -72,7 +75,7 @@ impl Reader<'_> {
         } else if lines(text).any(|(_, line)| likwid_group::is_group_line(line)) {
             Some(self.likwid_group(file, text))
         } else {
-            lines(text).any(|(_, line)| papi::is_preset_row(line)).then(|| self.papi(file, text))
+            lines(text).any(|(_, line)| papi_rows::is_preset_row(line)).then(|| self.papi(file, text))
         }
     }
 
@@ -111,7 +114,7 @@ impl Reader<'_> {
         let files = if folder.join("mapfile.csv").exists() { entries(folder).unwrap_or_default() } else { Vec::new() };
         for file in files.iter().filter(|file| is_data_file(file)) {
             let Ok(text) = read_text(file) else { continue };
-            let is_row = |(_, line)| likwid_group::is_group_line(line) || papi::is_preset_row(line);
+            let is_row = |(_, line)| likwid_group::is_group_line(line) || papi_rows::is_preset_row(line);
             let has_metrics = match has_extension(file, "json") {
                 true => !has_standard_rows && names_a_metric(&text),
                 false => lines(&text).any(is_row),
