@@ -36,7 +36,8 @@ impl Failure {
 impl From<libpfm::Error> for Failure {
     #[cold]
     fn from(error: libpfm::Error) -> Self {
-        last_error::note_error(&error);
-        Self(error.kind().code())
+        let code = error.kind().code();
+        last_error::note_error(error);
+        Self(code)
     }
 }

@@ -1,7 +1,6 @@
 //! Each thread's last failure.
 
 use std::ffi::c_char;
-use std::io::Write;
 
 use libpfm::{Error, Pfm};
 
@@ -9,8 +8,9 @@ use crate::per_thread::PerThread;
 
 #[derive(Default)]
 struct Record {
-    /// Finding the nearest names costs far more than failing, so the sentence is made only when it is asked for.
-    pending: Option<(&'static Pfm, Error)>,
+    /// A sentence costs more than failing, so it is made only when it is asked for. With a `Pfm`, the error is in an
+    /// event string.
+    pending: Option<(Option<&'static Pfm>, Error)>,
     /// The event string while the sentence is pending, and then the sentence.
     text: Vec<u8>,
 }
@@ -33,14 +33,14 @@ pub fn note_sentence(sentence: &str) {
     note(|record| record.text.extend_from_slice(sentence.as_bytes()));
 }
 
-pub fn note_error(error: &Error) {
-    note(|record| _ = write!(record.text, "{error}"));
+pub fn note_error(error: Error) {
+    note(|record| record.pending = Some((None, error)));
 }
 
 pub fn note_event_error(pfm: &'static Pfm, string: &[u8], error: Error) {
     note(|record| {
         record.text.extend_from_slice(string);
-        record.pending = Some((pfm, error));
+        record.pending = Some((Some(pfm), error));
     });
 }
 
@@ -48,7 +48,8 @@ pub fn note_event_error(pfm: &'static Pfm, string: &[u8], error: Error) {
 pub fn sentence() -> Option<*const c_char> {
     let finish = |record: &mut Record| {
         if let Some((pfm, error)) = record.pending.take() {
-            record.text = pfm.explain(&record.text, &error).to_string().into_bytes();
+            let explanation = pfm.map(|pfm| pfm.explain(&record.text, &error).to_string());
+            record.text = explanation.unwrap_or_else(|| error.to_string()).into_bytes();
         }
         if *record.text.last()? != 0 {
             record.text.push(0);
