@@ -62,6 +62,8 @@ mod pfm;
 
 pub mod metrics;
 
+pub mod search;
+
 pub use attr::{Layer, Levels, PerfAttr};
 pub use check::CheckedEvent;
 pub use decode::{Decoded, Spelling};

@@ -1,6 +1,6 @@
-//! Gathers the identical boxes of an uncore, of which a server has hundreds.
+//! Names the identical boxes of an uncore, of which a server has hundreds.
 
-use libpfm::{Check, Event, Pmu};
+use libpfm::{Check, Pmu, search};
 
 /// PMUs whose names differ only in a number and whose events are the same. Never empty.
 pub struct Family<'a>(pub Vec<Pmu<'a>>);
@@ -15,15 +15,6 @@ impl<'a> Family<'a> {
         range(text_of(self.first()), text_of(self.0[self.0.len() - 1]))
     }
 
-    /// Whether `word` is its name, or the device's name of a box, with or without the number.
-    pub fn answers_to(&self, word: &str) -> bool {
-        let pmu = self.first();
-        // A core's device is named `cpu`, which people rather search for.
-        let names = [pmu.name()].into_iter().chain(pmu.device_name().filter(|_| !pmu.is_core()));
-        let mut spellings = names.flat_map(|name| [name, stem(name).trim_end_matches('_')]);
-        spellings.any(|name| name.eq_ignore_ascii_case(word))
-    }
-
     pub fn description(&self) -> String {
         match self.0.len() {
             1 => self.first().description().to_owned(),
@@ -33,14 +24,7 @@ impl<'a> Family<'a> {
 }
 
 pub fn families<'a>(pmus: impl Iterator<Item = Pmu<'a>>) -> Vec<Family<'a>> {
-    let mut families: Vec<Family> = Vec::new();
-    for pmu in pmus {
-        match families.iter_mut().find(|family| are_alike(family.first(), pmu)) {
-            Some(family) => family.0.push(pmu),
-            None => families.push(Family(vec![pmu])),
-        }
-    }
-    families
+    search::families(pmus).into_iter().map(Family).collect()
 }
 
 /// The names from `first` to `last`, as in `uncore_cha_0..59`.
@@ -59,11 +43,4 @@ pub fn on_any_box(check: &Check, text: &str) -> String {
 
 fn stem(name: &str) -> &str {
     name.trim_end_matches(|c: char| c.is_ascii_digit())
-}
-
-fn are_alike(one: Pmu, other: Pmu) -> bool {
-    !one.is_core()
-        && stem(one.name()) == stem(other.name())
-        && one.device_name().is_some() == other.device_name().is_some()
-        && one.events().map(Event::name).eq(other.events().map(Event::name))
 }

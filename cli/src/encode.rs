@@ -1,5 +1,6 @@
 //! `pfm encode`.
 
+use libpfm::search::folded;
 use libpfm::{Check, Encoding, Levels, PerfAttr, Pfm, Spelling};
 use serde_json::{Map, Value, json};
 
@@ -131,7 +132,7 @@ impl Encoded {
         // The text alone lacks its group's modifiers, and may be a mere label.
         let is_whole = pfm.encode(text).is_ok_and(|alone| alone.attr() == attr);
         let raw = pfm.encode_raw(text, Levels::default()).ok().filter(|_| is_whole);
-        let is_as_written = |name: &String| crate::names::folded(name) == crate::names::folded(text);
+        let is_as_written = |name: &String| folded(name) == folded(text);
         Self {
             attr: Some(*attr),
             codes: raw.as_ref().map(codes),
@@ -177,7 +178,7 @@ impl Encoded {
     }
 }
 
-fn attr_fields(attr: &PerfAttr) -> [(&'static str, Value); 18] {
+pub fn attr_fields(attr: &PerfAttr) -> [(&'static str, Value); 18] {
     [
         ("type", attr.type_.into()),
         ("config", hex(attr.config).into()),
@@ -201,7 +202,7 @@ fn attr_fields(attr: &PerfAttr) -> [(&'static str, Value); 18] {
 }
 
 /// The type, the configuration, and every other field that is not 0.
-fn attr_text(attr: &PerfAttr) -> String {
+pub fn attr_text(attr: &PerfAttr) -> String {
     let unset = attr_fields(&PerfAttr::default());
     let set =
         attr_fields(attr).into_iter().filter(|field| matches!(field.0, "type" | "config") || !unset.contains(field));

@@ -21,6 +21,13 @@ pub(crate) fn decode<'a>(pmus: &'a PmuSet, attr: &PerfAttr) -> Vec<Decoded<'a>> 
     search(Decoder { pmus, target: *attr, has_settings: true, found: Vec::new() })
 }
 
+/// The tables' names for the type and the configuration words of `attr`, whatever its levels.
+pub(crate) fn names_of_words<'a>(pmus: &'a PmuSet, attr: &PerfAttr) -> Vec<Decoded<'a>> {
+    let mut decoder = Decoder { pmus, target: *attr, has_settings: false, found: Vec::new() };
+    pmus.with_tables().filter(|pmu| !pmu.flags().contains(PmuFlags::DEPRECATED)).for_each(|pmu| decoder.in_tables(pmu));
+    in_order(decoder.found)
+}
+
 /// Decodes a raw `config` on each kind of core.
 pub(crate) fn decode_config(pmus: &PmuSet, config: u64, config1: u64) -> Vec<Decoded<'_>> {
     const SET_BY_LINUX: u64 = x86::USER.bits | x86::KERNEL.bits | x86::RUNNING;
@@ -45,6 +52,10 @@ fn search(mut decoder: Decoder<'_>) -> Vec<Decoded<'_>> {
         deprecated.into_iter().for_each(|pmu| decoder.in_tables(pmu));
     }
     decoder.in_perfs_syntax();
-    decoder.found.sort_by_key(|decoded| (decoded.spelling, decoded.text.matches('=').count()));
-    decoder.found
+    in_order(decoder.found)
+}
+
+fn in_order(mut found: Vec<Decoded<'_>>) -> Vec<Decoded<'_>> {
+    found.sort_by_key(|decoded| (decoded.spelling, decoded.text.matches('=').count()));
+    found
 }

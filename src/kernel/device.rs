@@ -207,6 +207,11 @@ impl<'a> DeviceEvent<'a> {
         SysfsName(self.file)
     }
 
+    /// The text of its file, such as `event=0x3c,umask=0x01`.
+    pub fn terms(self) -> Result<Option<&'a str>> {
+        self.file.content(self.device.host)
+    }
+
     /// Its configuration, unless its file is garbled or leaves a parameter open.
     pub fn words(self) -> Result<Option<Words>> {
         unless_refused(self.words_beside(&[]))
@@ -215,7 +220,7 @@ impl<'a> DeviceEvent<'a> {
     /// Its configuration, but for the open parameters (`core=?`), which must be among the user's `terms`.
     pub fn words_beside(self, terms: &[Term]) -> Result<Words> {
         let mut words = Words::default();
-        for term in terms_of_file(self.file.content(self.device.host)?.ok_or(Cause::UnknownDevice)?) {
+        for term in terms_of_file(self.terms()?.ok_or(Cause::UnknownDevice)?) {
             if term.text() == Some("?") {
                 terms.iter().find(|given| given.name == term.name).ok_or(Cause::MissingParameter)?;
                 continue;

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use libpfm::Pfm;
 use libpfm::metrics::{Cause, Definition, Metric, MetricError, MetricEvent};
+use libpfm::search::{Query, Search};
 use serde_json::{Value, json};
 
 use crate::host::HostArg;
@@ -17,7 +18,7 @@ use sources::{Labels, Sources, not_found, unknown_constants};
 /// List the presets and metrics, or show one's formula and events
 #[derive(clap::Args)]
 pub struct Args {
-    /// A metric to show; or a group, a pattern with * and ?, or a word to look for
+    /// A metric to show; or a group, a pattern with * and ?, or words or a topic to look for
     pattern: Option<String>,
     #[command(flatten)]
     sources: Sources,
@@ -40,8 +41,8 @@ impl Args {
         let name = pattern.rsplit("::").next().unwrap_or(pattern);
         let is_named = !found.is_empty() && found.iter().all(|definition| definition.name().eq_ignore_ascii_case(name));
         if found.is_empty() {
-            let has_word = |text: &str| text.to_lowercase().contains(&pattern.to_lowercase());
-            found.extend(metrics.definitions().filter(|it| has_word(it.name()) || has_word(it.description())));
+            found = Search::new(&pfm).metrics(&metrics, &Query::new(pattern));
+            found.sort_by_key(|definition| definition.source().to_string());
         }
         let labels = Labels::new(&metrics);
         let row = |definition| Row { label: labels.of(definition), definition, metric: metrics.resolve(definition) };

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use libpfm::{Attribute, CounterSet, Event, Levels, Pfm};
+use libpfm::search::Named;
+use libpfm::{Attribute, Counter, CounterSet, Levels, Pfm};
 
 use crate::Result;
 use crate::names::umasks;
@@ -13,15 +14,19 @@ pub struct Counters<'a> {
 }
 
 impl<'a> Counters<'a> {
-    pub fn of(pfm: &Pfm, event: Event<'a>) -> Result<Self> {
+    pub fn of(pfm: &Pfm, named: &Named<'a>) -> Result<Self> {
+        // A generic event has a counter on each kind of core.
+        let of = |counters: &[Counter]| {
+            pfm.check_counters(counters).map(|checks| agreed(checks.iter().map(|check| check.counters)))
+        };
+        let Some(event) = named.event else { return Ok(Self { forms: [(None, of(&named.counters)?)].into() }) };
         let name = format!("{}::{}", event.pmu().name(), event.name());
         let mut forms = BTreeMap::new();
         for umask in [None].into_iter().chain(umasks(event).map(|umask| Some(umask.name()))) {
             let text = umask.map_or_else(|| name.clone(), |umask| format!("{name}:{umask}"));
             let Ok(mut counters) = pfm.event_list(text, Levels::default()) else { continue };
             counters.retain(|counter| !counter.is_added);
-            // A generic event has a counter on each kind of core.
-            forms.insert(umask, agreed(pfm.check_counters(&counters)?.iter().map(|check| check.counters)));
+            forms.insert(umask, of(&counters)?);
         }
         Ok(Self { forms })
     }

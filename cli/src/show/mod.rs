@@ -1,19 +1,21 @@
 //! `pfm show`.
 
 mod counters;
+mod facts;
 mod picture;
 
+use libpfm::search::{Form, Named, Search, VendorNames};
 use libpfm::{Attribute, AttributeKind, Encoding, Event, Layer, Levels, Pfm};
 use serde_json::{Value, json};
 
 use crate::host::HostArg;
-use crate::names::{VendorNames, umasks, with_aliases};
+use crate::names::{topics, umasks, with_aliases};
 use crate::output::Column::{Name, Number, Text};
 use crate::output::{Page, Table, hex};
 use crate::{Failure, Result};
 use counters::Counters;
 
-/// Explain an event: its umasks, modifiers, aliases, counters and register
+/// Explain an event: its topics, umasks, modifiers, aliases, counters and register
 #[derive(clap::Args)]
 pub struct Args {
     /// With umasks and modifiers, if the register is to show them
@@ -23,7 +25,8 @@ pub struct Args {
 }
 
 struct Shown<'a> {
-    event: Event<'a>,
+    named: Named<'a>,
+    topics: Vec<&'static str>,
     vendors: VendorNames<'a>,
     counters: Counters<'a>,
     /// A string that has a raw encoding, and that encoding.
@@ -32,18 +35,15 @@ struct Shown<'a> {
 
 impl Args {
     pub fn run(self, json: bool) -> Result<()> {
-        let pfm = self.host.detect()?;
-        let text = &by_name(&pfm, &self.event).unwrap_or_else(|| self.event.clone());
-        // Only encoding knows the perf layers' modifiers, and only finding takes an event that lacks a umask.
-        let event = pfm
-            .find(text)
-            .or_else(|error| pfm.encode(text).map(|encoding| encoding.event()).map_err(|_| error))
-            .map_err(|error| Failure::in_event(&pfm, text, &error))?;
+        let (pfm, text) = (self.host.detect()?, &self.event);
+        let search = Search::new(&pfm);
+        let named = search.named(text).map_err(|error| Failure::in_event(&pfm, text, &error))?;
         let shown = Shown {
-            event,
-            vendors: VendorNames::of(&pfm, event.pmu()),
-            counters: Counters::of(&pfm, event)?,
-            example: example(&pfm, text, event),
+            topics: topics(&search, &named.entry),
+            vendors: VendorNames::of(&pfm, named.row.pmu()),
+            counters: Counters::of(&pfm, &named)?,
+            example: example(&pfm, text, &named),
+            named,
         };
         let mut page = Page::for_stdout();
         if json {
@@ -55,39 +55,51 @@ impl Args {
     }
 }
 
-/// The name of an event that was given by its terms, if it has one.
-fn by_name(pfm: &Pfm, text: &str) -> Option<String> {
-    let encoding = pfm.encode(text).ok().filter(|_| text.contains('/'))?;
-    pfm.decode(encoding.attr()).into_iter().next().map(|decoded| decoded.text)
-}
-
 /// The user's string if it is complete, or else the event with its defaults or its first umask.
-fn example<'a>(pfm: &'a Pfm, text: &str, event: Event<'a>) -> Option<(String, Encoding<'a>)> {
-    let with_umasks = umasks(event).map(|umask| format!("{}:{}", event.name(), umask.name()));
-    let own =
-        [event.name().to_owned()].into_iter().chain(with_umasks).map(|name| format!("{}::{name}", event.pmu().name()));
-    let mut candidates = [text.to_owned()].into_iter().chain(own);
+fn example<'a>(pfm: &'a Pfm, text: &str, named: &Named<'a>) -> Option<(String, Encoding<'a>)> {
+    // Terms give only `config`. The table's name for them gives the whole register, with the string's levels.
+    let first = named.counters.first().filter(|_| !named.same_as.is_empty());
+    let by_name = first.and_then(|counter| pfm.decode(counter.encoding.attr()).into_iter().next());
+    let own = named.event.into_iter().flat_map(|event| {
+        let with_umasks = umasks(event).map(move |umask| format!("{}:{}", event.name(), umask.name()));
+        let names = [event.name().to_owned()].into_iter().chain(with_umasks);
+        names.map(move |name| format!("{}::{name}", event.pmu().name()))
+    });
+    // A generic event's number is no value of the device's register.
+    let written = Some(text.to_owned()).filter(|_| named.form != Form::Generic || !text.contains('/'));
+    let mut candidates = by_name.map(|decoded| decoded.text).into_iter().chain(written).chain(own);
     candidates.find_map(|text| pfm.encode_raw(&text, Levels::default()).ok().map(|encoding| (text, encoding)))
 }
 
 impl<'a> Shown<'a> {
-    /// The other events of the PMU that stand for this one, and the vendor's names for it.
+    /// The other events of the PMU that stand for the table's event, and the vendor's names for it.
     fn aliases(&self) -> Vec<String> {
-        let name = self.event.name();
+        let Some(event) = self.named.event else { return Vec::new() };
+        let name = event.name();
         let stands_for_it = |other: &Event| other.alias_of().is_some_and(|target| target.eq_ignore_ascii_case(name));
         let mut aliases: Vec<_> =
-            self.event.pmu().events().filter(stands_for_it).map(|other| other.name().to_owned()).collect();
+            event.pmu().events().filter(stands_for_it).map(|other| other.name().to_owned()).collect();
         aliases.extend(self.vendors.aliases(name));
         aliases
     }
 
+    fn umasks(&self) -> impl Iterator<Item = Attribute<'a>> {
+        self.named.event.into_iter().flat_map(umasks)
+    }
+
+    /// The number of the table's event, or else the whole `config`.
+    fn code(&self) -> Option<String> {
+        let config = || self.named.counters.first().map(|counter| counter.encoding.attr().config);
+        self.named.event.map(Event::code).or_else(config).map(hex)
+    }
+
     fn aliases_of(&self, umask: Attribute) -> Vec<String> {
-        self.vendors.aliases(&format!("{}:{}", self.event.name(), umask.name()))
+        self.vendors.aliases(&format!("{}:{}", self.named.row.name(), umask.name()))
     }
 
     /// Each with the only layer that has it, if the other does not.
     fn modifiers(&self) -> Vec<(Attribute<'a>, Option<&'static str>)> {
-        let of = |layer| self.event.attributes(layer).filter(|attribute| attribute.kind() != AttributeKind::Umask);
+        let of = |layer| self.named.row.attributes(layer).filter(|attribute| attribute.kind() != AttributeKind::Umask);
         let has = |layer, modifier: Attribute| of(layer).any(|other| other.name() == modifier.name());
         let perfs = of(Layer::PerfEventExt).map(|modifier| (modifier, (!has(Layer::Raw, modifier)).then_some("perf")));
         let raw = of(Layer::Raw).filter(|modifier| !has(Layer::PerfEventExt, *modifier));
@@ -95,25 +107,33 @@ impl<'a> Shown<'a> {
     }
 
     fn print(&self, page: &mut Page) {
-        let (event, pmu) = (self.event, self.event.pmu());
-        page.heading(format_args!("{}::{}", pmu.name(), event.name()));
-        page.paragraph(event.description());
+        let Named { entry, event, .. } = &self.named;
+        page.heading(facts::title(&self.named));
+        page.paragraph(&entry.description);
         page.gap();
-        let mut facts = Table::new([Text, Text]).indented();
-        let traits = words([(event.is_precise(), "precise"), (event.is_speculative() == Some(true), "speculative")]);
+        let mut table = Table::new([Text, Text]).indented();
+        let traits =
+            event.map(|it| words([(it.is_precise(), "precise"), (it.is_speculative() == Some(true), "speculative")]));
+        let whole = event.filter(|it| it.name() != entry.name).map(|it| match it.description() {
+            same if same == entry.description => it.name().to_owned(),
+            description => format!("{}: {description}", it.name()),
+        });
         let shared_counters = self.counters.of_event();
         let rows = [
-            ["PMU", pmu.description()],
-            ["code", &hex(event.code())],
-            ["counters", shared_counters.as_deref().unwrap_or_default()],
-            ["aliases", &self.aliases().join(", ")],
-            ["traits", &traits],
+            ("PMU", entry.pmu.description().to_owned()),
+            ("event", whole.unwrap_or_default()),
+            ("code", event.and(self.code()).unwrap_or_default()),
+            ("counters", shared_counters.clone().unwrap_or_default()),
+            ("aliases", self.aliases().join(", ")),
+            ("traits", traits.unwrap_or_default()),
+            ("topics", self.topics.join(", ")),
         ];
-        rows.into_iter().filter(|[_, text]| !text.is_empty()).for_each(|row| facts.row(row));
-        page.table(&facts);
+        let rows = rows.into_iter().chain(facts::rows(&self.named));
+        rows.filter(|(_, text)| !text.is_empty()).for_each(|(title, text)| table.row([title, &text]));
+        page.table(&table);
 
         let mut table = Table::new([Name, Number, Text, Text, Text]).indented();
-        for umask in umasks(event) {
+        for umask in self.umasks() {
             let traits = words([(umask.is_default(), "default"), (umask.is_precise(), "precise")]);
             let text = umask
                 .alias_of()
@@ -144,7 +164,7 @@ impl<'a> Shown<'a> {
     }
 
     fn to_json(&self) -> Value {
-        let event = self.event;
+        let Named { entry, event, .. } = &self.named;
         let umask = |umask: Attribute| {
             json!({
                 "name": umask.name(),
@@ -165,19 +185,22 @@ impl<'a> Shown<'a> {
                 "only_in": layer,
             })
         };
-        json!({
-            "pmu": event.pmu().name(),
-            "name": event.name(),
-            "description": event.description(),
-            "code": hex(event.code()),
-            "precise": event.is_precise(),
-            "speculative": event.is_speculative(),
+        let mut shown = json!({
+            "pmu": entry.pmu.name(),
+            "name": event.map_or(entry.name.as_str(), |event| event.name()),
+            "description": event.map_or(entry.description.as_ref(), |event| event.description()),
+            "code": self.code(),
+            "precise": event.is_some_and(Event::is_precise),
+            "speculative": event.and_then(Event::is_speculative),
             "aliases": self.aliases(),
             "counters": self.counters.of_event(),
-            "umasks": umasks(event).map(umask).collect::<Vec<_>>(),
+            "topics": self.topics,
+            "umasks": self.umasks().map(umask).collect::<Vec<_>>(),
             "modifiers": self.modifiers().into_iter().map(modifier).collect::<Vec<_>>(),
             "example": self.example.as_ref().map(|(text, encoding)| picture::to_json(text, encoding)),
-        })
+        });
+        facts::keys(&self.named).into_iter().for_each(|(key, value)| shown[key] = value);
+        shown
     }
 }
 

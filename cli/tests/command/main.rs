@@ -9,6 +9,7 @@ mod memory;
 mod metrics;
 mod output;
 mod run;
+mod search;
 mod snapshot;
 mod stat;
 mod stat_output;
