@@ -4,6 +4,7 @@ mod by_code;
 mod event_lists;
 mod explanations;
 mod intel_boxes;
+mod intel_clients;
 mod perf_syntax;
 #[path = "../support/mod.rs"]
 mod support;

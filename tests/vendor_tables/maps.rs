@@ -17,7 +17,7 @@ use crate::support::models::{AMD, arm_core, riscv, with_cpuinfo, with_devices, x
 const OTHER_ZEN: [(u16, std::ops::RangeInclusive<u16>); 4] =
     [(0x17, 0x50..=0x5f), (0x19, 0x30..=0x3f), (0x1a, 0x30..=0x3f), (0x1a, 0xd0..=0xd7)];
 /// Linux has no device for these.
-const WITHOUT_DEVICE: [&str; 1] = ["intel/jaketown-irp"];
+const WITHOUT_DEVICE: [&str; 2] = ["intel/lunarlake-santa", "intel/jaketown-irp"];
 
 fn tables() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tables"))
@@ -117,6 +117,7 @@ fn device(architecture: Architecture, chip: &str, unit: &str) -> String {
         (_, "atom" | "lowpower") => format!("cpu_{unit}"),
         (_, "l3" | "df" | "umc") => format!("amd_{unit}"),
         (_, "cbox") => "uncore_cbox_1".to_owned(),
+        (_, "hac_cbo") => "uncore_hac_cbox_0".to_owned(),
         (_, "irp") if chip.contains("skylake") || chip.contains("cascade") => "uncore_irp_0".to_owned(),
         _ => format!("uncore_{unit}"),
     }
