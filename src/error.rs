@@ -100,6 +100,7 @@ causes! {
     UnknownAttribute, Attribute, "the event has no such umask or modifier";
     UmaskWithValue, Attribute, "a umask takes no value";
     BadRawUmask, Attribute, "a numeric umask must be the only umask, fit its field, and be on a PMU that allows it";
+    StaleRawUmask, Attribute, "Intel's list for this core has no such umask bits; name a umask, or use perf's syntax";
     ModifierNeedsUmask, Attribute, "this modifier needs a umask that uses it";
     MissingModifier, Attribute, "the event or its umask needs a filter modifier";
     EdgeNeedsCmask, Attribute, "edge detection needs a counter mask, such as c=1";

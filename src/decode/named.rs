@@ -63,7 +63,7 @@ impl<'a> Decoder<'a> {
             let umask = umask.map_or_else(String::new, |umask| format!(":{}", event.catalog.name(umask.name)));
             self.offer_libpfm4s(event, &format!("{pmu}::{name}{umask}"));
         }
-        if event.is_vendors() && (umask.is_some() || event.stands_alone()) {
+        if event.has_vendors_name(umask) {
             let name = umask.map_or_else(|| name.to_owned(), |umask| event.dotted_name(umask));
             // The bare name means the first kind of core, and the first box.
             _ = self.offer_with_fields(&name, Spelling::Vendor)

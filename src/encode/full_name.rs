@@ -53,8 +53,9 @@ impl Encoding<'_> {
             }
         }
         if self.registers.has_raw_umask {
-            // libpfm4 prints 32 bits of it.
-            write(format!(":{:#x}", self.registers.umask_code as u32).as_bytes());
+            // On its own PMUs, libpfm4 prints 32 bits of it.
+            let shown = if event.pmu.row().ids.is_empty() { u64::MAX } else { u32::MAX.into() };
+            write(format!(":{:#x}", self.registers.umask_code & shown).as_bytes());
         }
     }
 
@@ -79,16 +80,15 @@ impl Encoding<'_> {
     fn own_value(&self, position: usize, row: &ModifierRow) -> Option<u64> {
         let (registers, flags) = (&self.registers, row.flags());
         // Writing such a filter turns it on, even with 0. libpfm4 shows it regardless; for a vendor's event we need not.
-        let is_unused_filter = || {
-            row.sets.width != 0
-                && self.event.flags().contains(EventFlags::EXACT)
-                && registers.written >> position & 1 == 0
-        };
+        // The same goes for `ldlat=0` and `fe_thres=0`, which no string may have.
+        let is_unused = || self.event.flags().contains(EventFlags::EXACT) && registers.written >> position & 1 == 0;
         match row.shown.width {
-            0 if flags.contains(ModifierFlags::LATENCY) => Some(registers.latency.into()),
-            0 => flags.contains(ModifierFlags::THRESHOLD).then_some(registers.threshold.into()),
+            0 if flags.contains(ModifierFlags::LATENCY) => {
+                (registers.latency != 0 || !is_unused()).then_some(registers.latency.into())
+            }
+            0 => (flags.contains(ModifierFlags::THRESHOLD) && !is_unused()).then_some(registers.threshold.into()),
             _ if flags.contains(ModifierFlags::ON_DEMAND) && registers.required >> position & 1 == 0 => None,
-            _ if is_unused_filter() => None,
+            _ if row.sets.width != 0 && is_unused() => None,
             _ => Some(row.shown.read(&registers.codes) ^ u64::from(flags.contains(ModifierFlags::INVERTED))),
         }
     }

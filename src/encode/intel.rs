@@ -81,8 +81,9 @@ fn second_register(named: &Named, registers: &mut Registers) -> Result<Option<u6
         registers.latency = if registers.latency == 0 { DEFAULT_LATENCY } else { registers.latency };
         return Ok(Some(registers.latency.into()));
     }
-    if registers.latency != 0 {
-        return Err(Cause::ModifierNeedsUmask.into());
+    // A vendor's name may have the threshold already.
+    if registers.latency != 0 && u64::from(registers.latency) != registers.extra[0] {
+        return Err(if registers.extra[0] == 0 { Cause::ModifierNeedsUmask } else { Cause::Locked }.into());
     }
     Ok(second.or(Some(registers.extra[0]).filter(|config1| *config1 != 0)))
 }

@@ -25,7 +25,7 @@ pub(super) struct Registers {
     pub umask_code: u64,
     /// The OR of the umasks' further registers.
     pub extra: [u64; 2],
-    /// Of the named umasks alone.
+    /// Of the named umasks alone. The flags are also those of a vendor's default.
     pub named_flags: UmaskFlags,
     pub named_groups: u8,
     /// The event number that a umask puts in the place of its event's.
@@ -100,8 +100,11 @@ impl Registers {
                 AttributeId::RawUmask => {
                     let bits =
                         if event.flags().contains(EventFlags::OFFCORE) { event.pmu.row().offcore_bits } else { 8 };
-                    if 64 - attribute.value.leading_zeros() > bits.into() || !takes_raw_umask(event) {
+                    if 64 - attribute.value.leading_zeros() > bits.into() {
                         return Err(Cause::BadRawUmask.at(attribute.span));
+                    }
+                    if !takes_raw_umask(event) {
+                        self.select = Some(habitual_selector(event, attribute)?);
                     }
                     raw_umask = Some(attribute.value);
                 }
@@ -199,7 +202,11 @@ impl Registers {
             for position in event.default_umasks().iter().map(|position| position.get()) {
                 let umask = &umasks[usize::from(position)];
                 if umask.group == group {
-                    self.add_umask(event, position, event.flags().contains(EventFlags::EXACT));
+                    let is_exact = event.flags().contains(EventFlags::EXACT);
+                    self.add_umask(event, position, is_exact);
+                    if is_exact {
+                        self.named_flags |= umask.flags();
+                    }
                     last_group = if is_last(umask) { group } else { last_group };
                 }
             }
@@ -226,7 +233,8 @@ impl Registers {
             return Ok(());
         }
         let own_bits = if is_exact && event.pmu.encoder() != Encoder::Amd { event.code() } else { 0 };
-        let preset = [own_bits | x86::UMASK_CODE.place(self.umask_code), 0, 0, 0];
+        let is_elsewhere = is_exact && event.flags().intersects(EventFlags::OFFCORE | EventFlags::FRONTEND);
+        let preset = [own_bits | if is_elsewhere { 0 } else { x86::UMASK_CODE.place(self.umask_code) }, 0, 0, 0];
         for attribute in &named.attributes {
             let AttributeId::Modifier(position) = attribute.id else { continue };
             let field = event.modifier_rows()[usize::from(position)].field;
@@ -269,9 +277,26 @@ impl Registers {
 
 /// A number can stand for a vendor's umasks only if they are all that differs between them.
 fn takes_raw_umask(event: Event) -> bool {
-    let is_just_a_umask = |umask: &UmaskRow| umask.detail == 0;
+    let is_vendors = |umask: &&UmaskRow| !umask.flags().contains(UmaskFlags::HABIT);
     let has_no_umask_bits = event.pmu.encoder() == Encoder::Amd || x86::UMASK_CODE.read(event.code()) == 0;
-    !event.flags().contains(EventFlags::EXACT) || (has_no_umask_bits && event.umask_rows().iter().all(is_just_a_umask))
+    let all = event.umask_rows();
+    let is_plain = || all.iter().filter(is_vendors).all(|umask| umask.detail == 0);
+    // The vendor's umasks come first, if the event has any of them.
+    !event.flags().contains(EventFlags::EXACT)
+        || (has_no_umask_bits && all.first().is_none_or(|umask| is_vendors(&umask)) && is_plain())
+}
+
+/// Otherwise, the selector that the number had on an earlier core, unless Intel has given up some of its bits since.
+#[cold]
+fn habitual_selector(event: Event, &AttributeValue { value, span, .. }: &AttributeValue) -> Result<u16> {
+    let selector = event.detail().select().ok_or_else(|| Cause::BadRawUmask.at(span))?;
+    let given_up = event.detail().extra[1].get();
+    // 0 has no bits to judge it by, so a umask must have it.
+    let is_zero = |umask: &UmaskRow| {
+        umask.code == 0 && event.catalog.detail(umask.detail).select().unwrap_or(event.code()) == selector
+    };
+    let is_current = value & given_up == 0 && (value != 0 || event.umask_rows().iter().any(is_zero));
+    if is_current { Ok(selector as u16) } else { Err(Cause::StaleRawUmask.at(span)) }
 }
 
 fn may_be_empty(event: Event, group: u8) -> bool {

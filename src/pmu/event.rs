@@ -4,7 +4,7 @@ use std::fmt;
 
 use libpfm_tables::layout::intel_uncore;
 use libpfm_tables::rows::{DetailRow, EventRow, ModifierRow, U16, U32, UmaskRow};
-use libpfm_tables::{Catalog, Encoder, EventFlags, PmuFlags, Text, same_name, tag};
+use libpfm_tables::{Catalog, Encoder, EventFlags, PmuFlags, Text, UmaskFlags, same_name, tag};
 
 use super::handle::{Pmu, Texts};
 use crate::error::Result;
@@ -172,6 +172,12 @@ impl<'a> Event<'a> {
     pub(crate) fn is_vendors(self) -> bool {
         let mut vendors = self.pmu.instance.segments.iter().rev().take_while(|segment| segment.is_vendors);
         vendors.any(|segment| (segment.start..segment.end).contains(&(self.position as u32)))
+    }
+
+    /// Whether its vendor's list has it, or that umask of it. libpfm4's names from earlier cores stand among those.
+    pub(crate) fn has_vendors_name(self, umask: Option<&UmaskRow>) -> bool {
+        let is_habit = umask.or(self.umask_rows().last()).is_some_and(|it| it.flags().contains(UmaskFlags::HABIT));
+        self.is_vendors() && !is_habit && (umask.is_some() || self.stands_alone())
     }
 
     /// Whether the vendor has its name without a umask too.

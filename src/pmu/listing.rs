@@ -66,8 +66,8 @@ impl<'a> Pmu<'a> {
     pub fn vendor_names(self) -> Vec<(String, &'a str)> {
         let mut names = Vec::new();
         for event in self.table_events().filter(|event| event.is_vendors()) {
-            names.extend(event.stands_alone().then(|| (event.name().to_owned(), event.description())));
-            let umasks = event.named_umask_rows().iter();
+            names.extend(event.has_vendors_name(None).then(|| (event.name().to_owned(), event.description())));
+            let umasks = event.named_umask_rows().iter().filter(|umask| event.has_vendors_name(Some(umask)));
             names.extend(umasks.map(|umask| (event.dotted_name(umask), event.catalog.text(umask.text).as_str())));
         }
         // A name may be both an alias and a umask.

@@ -56,7 +56,9 @@ fn modifiers_and_counters_are_the_drivers() {
             if let Some(bits) = threshold {
                 let most = (1u64 << (bits.strip_prefix("config:24-").unwrap().parse::<u32>().unwrap() - 23)) - 1;
                 let mut names = pmu.vendor_names().into_iter().map(|(name, _)| format!("{}::{name}", pmu.name()));
-                let text = names.find(|text| matches!(words(&pfm, text).1[0], ..0xff | 0x100..0x1_0000)).unwrap();
+                // Neither the fixed counter nor a name with a threshold of its own takes one.
+                let is_open = |config: u64| config != 0xff && config >> 24 == 0;
+                let text = names.find(|text| is_open(words(&pfm, text).1[0])).unwrap();
                 assert_eq!(words(&pfm, &format!("{text}:t={most}")).1[0] >> 24, most, "{text}");
                 assert_eq!(refusal(&pfm, &format!("{text}:t={}", most + 1)), ErrorKind::AttributeValue, "{text}");
             }

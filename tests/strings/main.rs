@@ -5,6 +5,7 @@ mod event_lists;
 mod explanations;
 mod intel_boxes;
 mod intel_clients;
+mod intel_habits;
 mod perf_syntax;
 #[path = "../support/mod.rs"]
 mod support;

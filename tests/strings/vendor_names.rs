@@ -78,9 +78,9 @@ fn a_small_cores_names_are_not_counted_on_the_big_ones() {
 fn a_number_stands_only_for_umasks_that_differ_in_nothing_else() {
     let pfm = host("intel-mtl");
     assert_eq!(words(&pfm, "L2_RQSTS:0x21"), (4, [0x2124, 0, 0, 0]));
-    for text in ["CPU_CLK_UNHALTED:0x0", "FRONTEND_RETIRED:0x11", "OCR:0x1"] {
-        assert_eq!(refusal(&pfm, text), ErrorKind::Attribute, "{text}");
-    }
+    // libpfm4 has no such event on an earlier core, which would say where the number goes.
+    assert_eq!(words(&host("intel-glp"), "OFFCORE_RESPONSE.DEMAND_DATA_RD.ANY_RESPONSE").1[1], 0x10001);
+    assert_eq!(refusal(&host("intel-glp"), "OFFCORE_RESPONSE:0x1"), ErrorKind::Attribute);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod event_path;
 mod folders;
+mod habits;
 mod maps;
 mod mistakes;
 #[path = "../support/mod.rs"]

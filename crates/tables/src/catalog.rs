@@ -123,6 +123,8 @@ catalog! {
     counter_lists: CounterListRow,
     /// The text of the `driver` sections.
     drivers: u8,
+    /// The text of the `habits` sections.
+    habits: u8,
 }
 
 impl Catalog {

@@ -8,7 +8,7 @@ use crate::pool::{Runs, span};
 use crate::rows::*;
 use crate::source::*;
 use crate::table_writer::TableWriter;
-use crate::{Catalog, EventFlags, PmuFlags, PmuType, counter_lists};
+use crate::{Catalog, EventFlags, PmuFlags, PmuType, counter_lists, habits};
 
 /// Places in the search order of PMUs that state none. `ix86arch`, `perf` and `perf_raw` stand at 9000.
 const OWN_CORE: u16 = 8000;
@@ -28,6 +28,7 @@ pub fn compile(source: &Source) -> Result<Catalog, TableError> {
     let mut compiler = Compiler {
         tables: by_name(&source.tables, |table| (&table.name, &table.origin))?,
         name_lists: by_name(&source.name_lists, |list| (&list.name, &list.origin))?,
+        habits: &source.habits,
         writer: TableWriter::new(source),
         compiled: FxHashMap::default(),
         catalog: Catalog::default(),
@@ -50,6 +51,7 @@ pub fn compile(source: &Source) -> Result<Catalog, TableError> {
     catalog.conditions = conditions.rows.into();
     catalog.ranges = ranges.rows.into();
     catalog.drivers = source.driver_text.clone().into_bytes().into();
+    catalog.habits = source.habits.iter().flat_map(|habits| habits.text.bytes()).collect();
     writer.finish(&mut catalog);
     catalog.build_indexes();
     Ok(catalog)
@@ -91,6 +93,7 @@ type TableKey<'a> = (Option<&'a str>, [Option<&'a str>; 2], Option<(&'a str, &'a
 struct Compiler<'a> {
     tables: FxHashMap<&'a str, &'a Table>,
     name_lists: FxHashMap<&'a str, &'a NameList>,
+    habits: &'a [Habits],
     writer: TableWriter<'a>,
     compiled: FxHashMap<TableKey<'a>, u16>,
     catalog: Catalog,
@@ -194,24 +197,37 @@ impl<'a> Compiler<'a> {
             return Ok(table);
         }
         let mut table = match base {
-            Some(name) => {
-                let written =
-                    self.tables.get(name).ok_or_else(|| origin.error(format_args!("no table is named `{name}`")))?;
-                variant_of(written, variant, refinement)
-            }
+            Some(name) => variant_of(self.written(name, origin)?, variant, refinement),
             None => Table::default(),
         };
         let mut rows = Vec::new();
         if let Some(name) = names {
             let list;
             (list, rows) = self.vendor_names(name, origin, 0)?;
-            table = extension(pmu, &table, list, &rows);
+            let base = table;
+            table = extension(pmu, &base, list, &rows);
+            self.adopt_habits(pmu, &base, &mut table)?;
             self.unlist_events_of_parts(pmu, &mut table);
         }
         let compiled = self.writer.add(&table, refinement.or(variant))?;
         self.catalog.counter_lists.to_mut().extend(counter_lists::compile(compiled, pmu.encoder, &rows));
         self.compiled.insert(key, compiled);
         Ok(compiled)
+    }
+
+    fn written(&self, name: &str, origin: &Origin) -> Result<&'a Table, TableError> {
+        self.tables.get(name).copied().ok_or_else(|| origin.error(format_args!("no table is named `{name}`")))
+    }
+
+    fn adopt_habits(&self, pmu: &Pmu, base: &Table, extension: &mut Table) -> Result<(), TableError> {
+        let sections: Vec<_> = self.habits.iter().filter(|habits| habits.applies_to(pmu)).collect();
+        let (mut names, mut earlier) = (rustc_hash::FxHashSet::default(), Vec::new());
+        for section in &sections {
+            for name in section.tables.iter().filter(|name| names.insert(*name)) {
+                earlier.push(variant_of(self.written(name, &section.origin)?, None, None));
+            }
+        }
+        habits::adopt(pmu, base, extension, &sections, &earlier).map_err(|message| extension.origin.error(message))
     }
 
     /// Which parts a PMU has depends on the host, so a vendor's name that any of them lists is not listed again.

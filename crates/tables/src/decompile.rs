@@ -1,10 +1,12 @@
 //! Turns compiled rows back into their source, so that tables loaded at run time can build on the built-in ones.
 
+use std::collections::BTreeSet;
+
 use crate::driver::Driver;
 use crate::extension::{configuration, has_umasks, join};
 use crate::rows::*;
 use crate::source::*;
-use crate::{Catalog, EventFlags, Fact, LayerModifiers, UmaskFlags, UnknownKeys, WithoutDevice};
+use crate::{Catalog, Encoder, EventFlags, Fact, LayerModifiers, UmaskFlags, UnknownKeys, WithoutDevice, habits};
 
 /// A variant that no PMU has, which keeps a hole a hole.
 const NO_VARIANT: &str = "-";
@@ -151,7 +153,7 @@ impl Catalog {
         for event in extension.events.iter().filter(|event| !(has_umasks && event.name.contains('.'))) {
             texts.extend(event.text.clone().map(|text| (event.name.clone(), text)));
             let flags = event.flags & (EventFlags::PEBS | EventFlags::SPECULATIVE);
-            if let Some(twin) = &event.detail.alias {
+            if let Some(twin) = event.detail.alias.as_ref().filter(|_| event.umasks.is_empty()) {
                 if let Some((twin, umask)) = find(&base, twin)
                     && let Some(configuration) = configuration(pmu.encoder(), twin, umask)
                 {
@@ -163,10 +165,18 @@ impl Catalog {
             for umask in &event.umasks {
                 let name = format!("{}.{}", event.name, umask.name).trim_end_matches('.').to_owned();
                 texts.extend(umask.text.clone().map(|text| (name.clone(), text)));
+                // Habits are derived again from the rows that the vendor has.
+                if umask.flags.contains(UmaskFlags::HABIT) {
+                    continue;
+                }
                 let number = umask.detail.select.map_or(event.code, u64::from);
+                let configuration = match pmu.encoder() {
+                    Encoder::Intel => habits::configuration(event, umask),
+                    encoder => (join(encoder, number, umask.code), umask.detail.extra[0]),
+                };
                 let mut flags = flags;
                 flags.set(EventFlags::PEBS, umask.flags.contains(UmaskFlags::PEBS));
-                add(name, (join(pmu.encoder(), number, umask.code), umask.detail.extra[0]), flags);
+                add(name, configuration, flags);
             }
         }
         // Compiling moved the unlisted events to the end; the imported lists of x86 are sorted.
@@ -194,6 +204,18 @@ impl Catalog {
         modifiers.sort_by(|a, b| a.key.cmp(&b.key));
         modifiers.dedup_by(|a, b| a.key == b.key);
         Source { modifiers, glossary: self.glossary_for_source(), ..Source::default() }
+    }
+
+    /// Gives a source the habits of these PMUs, those of the `files` before its own, and the tables that they name.
+    pub fn lend_habits(&self, pmus: &[&Pmu], files: &[&Source], source: &mut Source) {
+        let mut own = Source::default();
+        // The text was parsed once before.
+        _ = own.parse("habits", &String::from_utf8_lossy(&self.habits), UnknownKeys::Refuse);
+        let sections = files.iter().rev().flat_map(|file| &file.habits).chain(&own.habits);
+        source.habits.extend(sections.filter(|habits| pmus.iter().any(|pmu| habits.applies_to(pmu))).cloned());
+        for name in BTreeSet::from_iter(source.habits.iter().flat_map(|habits| &habits.tables)) {
+            source.tables.extend(self.table_named(name, None));
+        }
     }
 
     /// Its `driver` sections, which are parsed anew at each call.

@@ -16,6 +16,7 @@ mod describe;
 pub mod driver;
 mod extension;
 pub mod glob;
+mod habits;
 mod index;
 pub mod layout;
 mod line;

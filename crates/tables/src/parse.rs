@@ -34,6 +34,7 @@ enum Section {
     /// With the place of each event, for `umasks=`.
     Table(FxHashMap<String, usize>),
     Names,
+    Habits,
     Describe,
     Glossary,
     ScopedGlossary,
@@ -110,8 +111,10 @@ impl Source {
         } else {
             *section = self.parse_header(&mut line, origin)?;
         }
-        if matches!(section, Section::Driver) {
-            self.driver_text.extend([text, "\n"]);
+        match section {
+            Section::Driver => self.driver_text.extend([text, "\n"]),
+            Section::Habits => self.habits.last_mut().expect("the header added it").text.extend([text, "\n"]),
+            _ => {}
         }
         for word in line.rest() {
             if unknown_keys == UnknownKeys::Refuse || !word.contains('=') {
@@ -151,6 +154,14 @@ impl Source {
                 let name = line.word("the list's name")?.to_owned();
                 self.name_lists.push(NameList { origin, name, like: line.string("like"), ..NameList::default() });
                 Section::Names
+            }
+            "habits" => {
+                let (pmus, tables): (Vec<_>, _) = (line.words().map(str::to_owned).collect(), line.list("from"));
+                if pmus.is_empty() || tables.is_empty() {
+                    return Err("expected `habits PMU... from=TABLE,TABLE`".to_owned());
+                }
+                self.habits.push(Habits { origin, pmus, tables, ..Habits::default() });
+                Section::Habits
             }
             "driver" => {
                 let name = line.word("the driver's name")?.to_owned();
@@ -199,6 +210,7 @@ impl Source {
                 Some(removed) => last(&mut self.name_lists).removed.push(removed.to_owned()),
                 None => last(&mut self.name_lists).rows.push(vendor_name(name, line)?),
             },
+            Section::Habits => habit(last(&mut self.habits), name, line)?,
             Section::Driver => last(&mut self.drivers).rules.push(driver::Rule::parse(name, line)?),
             Section::Describe => last(&mut self.descriptions).rows.extend(texts(name, line, copies)?),
             Section::Glossary => self.glossary.extend(texts(name, line, copies)?),
@@ -426,6 +438,22 @@ fn vendor_name(name: &str, line: &mut Line) -> Result<VendorName, String> {
         return Err("a vendor's name takes no flags but `pebs` and `speculative`".to_owned());
     }
     Ok(row)
+}
+
+fn habit(habits: &mut Habits, kind: &str, line: &mut Line) -> Result<(), String> {
+    match kind {
+        "keep" => habits.kept.push(line.word("the name to keep")?.to_owned()),
+        "omit" => habits.omitted.push(line.word("the name to omit")?.to_owned()),
+        "rename" => {
+            let (old, new) = (line.word("the old name")?, line.word("the new name")?);
+            if old.contains(':') != new.contains(':') {
+                return Err("expected two events, or EVENT:UMASK twice".to_owned());
+            }
+            habits.renames.push((old.to_owned(), new.to_owned()));
+        }
+        _ => return Err(format!("expected `rename`, `keep` or `omit`, not `{kind}`")),
+    }
+    Ok(())
 }
 
 fn checked_name(name: &str, also_allowed: &str) -> Result<String, String> {

@@ -37,6 +37,7 @@ pub struct Source {
     pub pmus: Vec<Pmu>,
     pub tables: Vec<Table>,
     pub name_lists: Vec<NameList>,
+    pub habits: Vec<Habits>,
     pub descriptions: Vec<Descriptions>,
     pub glossary: Vec<(String, String)>,
     /// Words that have a meaning only in some tables. The compiled catalogue does not keep them.
@@ -224,7 +225,9 @@ pub struct Umask {
 pub struct Detail {
     pub alias: Option<String>,
     /// The registers beside the first: filters, or `config1` to `config3`.
+    /// On a vendor's Intel event that has a `select`, the second holds the bits that a numeric umask must not have.
     pub extra: [u64; 3],
+    /// On a vendor's Intel event, the selector that goes with a numeric umask.
     pub select: Option<u16>,
     pub locks: Vec<String>,
     pub requires: Vec<String>,
@@ -257,6 +260,29 @@ pub struct VendorName {
     /// Only `PEBS` and `SPECULATIVE`.
     pub flags: EventFlags,
     pub text: Option<String>,
+}
+
+/// What users wrote for libpfm4's cores, and may write for later ones that have a vendor's list.
+#[derive(Clone, Debug, Default)]
+pub struct Habits {
+    pub origin: Origin,
+    pub pmus: Vec<String>,
+    /// The tables of the earlier cores.
+    pub tables: Vec<String>,
+    /// An earlier `EVENT` or `EVENT:UMASK`, and what the vendor calls it now.
+    pub renames: Vec<(String, String)>,
+    /// Those that hold with their old codes, although the vendor's list lacks them.
+    pub kept: Vec<String>,
+    /// Those that are not to be added.
+    pub omitted: Vec<String>,
+    /// The lines that it came from, which is what a catalogue keeps of it.
+    pub text: String,
+}
+
+impl Habits {
+    pub fn applies_to(&self, pmu: &Pmu) -> bool {
+        pmu.encoder == Encoder::Intel && self.pmus.iter().any(|name| name.eq_ignore_ascii_case(&pmu.name))
+    }
 }
 
 /// Descriptions for every table and name list that a pattern matches.

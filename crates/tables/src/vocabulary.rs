@@ -231,6 +231,8 @@ bitflags! {
         const VERBATIM = 1 << 13;
         /// Linux accepts its bits only in the second of an Atom's two offcore registers.
         const SECOND_OFFCORE = 1 << 14;
+        /// Set by the compiler: libpfm4's name from an earlier core, in a table that is otherwise a vendor's.
+        const HABIT = 1 << 15;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

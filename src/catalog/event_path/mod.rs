@@ -65,7 +65,8 @@ fn memory_for(supplies: &[Supply]) -> usize {
     let texts = sections.flat_map(|section| &section.rows).chain(files().flat_map(|file| &file.glossary));
     let others = files().map(|file| {
         let rules: usize = file.pmus.iter().map(|pmu| 1 + pmu.rules.len()).sum();
-        BYTES_PER_ROW * (rules + file.modifiers.len()) + 100 * file.driver_text.len()
+        let habits: usize = file.habits.iter().map(|habits| habits.text.len()).sum();
+        BYTES_PER_ROW * (rules + file.modifiers.len()) + 100 * (file.driver_text.len() + habits)
     });
     (names.map(|name| row(&name.name, name.text.as_ref())))
         .chain(events().map(|event| row(&event.name, event.text.as_ref())))
@@ -105,6 +106,7 @@ fn compile_supplies(
             Err(error) => warnings.push(error.to_string()),
         }
     }
+    builtin.lend_habits(&Vec::from_iter(parts.iter().flat_map(|part| &part.pmus)), &files, &mut vocabulary);
     unused::report_descriptions(&files, &parts, warnings);
     // Only when something is wrong is each compiled alone, to find out which.
     let catalog = compile(&joined(&vocabulary, &parts)).or_else(|_| {

@@ -50,6 +50,13 @@ pub(super) fn report(files: &[&Source], builtin: &Catalog, warnings: &mut Vec<St
         for list in file.name_lists.iter().filter(|list| !lists.contains(list.name.as_str())) {
             unused(&list.origin, "no PMU uses the list", &list.name, &lists);
         }
+        for habits in &file.habits {
+            let declared = files.iter().flat_map(|file| &file.pmus).map(|pmu| pmu.name.as_str());
+            let pmus: Names = builtin.pmus.iter().map(|pmu| builtin.name(pmu.name)).chain(declared).collect();
+            if !habits.pmus.iter().any(|name| pmus.iter().any(|pmu| pmu.eq_ignore_ascii_case(name))) {
+                unused(&habits.origin, "no PMU is named", &habits.pmus[0], &pmus);
+            }
+        }
         for set in &file.modifier_sets {
             if !file.modifiers[set.rows.clone()].iter().any(|row| modifiers.contains(row.key.as_str())) {
                 unused(&set.origin, "no table or PMU uses the modifiers", &set.name, &Names::default());
