@@ -99,6 +99,11 @@ impl Kernel {
         self.devices().find_map(|device| is_it(device).map(|is_it| is_it.then_some(device)).transpose()).transpose()
     }
 
+    /// The device whose `cpus` holds this CPU.
+    pub fn device_of_cpu(&self, cpu: u32) -> Result<Option<Device<'_>>> {
+        self.find_device(|device| Ok(device.cpu_list("cpus")?.is_some_and(|cpus| cpus.contains(&cpu))))
+    }
+
     pub fn device_of_type(&self, perf_type: u32) -> Result<Option<Device<'_>>> {
         self.find_device(|device| Ok(device.perf_type()? == Some(perf_type)))
     }

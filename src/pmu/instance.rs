@@ -8,12 +8,21 @@ use libpfm_tables::{Catalog, Encoder, LayerModifiers, NameHash, PmuFlags, PmuTyp
 use once_cell::race::OnceBox;
 
 use super::kernel_events::KernelEvents;
+use super::listed_names::ListedNames;
 use crate::attr::{Levels, level_modifiers};
 use crate::error::{Fault, Result};
 use crate::kernel::{Device, Kernel};
 
 /// The kernel's types are below 2^31.
 pub(super) const UNKNOWN_TYPE: u32 = u32::MAX;
+
+/// Which of a PMU's tables to look in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Vocabulary {
+    /// What libpfm4 has in this PMU. For a PMU of ours, everything.
+    Own,
+    Vendor,
+}
 
 /// Consecutive events of one table. A PMU's events are a row of segments.
 #[derive(Clone, Copy, Debug)]
@@ -147,10 +156,12 @@ impl Instance {
         self.row.encoder().is_generic()
     }
 
-    /// Whether libpfm4's reading sees these events: those that libpfm4 has, and all that a PMU of ours has.
     #[inline]
-    pub fn is_own(&self, segment: &Segment) -> bool {
-        !segment.is_vendors || !self.is_libpfm4s()
+    pub fn is_in(&self, vocabulary: Vocabulary, segment: &Segment) -> bool {
+        match vocabulary {
+            Vocabulary::Own => !segment.is_vendors || !self.is_libpfm4s(),
+            Vocabulary::Vendor => segment.is_vendors,
+        }
     }
 
     /// The names that its device may have. In a family's, `#` stands for the number of a box.
@@ -185,8 +196,7 @@ impl Instance {
     }
 
     fn device_of_cpu(&self, kernel: &Kernel) -> Result<Option<usize>> {
-        let holds_cpu = |device: Device| Ok(device.cpu_list("cpus")?.is_some_and(|cpus| cpus.contains(&self.cpu)));
-        let find = || Ok::<_, Fault>(Box::new(kernel.find_device(holds_cpu)?.map(Device::position)));
+        let find = || Ok::<_, Fault>(Box::new(kernel.device_of_cpu(self.cpu)?.map(Device::position)));
         self.device_of_cpu.get_or_try_init(find).copied()
     }
 
@@ -254,7 +264,16 @@ impl Instance {
 
     /// Appends the table that the compiler made of the vendor's names.
     pub fn add_vendors_table(&mut self, table: u16) {
-        self.append(table, true);
+        if table != NONE && self.row.flags().contains(PmuFlags::NAMES_FROM_DEVICE) {
+            self.kernel_events = Some(Box::new(KernelEvents::Listed(ListedNames::new(&self.catalog, table, self.cpu))));
+        } else {
+            self.append(table, true);
+        }
+    }
+
+    /// Its vendor's names, if it has only those that its device lists.
+    pub fn listed_names(&self) -> Option<&ListedNames> {
+        if let KernelEvents::Listed(names) = self.kernel_events.as_deref()? { Some(names) } else { None }
     }
 
     fn append(&mut self, table: u16, is_vendors: bool) {

@@ -10,6 +10,7 @@ use libpfm_tables::source::{self, Detail, Table, Umask};
 use libpfm_tables::{Catalog, Glossary, UmaskFlags, compile_table};
 use once_cell::race::OnceBox;
 
+use super::listed_names::ListedNames;
 use crate::attr::{TYPE_RAW, TYPE_TRACEPOINT};
 use crate::error::{Fault, Result};
 use crate::kernel::{Device, Kernel, is_nameable};
@@ -30,6 +31,8 @@ topdown-be-bound Issue slots that the back end could not accept";
 pub(super) enum KernelEvents {
     /// Those of a device that no table serves.
     OfDevice(Arc<SysfsEvents>),
+    /// Those of a core without a published list, which have rows in its architecture's.
+    Listed(ListedNames),
     /// Those of the PMU `perf`: the top-down events, and then an event for each subsystem of tracepoints.
     OfPerf { top_down: OnceBox<SysfsEvents>, subsystems: OnceBox<Vec<OnceBox<SubsystemRows>>> },
 }
@@ -52,35 +55,42 @@ impl KernelEvents {
         Self::OfPerf { top_down: OnceBox::new(), subsystems: OnceBox::new() }
     }
 
-    /// The events that stand before the subsystems.
-    pub fn in_sysfs(&self, kernel: &Kernel) -> Result<&SysfsEvents> {
-        match self {
-            Self::OfDevice(events) => Ok(events),
-            Self::OfPerf { top_down, .. } => top_down.get_or_try_init(|| SysfsEvents::top_down(kernel).map(Box::new)),
-        }
+    /// How many events stand before the subsystems.
+    pub fn in_sysfs(&self, kernel: &Kernel) -> Result<usize> {
+        Ok(match self {
+            Self::OfDevice(events) => events.len(),
+            Self::Listed(names) => names.in_table(kernel)?.len(),
+            Self::OfPerf { top_down, .. } => top_down_in(top_down, kernel)?.len(),
+        })
+    }
+
+    /// The position of `slots` or a `topdown-*` event.
+    pub fn position_of_top_down(&self, kernel: &Kernel, name: &[u8]) -> Result<Option<usize>> {
+        let Self::OfPerf { top_down, .. } = self else { return Ok(None) };
+        Ok(top_down_in(top_down, kernel)?.position_of(name))
     }
 
     /// How many events a listing shows.
     pub fn count(&self, kernel: &Kernel) -> Result<usize> {
-        let subsystems = match self {
-            Self::OfDevice(_) => 0,
-            Self::OfPerf { .. } => kernel.tracefs()?.count_usable(kernel.host())?,
-        };
-        Ok(self.in_sysfs(kernel)?.len() + subsystems)
+        let subsystems =
+            if let Self::OfPerf { .. } = self { kernel.tracefs()?.count_usable(kernel.host())? } else { 0 };
+        Ok(self.in_sysfs(kernel)? + subsystems)
     }
 
     /// The position after the last event. A subsystem without tracepoints leaves a gap before that.
     pub fn end(&self, kernel: &Kernel) -> Result<usize> {
         let subsystems = if let Self::OfPerf { .. } = self { kernel.tracefs()?.subsystems().len() } else { 0 };
-        Ok(self.in_sysfs(kernel)?.len() + subsystems)
+        Ok(self.in_sysfs(kernel)? + subsystems)
     }
 
     /// The row of the event at this position, and the catalogue that holds it.
     pub fn row(&self, kernel: &Kernel, builtin: &Catalog, position: usize) -> Result<Option<(&Catalog, &EventRow)>> {
-        let in_sysfs = self.in_sysfs(kernel)?;
-        let (Self::OfPerf { subsystems, .. }, Some(at)) = (self, position.checked_sub(in_sysfs.len())) else {
-            return Ok(in_sysfs.row(builtin, position));
+        let (top_down, subsystems) = match self {
+            Self::OfDevice(events) => return Ok(events.row(builtin, position)),
+            Self::Listed(names) => return names.row(kernel, position),
+            Self::OfPerf { top_down, subsystems } => (top_down_in(top_down, kernel)?, subsystems),
         };
+        let Some(at) = position.checked_sub(top_down.len()) else { return Ok(top_down.row(builtin, position)) };
         let tracefs = kernel.tracefs()?;
         let Some(subsystem) = tracefs.subsystems().get(at) else { return Ok(None) };
         let all = subsystems.get_or_init(|| Box::new(tracefs.subsystems().iter().map(|_| OnceBox::new()).collect()));
@@ -177,6 +187,10 @@ impl SysfsEvents {
         }
         events
     }
+}
+
+fn top_down_in<'a>(known: &'a OnceBox<SysfsEvents>, kernel: &Kernel) -> Result<&'a SysfsEvents> {
+    known.get_or_try_init(|| SysfsEvents::top_down(kernel).map(Box::new))
 }
 
 /// Whether the PMU `perf` may have a top-down event of this name. It spares other names a look at sysfs.

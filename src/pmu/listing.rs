@@ -76,17 +76,21 @@ impl<'a> Pmu<'a> {
         names
     }
 
-    /// The events of its tables, unlisted ones too. For a device without a table, those in sysfs.
+    /// The events of its tables, unlisted ones too. For a device without a table, or a core without a list, those in sysfs.
     pub(crate) fn table_events(self) -> impl Iterator<Item = Event<'a>> {
         let of_device =
             (0..self.device_events().map_or(0, SysfsEvents::len)).filter_map(move |at| self.device_event(at));
-        (0..self.instance.end()).filter_map(move |position| self.table_event(position)).chain(of_device)
+        let end = self.instance.end();
+        let listed = self.instance.listed_names().and_then(|names| names.in_table(self.set.kernel()).ok());
+        let of_core =
+            (end..end + listed.map_or(0, <[_]>::len)).filter_map(move |at| self.event_beyond_tables(at).ok()?);
+        (0..end).filter_map(move |position| self.table_event(position)).chain(of_device).chain(of_core)
     }
 
     /// As [`Self::events`], without the subsystems of tracepoints, which are slow to read.
     pub(crate) fn events_but_tracepoints(self) -> impl Iterator<Item = Event<'a>> {
         let in_sysfs = self.instance.kernel_events.as_ref().and_then(|it| it.in_sysfs(self.set.kernel()).ok());
-        let positions = 0..self.instance.end() + in_sysfs.map_or(0, SysfsEvents::len);
+        let positions = 0..self.instance.end() + in_sysfs.unwrap_or(0);
         positions.filter_map(move |position| self.event_at(position).ok()?).filter(|event| event.row.is_listed())
     }
 
@@ -164,7 +168,7 @@ impl<'a> Pmu<'a> {
     #[cold]
     pub(super) fn subsystem_at(self, position: usize) -> Result<Option<Event<'a>>> {
         let Some(events) = &self.instance.kernel_events else { return Ok(None) };
-        self.event_beyond_tables(self.instance.end() + events.in_sysfs(self.set.kernel())?.len() + position)
+        self.event_beyond_tables(self.instance.end() + events.in_sysfs(self.set.kernel())? + position)
     }
 }
 

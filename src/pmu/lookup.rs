@@ -4,17 +4,10 @@ use libpfm_tables::{EventFlags, Name};
 
 use super::event::Event;
 use super::handle::Pmu;
+use super::instance::Vocabulary;
 use super::kernel_events::is_top_down_name;
 use super::set::PmuSet;
 use crate::error::Result;
-
-/// Which of a PMU's tables to look in.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Vocabulary {
-    /// What libpfm4 has in this PMU. For a PMU of ours, everything.
-    Own,
-    Vendor,
-}
 
 impl<'a> Pmu<'a> {
     /// The event of that name in one of its tables.
@@ -24,20 +17,36 @@ impl<'a> Pmu<'a> {
         let table_row = &catalog.tables[usize::from(table)];
         let in_table = catalog.position_in(table_row, name)?;
         let mut segments = self.instance.segments.iter().filter(|segment| segment.table == table);
-        let position = segments.find_map(|segment| segment.position_of(in_table))?;
+        let position = segments.find_map(|segment| segment.position_of(in_table));
+        let position = position.or_else(|| self.position_if_listed(table, in_table))?;
         Some(Event { pmu: self, catalog, row: &catalog.events[table_row.events.range().start + in_table], position })
+    }
+
+    /// Of a core without a list: where an event of the architecture's list stands, if the device has it.
+    #[cold]
+    fn position_if_listed(self, table: u16, in_table: usize) -> Option<usize> {
+        let names = self.instance.listed_names().filter(|names| names.table == table)?;
+        Some(self.instance.end() + names.in_table(self.set.kernel()).ok()?.binary_search(&in_table).ok()?)
     }
 
     #[inline(always)]
     pub(crate) fn event_named(self, name: Name, vocabulary: Vocabulary) -> Option<Event<'a>> {
         for segment in &self.instance.segments {
-            let is_wanted =
-                if vocabulary == Vocabulary::Own { self.instance.is_own(segment) } else { segment.is_vendors };
-            if is_wanted && let Some(event) = self.event_in(segment.table, name) {
+            if self.instance.is_in(vocabulary, segment)
+                && let Some(event) = self.event_in(segment.table, name)
+            {
                 return Some(event);
             }
         }
-        self.device_event(self.device_events().filter(|_| vocabulary == Vocabulary::Own)?.position_of(name.bytes)?)
+        (vocabulary == Vocabulary::Own && self.instance.kernel_events.is_some()).then(|| self.event_in_sysfs(name))?
+    }
+
+    #[inline(never)]
+    fn event_in_sysfs(self, name: Name) -> Option<Event<'a>> {
+        match self.instance.listed_names() {
+            Some(names) => self.event_in(names.table, name),
+            None => self.device_event(self.device_events()?.position_of(name.bytes)?),
+        }
     }
 
     /// Of the PMU `perf`: `slots` or a `topdown-*` event, if the kernel has it.
@@ -46,7 +55,7 @@ impl<'a> Pmu<'a> {
         let Some(events) = self.instance.kernel_events.as_ref().filter(|_| is_top_down_name(name)) else {
             return Ok(None);
         };
-        let position = events.in_sysfs(self.set.kernel())?.position_of(name);
+        let position = events.position_of_top_down(self.set.kernel(), name)?;
         position.map_or(Ok(None), |position| self.event_beyond_tables(self.instance.end() + position))
     }
 

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::absent::AbsentPmus;
 use super::detect::Detector;
 use super::ids::{FIRST_OWN_ID, ID_LIMIT, assign_ids};
-use super::instance::{Instance, Segment};
+use super::instance::{Instance, Vocabulary};
 use super::owners::Owners;
 use super::tableless;
 use crate::catalog::Catalogs;
@@ -84,8 +84,8 @@ impl PmuSet {
         }
         let rank_of = |encoder| present.iter().position(|instance| instance.row.encoder() == encoder);
         Self {
-            own_tables: searched_tables(&present, Instance::is_own),
-            vendors_tables: searched_tables(&present, |_, segment| segment.is_vendors),
+            own_tables: searched_tables(&present, Vocabulary::Own),
+            vendors_tables: searched_tables(&present, Vocabulary::Vendor),
             perf_rank: rank_of(Encoder::Perf),
             perf_raw_rank: rank_of(Encoder::PerfRaw),
             options: options.clone(),
@@ -264,19 +264,25 @@ impl PmuSet {
     }
 }
 
-fn searched_tables(present: &[Instance], is_wanted: fn(&Instance, &Segment) -> bool) -> Vec<Searched> {
+fn searched_tables(present: &[Instance], vocabulary: Vocabulary) -> Vec<Searched> {
     let mut searched: Vec<Searched> = Vec::new();
     // `perf_raw` matches a pattern, not the name of its one event.
     let is_searched =
         |it: &Instance| !it.row.flags().contains(PmuFlags::DEPRECATED) && it.row.encoder() != Encoder::PerfRaw;
     for (rank, instance) in present.iter().enumerate().filter(|(_, instance)| is_searched(instance)) {
-        for segment in instance.segments.iter().filter(|segment| is_wanted(instance, segment)) {
+        let entry = |table: u16| {
+            let index = Index::of(&instance.catalog.tables[usize::from(table)]);
+            Searched { rank, table, catalog: instance.catalog.clone(), index }
+        };
+        for segment in instance.segments.iter().filter(|segment| instance.is_in(vocabulary, segment)) {
             let is_same = |it: &Searched| it.table == segment.table && Arc::ptr_eq(&it.catalog, &instance.catalog);
             if !searched.iter().rev().any(is_same) {
-                let (table, catalog) = (segment.table, instance.catalog.clone());
-                let index = Index::of(&catalog.tables[usize::from(table)]);
-                searched.push(Searched { rank, table, catalog, index });
+                searched.push(entry(segment.table));
             }
+        }
+        // Each core may have other events of this table.
+        if let (Vocabulary::Own, Some(names)) = (vocabulary, instance.listed_names()) {
+            searched.push(entry(names.table));
         }
     }
     searched

@@ -8,11 +8,13 @@ use crate::pool::{Runs, span};
 use crate::rows::*;
 use crate::source::*;
 use crate::table_writer::TableWriter;
-use crate::{Catalog, EventFlags, PmuFlags, PmuType, counter_lists, habits};
+use crate::{Catalog, Encoder, EventFlags, PmuFlags, PmuType, counter_lists, habits};
 
 /// Places in the search order of PMUs that state none. `ix86arch`, `perf` and `perf_raw` stand at 9000.
 const OWN_CORE: u16 = 8000;
 const FALLBACK_CORE: u16 = 8500;
+/// An unknown core beside a little one is taken to be the bigger.
+const LITTLE_CORE: u16 = 8600;
 const OWN_OTHER: u16 = 10000;
 const LAST_PLACE: usize = 499;
 /// The order of a core that is smaller than all that we know.
@@ -26,6 +28,7 @@ pub fn compile(source: &Source) -> Result<Catalog, TableError> {
     check_pmus(&source.pmus)?;
     source.tables.iter().try_for_each(check_aliases)?;
     let mut compiler = Compiler {
+        pmus: &source.pmus,
         tables: by_name(&source.tables, |table| (&table.name, &table.origin))?,
         name_lists: by_name(&source.name_lists, |list| (&list.name, &list.origin))?,
         habits: &source.habits,
@@ -71,6 +74,7 @@ pub fn compile_table(table: &Table) -> Result<Box<Catalog>, TableError> {
 fn order(pmu: &Pmu) -> u16 {
     pmu.order.unwrap_or(match pmu.pmu_type {
         PmuType::Core if pmu.flags.contains(PmuFlags::FALLBACK) => FALLBACK_CORE,
+        PmuType::Core if pmu.flags.contains(PmuFlags::LITTLE) => LITTLE_CORE,
         PmuType::Core => OWN_CORE,
         _ => OWN_OTHER,
     })
@@ -87,10 +91,11 @@ fn by_name<T>(items: &[T], identify: impl Fn(&T) -> (&String, &Origin)) -> Resul
     Ok(map)
 }
 
-/// A table, its PMU's and its row's variant, and for an extension the name list and the PMU.
+/// A table, its PMU's and its row's variant, and for an extension the name list and its [`Compiler::first_alike`].
 type TableKey<'a> = (Option<&'a str>, [Option<&'a str>; 2], Option<(&'a str, &'a str)>);
 
 struct Compiler<'a> {
+    pmus: &'a [Pmu],
     tables: FxHashMap<&'a str, &'a Table>,
     name_lists: FxHashMap<&'a str, &'a NameList>,
     habits: &'a [Habits],
@@ -192,7 +197,7 @@ impl<'a> Compiler<'a> {
             return Ok(NONE);
         }
         let variant = pmu.variant.as_deref();
-        let key = (base, [variant, refinement], names.map(|names| (names, pmu.name.as_str())));
+        let key = (base, [variant, refinement], names.map(|names| (names, self.first_alike(pmu))));
         if let Some(&table) = self.compiled.get(&key) {
             return Ok(table);
         }
@@ -230,6 +235,18 @@ impl<'a> Compiler<'a> {
         habits::adopt(pmu, base, extension, &sections, &earlier).map_err(|message| extension.origin.error(message))
     }
 
+    /// The first PMU for which a list gives the same extension as for this one, so that they can share it.
+    fn first_alike(&self, pmu: &'a Pmu) -> &'a str {
+        let is_plain = |it: &Pmu| {
+            it.encoder == Encoder::Arm
+                && it.ids.is_empty()
+                && it.rules.iter().all(|rule| !rule.is_part)
+                && self.habits.iter().all(|habits| !habits.applies_to(it))
+        };
+        let is_alike = |other: &&Pmu| is_plain(other) && other.modifiers == pmu.modifiers;
+        &is_plain(pmu).then(|| self.pmus.iter().find(is_alike)).flatten().unwrap_or(pmu).name
+    }
+
     /// Which parts a PMU has depends on the host, so a vendor's name that any of them lists is not listed again.
     fn unlist_events_of_parts(&self, pmu: &Pmu, extension: &mut Table) {
         let parts = pmu.rules.iter().filter(|rule| rule.is_part).filter_map(|rule| rule.table.as_deref());
@@ -258,8 +275,12 @@ impl<'a> Compiler<'a> {
             let own = list.rows.iter().map(|row| &row.name).chain(&list.removed);
             let own: rustc_hash::FxHashSet<_> = own.map(|name| name.to_ascii_uppercase()).collect();
             let (_, inherited) = self.vendor_names(like, &list.origin, depth + 1)?;
-            rows.extend(inherited.into_iter().filter(|row| !own.contains(&row.name.to_ascii_uppercase())));
-            rows.sort_by_key(|row| &row.name);
+            // A list that is sorted by name stays so. Any other keeps its order, and with that its events' indexes.
+            let is_by_name = inherited.is_sorted_by_key(|row| &row.name);
+            rows.splice(..0, inherited.into_iter().filter(|row| !own.contains(&row.name.to_ascii_uppercase())));
+            if is_by_name {
+                rows.sort_by_key(|row| &row.name);
+            }
         }
         Ok((list, rows))
     }

@@ -182,6 +182,8 @@ bitflags! {
         const FILTERS_HYPERVISOR = 1 << 20;
         /// A core that is smaller than any other kind beside it.
         const LITTLE = 1 << 31;
+        /// Of its vendor's names it has only those that its device lists in sysfs.
+        const NAMES_FROM_DEVICE = 1 << 24;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

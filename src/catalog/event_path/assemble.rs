@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use libpfm_import::is_lossy_copy;
 use libpfm_tables::source::{Descriptions, NameList, Origin, Table, TableError, VendorName};
-use libpfm_tables::{Budget, Catalog, EventFlags, Source, glob};
+use libpfm_tables::{Budget, Catalog, EventFlags, PmuFlags, Source, glob};
 
 use super::folders::{Supply, VendorEvents};
 use super::pmus::Candidate;
@@ -44,6 +44,11 @@ impl<'a> Assembler<'a> {
         }
         let mut source = Source::default();
         let mut pmu = candidate.pmu.clone();
+        // The core's own list replaces the one that stood in for it.
+        if pmu.flags.contains(PmuFlags::NAMES_FROM_DEVICE) && self.vendors_of(&candidate).next().is_some() {
+            pmu.flags -= PmuFlags::NAMES_FROM_DEVICE;
+            pmu.rules.iter_mut().for_each(|rule| rule.names = None);
+        }
         for (at, rule) in pmu.rules.iter_mut().enumerate() {
             let origin = if rule.origin.file.is_empty() { &candidate.pmu.origin } else { &rule.origin };
             let too_much = |message| origin.error(message);
@@ -129,10 +134,12 @@ impl<'a> Assembler<'a> {
             }
             let sections = supply.tables().into_iter().flat_map(|file| &file.name_lists);
             for section in sections.filter(|section| Some(section.name.as_str()) == name) {
+                let mut is_by_name = false;
                 if let Some(like) = &section.like {
                     let too_long = || section.origin.error(format_args!("`{}` is like itself", section.name));
                     *likes_left = likes_left.checked_sub(1).ok_or_else(too_long)?;
                     let other = self.list(Some(like), None, &section.origin, likes_left, warnings)?;
+                    is_by_name = other.rows.iter().flatten().is_sorted_by_key(|row| &row.name);
                     list.texts.splice(..0, other.texts);
                     list.add(other.rows.into_iter().flatten().collect());
                 }
@@ -148,7 +155,7 @@ impl<'a> Assembler<'a> {
                     }
                 }
                 list.add(section.rows.clone());
-                if section.like.is_some() {
+                if is_by_name {
                     let mut rows: Vec<_> = list.rows.drain(..).flatten().collect();
                     rows.sort_by(|a, b| a.name.cmp(&b.name));
                     list.set_rows(rows);
