@@ -6,12 +6,14 @@ use libpfm_tables::layout::Words;
 
 use super::check::{Check, Verdict};
 use super::placement::{Needs, Pool, Share};
+use super::shared_device;
 use super::unit::Unit;
 use crate::attr::PerfAttr;
 use crate::error::Result;
 
 /// Adds what the rules say of `attr` to `check`. Gives each way to count the event, its own first.
 pub(super) fn judge<'a>(unit: &Unit<'a>, attr: &PerfAttr, check: &mut Check) -> Result<Vec<Needs<'a>>> {
+    shared_device::judge(&unit.sharers, attr.config, check);
     let (mut kept, mut substitutes) = (Words::default(), Vec::new());
     for action in unit.actions_for(attr) {
         match action {

@@ -15,6 +15,7 @@ mod placement;
 mod privilege;
 mod route;
 mod rules;
+mod shared_device;
 mod unit;
 
 pub use check::{Check, Verdict};

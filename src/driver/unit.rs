@@ -5,6 +5,7 @@ use libpfm_tables::{CounterSet, parse_number};
 
 use super::lists::Lists;
 use super::rules::rules_for;
+use super::shared_device::{Sharer, sharers};
 use crate::attr::{PerfAttr, TYPE_HARDWARE};
 use crate::error::Result;
 use crate::kernel::Device;
@@ -22,6 +23,8 @@ pub(super) struct Unit<'a> {
     limits: Vec<(&'a str, u64)>,
     /// Empty unless its rules look codes up.
     lists: Lists<'a>,
+    /// The kinds of Arm core that it covers, if they are several.
+    pub sharers: Vec<Sharer<'a>>,
     pub counters: Option<CounterSet>,
     pub may_have_more_counters: bool,
     pub is_system_wide: bool,
@@ -62,7 +65,8 @@ impl<'a> Unit<'a> {
         });
         let (counters, may_have_more_counters) = (has.map(|(set, _)| set), has.is_some_and(|(_, is_least)| is_least));
         let is_system_wide = read("cpumask")?.is_some() && !device.is_some_and(Device::follows_tasks);
-        Ok(Self { pmus, name, device, rules, limits, lists, counters, may_have_more_counters, is_system_wide })
+        let sharers = sharers(pmus, device)?;
+        Ok(Self { pmus, name, device, rules, limits, lists, sharers, counters, may_have_more_counters, is_system_wide })
     }
 
     pub fn has_rules(&self) -> bool {
