@@ -1,4 +1,4 @@
-# make VENDOR_TEXT="DIR...": builds in the vendors' own descriptions, from checkouts of Linux, intel/perfmon or LIKWID.
+# make VENDOR_TEXT="DIR...": builds in the vendors' own descriptions, from the checkouts that `pfm import` takes.
 # Their text is not ours to distribute, so it goes no further than the build folder.
 
 ifneq ($(strip $(VENDOR_TEXT)),)

@@ -8,7 +8,7 @@ use crate::{Failure, Result};
 /// Regenerate the source tree's lists of vendors' names from their checkouts
 #[derive(clap::Args)]
 pub struct Args {
-    /// Linux (or its tools/perf/pmu-events), intel/perfmon or LIKWID, in any order
+    /// Linux (or its tools/perf/pmu-events), intel/perfmon, ARM-software/data, Arm's Telemetry Solution or LIKWID, in any order
     #[arg(value_name = "CHECKOUT", required = true)]
     checkouts: Vec<PathBuf>,
     /// The source tree's folder of tables

@@ -1,3 +1,4 @@
+use libpfm::metrics::Metrics;
 use libpfm::{ErrorKind, Pfm};
 use serde_json::json;
 
@@ -66,7 +67,17 @@ fn cores_that_libpfm4_lacks_answer_to_the_architectural_names() {
         (ARM, 0xd87, "arm_ac725"),
         (0xc0, 0xac3, "arm_ampereone"),
         (0xc0, 0xac4, "arm_ampereonex"),
-        (0x48, 0xd02, "arm_generic"),
+        (ARM, 0xd01, "arm_ac32"),
+        (ARM, 0xd15, "arm_r82"),
+        (ARM, 0xd42, "arm_ac78ae"),
+        (ARM, 0xd43, "arm_ac65"),
+        (ARM, 0xd88, "arm_ac520ae"),
+        (ARM, 0xd89, "arm_ac720ae"),
+        (ARM, 0xd8a, "arm_c1_nano"),
+        (ARM, 0xd8b, "arm_c1_pro"),
+        (ARM, 0xd8c, "arm_c1_ultra"),
+        (ARM, 0xd90, "arm_c1_premium"),
+        (0x3f, 0x412, "arm_rainier"),
         (ARM, 0xdfe, "arm_generic"),
     ];
     for (implementer, part, name) in cores {
@@ -92,11 +103,14 @@ fn an_unknown_core_has_further_events_only_if_its_device_lists_them() {
 
 #[test]
 fn derived_cores_get_the_pmu_of_their_original() {
-    for (implementer, part, name) in [(ARM, 0xd83, "arm_v3"), (0x42, 0x100, "arm_ac53"), (0x6d, 0xd49, "arm_n2")] {
+    for (implementer, part, name) in
+        [(ARM, 0xd83, "arm_v3"), (ARM, 0xd0e, "arm_ac76"), (0x42, 0x100, "arm_ac53"), (0x6d, 0xd49, "arm_n2")]
+    {
         let pfm = server(implementer, part);
         assert_eq!(core(&pfm).name(), name);
         assert_eq!(encode(&pfm, "INST_RETIRED").map(|(_, config)| config), Ok(0x8));
     }
+    assert_eq!(encode(&clusters("arm", &[(ARM, 0xb36, "armv6_1136")]), "arm_1176::INSTR_EXEC"), Ok((FIRST_TYPE, 0x7)));
     for part in [0x04d, 0x06f] {
         assert_eq!(core(&clusters("arm", &[(0x51, part, "armv7_krait")])).name(), "qcom_krait");
     }
@@ -122,7 +136,8 @@ fn a_core_finds_its_device_under_any_name() {
 #[test]
 fn each_kind_of_core_has_its_own_pmu_and_device() {
     // Little cores first, as boards number them; then the one of type core. libpfm4's PMUs keep their precedence.
-    let machines: [(_, &[_], _); 7] = [
+    let machines: [(_, &[_], _); 8] = [
+        ("aarch64", &[(0xd8a, "arm_c1_nano"), (0xd8b, "arm_c1_pro"), (0xd8c, "arm_c1_ultra")], "arm_c1_ultra"),
         ("aarch64", &[(0xd46, "arm_ac510"), (0xd47, "arm_ac710"), (0xd48, "arm_x2")], "arm_x2"),
         ("aarch64", &[(0xd46, "arm_ac510"), (0xd47, "arm_ac710"), (0xd4d, "arm_ac715"), (0xd4e, "arm_x3")], "arm_x3"),
         ("aarch64", &[(0xd80, "arm_ac520"), (0xd81, "arm_ac720"), (0xd82, "arm_x4")], "arm_x4"),
@@ -151,6 +166,23 @@ fn the_kernels_names_join_libpfm4s_and_lose_to_them() {
 }
 
 #[test]
+fn an_automotive_core_without_a_list_has_its_originals() {
+    for (automotive, original) in [(0xd42, 0xd41), (0xd88, 0xd80), (0xd89, 0xd81)] {
+        let (automotive, original) = (server(ARM, automotive), server(ARM, original));
+        assert_eq!(listed(core(&automotive)), listed(core(&original)));
+        assert_eq!(encode(&automotive, "L2D_CACHE_LMISS_RD"), Ok((FIRST_TYPE, 0x4009)));
+    }
+}
+
+#[test]
+fn names_follow_the_core_where_two_share_a_pmu() {
+    for (has, lacks, name) in [(0xd84, 0xd83, "IMP_NEAR_CAS"), (0xd44, 0xd4c, "SAMPLE_POP")] {
+        assert!(encode(&server(ARM, has), name).is_ok(), "{name}");
+        assert_eq!(encode(&server(ARM, lacks), name), Err(ErrorKind::NotFound), "{name}");
+    }
+}
+
+#[test]
 fn a_kunpeng_home_agent_has_the_kernels_further_events() {
     let cpuinfo = "processor\t: 0\nCPU implementer\t: 0x48\nCPU part\t: 0xd01\n";
     let pfm =
@@ -169,15 +201,35 @@ fn apple_m1_has_its_own_numbers() {
         assert_eq!(encode(&pfm, "apple_m1_icestorm::INST_RETIRED"), Ok((FIRST_TYPE, 0x8c)));
         assert_eq!(encode(&pfm, "IC_MISS_DEM"), Ok((FIRST_TYPE + 1, 0xdb)));
         assert_eq!(excluded(&pfm, "INST_RETIRED:u"), "kernel guest");
+        assert_eq!(encode(&pfm, "L1D_CACHE_MISS_LD"), Ok((FIRST_TYPE + 1, 0xa3)));
+        assert_eq!(encode(&pfm, "INST_SIMD_ALU_VEC"), Err(ErrorKind::NotFound));
+        // The driver's names come after LIKWID's, which keep their indexes.
+        assert_eq!(listed(core(&pfm))[10..12], ["IC_MISS_DEM", "RETIRE_UOP"]);
+    }
+}
+
+#[test]
+fn apple_m2_has_the_names_of_the_m1_and_one_more() {
+    for little in [0x32, 0x34, 0x38] {
+        let pfm =
+            clusters("aarch64", &[(APPLE, little, "apple_blizzard_pmu"), (APPLE, little + 1, "apple_avalanche_pmu")]);
+        assert_eq!(core(&pfm).name(), "apple_m2_avalanche");
+        assert_eq!(encode(&pfm, "CORE_ACTIVE_CYCLE"), Ok((FIRST_TYPE + 1, 0x2)));
+        assert_eq!(encode(&pfm, "apple_m2_blizzard::INST_RETIRED"), Ok((FIRST_TYPE, 0x8c)));
+        assert_eq!(encode(&pfm, "INST_SIMD_ALU_VEC"), Ok((FIRST_TYPE + 1, 0x9f)));
+        assert!(
+            Metrics::new(&pfm).definition("PAPI_LD_INS").is_ok()
+                && Metrics::new(&pfm).definition("PAPI_L1_DCM").is_err()
+        );
     }
 }
 
 #[test]
 fn a_core_with_another_kind_of_pmu_is_refused_the_architectural_names() {
-    let apple_m2 = clusters("aarch64", &[(APPLE, 0x32, "apple_blizzard_pmu"), (APPLE, 0x33, "apple_avalanche_pmu")]);
+    let apple_m3 = clusters("aarch64", &[(APPLE, 0x42, "apple_sawtooth_pmu"), (APPLE, 0x43, "apple_everest_pmu")]);
     let guest_on_m1 = server(APPLE, 0x23);
-    let arm1136 = clusters("arm", &[(ARM, 0xb36, "armv6_1136")]);
-    for pfm in [apple_m2, guest_on_m1, arm1136] {
+    let arm11_mpcore = clusters("arm", &[(ARM, 0xb02, "armv6_11mpcore")]);
+    for pfm in [apple_m3, guest_on_m1, arm11_mpcore] {
         assert_eq!(core(&pfm).name(), "arm_generic");
         assert_eq!(encode(&pfm, "L1D_CACHE_REFILL"), Err(ErrorKind::NotFound));
     }

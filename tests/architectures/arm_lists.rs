@@ -19,7 +19,7 @@ fn board(cores: &[(u64, u64)]) -> Value {
 
 #[test]
 fn a_core_with_two_devices_counts_on_both() {
-    for (core, named) in [(ORYON, "arm_generic::INST_RETIRED"), (A76, "arm_ac76::INST_RETIRED")] {
+    for (core, named) in [(ORYON, "qcom_oryon::INST_RETIRED"), (A76, "arm_ac76::INST_RETIRED")] {
         let pfm = detect(&board(&[core, core]));
         for list in ["INST_RETIRED", named, "r8"] {
             assert_eq!(summary(&pfm, list), [(0, 0, "pmu0", 20, 8), (0, 1, "pmu1", 21, 8)], "{list}");

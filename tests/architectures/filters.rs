@@ -42,7 +42,7 @@ fn old_arm_cores_get_no_bit_that_their_driver_refuses() {
     let (cortex_a5, scorpion, cortex_a17) = ((0x41, 0xc05), (0x51, 0x2d), (0x41, 0xc0e));
     for (core, bits) in [(cortex_a5, ""), (scorpion, ""), (cortex_a17, "hv guest")] {
         let pfm = host_with_cpuinfo("arm", &arm_core(0, core.0, core.1));
-        for event in ["arm_generic::INST_RETIRED", "cycles", "r8", "cpu/config=8/"] {
+        for event in ["INST_RETIRED", "cycles", "r8", "cpu/config=8/"] {
             assert_eq!([excluded(&pfm, event), excluded_in_list(&pfm, event)], [bits; 2], "{event} on {core:x?}");
         }
         assert!(excluded(&pfm, "page-faults:u").contains("kernel"));

@@ -2,6 +2,7 @@
 
 mod arm;
 mod arm_lists;
+mod arm_sysfs;
 mod filters;
 mod harts;
 mod others;

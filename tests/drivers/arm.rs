@@ -5,6 +5,7 @@ use libpfm::Verdict::{Miscounts, Ok, Refused, Unknown};
 use serde_json::json;
 
 use crate::support::hosts::{changed_host, host};
+use crate::support::models::arm_core;
 use crate::verdicts::*;
 
 const N1: &str = "arm-neoverse-n1";
@@ -126,6 +127,27 @@ fn armv7_counts_cycles_only_once() {
     let pfm = host("arm-cortex-a7");
     assert_ok(&pfm, &after("cycles", 4, "r11"));
     assert_verdict(&pfm, "{cycles,cycles}", Refused, "among fixed0");
+}
+
+#[test]
+fn a_device_for_two_kinds_of_core_is_right_for_the_events_that_both_have() {
+    let shared = |little: (u64, u64), big: (u64, u64)| {
+        changed_host(N1, |it| {
+            it["files"]["/proc/cpuinfo"] = json!(arm_core(0, little.0, little.1) + &arm_core(1, big.0, big.1));
+            it["devices"][PMU]["cpus"] = json!("0-1");
+        })
+    };
+    let (a53_a73, kryo_a77) = (shared((0x41, 0xd03), (0x41, 0xd09)), shared((0x51, 0x805), (0x41, 0xd0d)));
+    assert_ok(&a53_a73, "cycles,L2D_CACHE,BRANCH_MISPRED");
+    assert_verdict(&a53_a73, "arm_ac73::LD_SPEC", Miscounts, "LD_SPEC on arm_ac73 (CPUs 1) but is missing on arm_ac53");
+    assert_verdict(
+        &a53_a73,
+        "arm_ac53::EXT_MEM_REQ",
+        Miscounts,
+        "EXT_MEM_REQ on arm_ac53 (CPUs 0) but is LF_STALL on arm_ac73",
+    );
+    assert_ok(&kryo_a77, "cycles,L2D_CACHE");
+    assert_verdict(&kryo_a77, "LD_SPEC", Unknown, "may be missing on qcom_kryo4xx_silver");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use libpfm_tables::glob;
 
 use crate::loading::{load, scratch};
 use crate::support::hosts::{SPR, ZEN4, changed_host, host, host_names, root};
-use crate::support::models::{host_with_devices, riscv, with_cpuinfo};
+use crate::support::models::{arm_core, host_with_devices, riscv, with_cpuinfo};
 
 /// The text of every file of `tables/presets`.
 fn table() -> String {
@@ -24,6 +24,9 @@ fn every_host() -> impl Iterator<Item = Pfm> {
     let others = [with_cpuinfo("ppc64le", "revision\t: 1.0 (pvr 0083 0100)\n"), with_cpuinfo("loongarch64", "")];
     let models = ids.map(|ids| riscv(&format!("{ids}-0x0"))).into_iter().chain(others);
     let models = models.map(|model| host_with_devices(model, &["cpu"]));
+    // Nor the C1 cores.
+    let c1 = [0xd8a, 0xd8b, 0xd8c, 0xd90].map(|part| with_cpuinfo("aarch64", arm_core(0, 0x41, part)));
+    let models = models.chain(c1.map(|model| host_with_devices(model, &["armv8_pmuv3_0"])));
     host_names().into_iter().map(|name| host(&name)).chain([grand_ridge]).chain(models)
 }
 

@@ -1,5 +1,6 @@
 //! The vendors' names: built in, and loaded through `LIBPFM_EVENT_PATH`.
 
+mod arm;
 mod event_path;
 mod folders;
 mod habits;

@@ -52,7 +52,9 @@ fn processors(row: &MapRow) -> Vec<(String, Value)> {
         }
         Architecture::Arm => {
             let midr = parse_number(&row.pattern).unwrap();
-            all.push((row.pattern.clone(), with_cpuinfo("aarch64", arm_core(0, midr >> 24, midr >> 4 & 0xfff))));
+            let (implementer, part) = (midr >> 24, midr >> 4 & 0xfff);
+            let arch = if implementer == 0x41 && part < 0xd00 { "arm" } else { "aarch64" };
+            all.push((row.pattern.clone(), with_cpuinfo(arch, arm_core(0, implementer, part))));
         }
         Architecture::Power => {
             for version in 0..=0xff {

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::files::ImportError;
+use crate::arm_file::ArmFile;
+use crate::files::{ImportError, files_below};
 use crate::map::{Architecture, Map, MapRow};
 use crate::unreached::report_unreached;
 
@@ -12,6 +13,7 @@ const APPLE_M1: &str = "src/includes/perfmon_applem1_events.txt";
 pub struct Checkouts {
     pub linux: Vec<(Architecture, Map)>,
     pub intel: Option<Map>,
+    pub arm: Vec<ArmFile>,
     /// LIKWID's list for the Apple M1.
     pub apple_m1: Option<PathBuf>,
 }
@@ -21,7 +23,8 @@ impl Checkouts {
         let mut checkouts = Self::default();
         for folder in folders.iter().map(AsRef::as_ref) {
             if !checkouts.add(folder, problems) {
-                let cause = "not a checkout of Linux (or its tools/perf/pmu-events), intel/perfmon or LIKWID";
+                let cause = "not a checkout of Linux (or its tools/perf/pmu-events), intel/perfmon or LIKWID, \
+                    nor a folder of Arm's files";
                 problems.push(ImportError::new(folder, cause));
             }
         }
@@ -51,6 +54,15 @@ impl Checkouts {
                 }
             }
         }
-        is_known
+        is_known || self.add_arm(folder, problems)
+    }
+
+    fn add_arm(&mut self, folder: &Path, problems: &mut Vec<ImportError>) -> bool {
+        let mut files = files_below(folder, "json", &mut Vec::new());
+        files.retain(|file| ArmFile::is_one(file));
+        let cores = ArmFile::read_all(&files, |_| true, problems);
+        let has_cores = !cores.is_empty();
+        self.arm.extend(cores);
+        has_cores
     }
 }

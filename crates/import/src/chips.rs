@@ -1,13 +1,13 @@
 //! Gathers the checkouts' events by processor, under the names that our tables give them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use libpfm_tables::source::VendorName;
-
+use crate::arm_cores::add_arm;
 use crate::checkouts::Checkouts;
+use crate::chip::{Chip, Chips, LINUX};
 use crate::counters::drop_full_lists;
-use crate::event::{Code, Event, Unit, drop_repeats};
+use crate::event::{Code, Event, drop_repeats};
 use crate::files::ImportError;
 use crate::likwid;
 use crate::map::{Architecture, Map, MapRow, X86Model};
@@ -20,47 +20,6 @@ const STANDARD_LISTS: [(Architecture, &str, &str); 2] = [
     (Architecture::Riscv, "riscv/firmware", "riscv-sbi-firmware.json"),
 ];
 
-/// The processors that share their events.
-pub struct Chip {
-    pub architecture: Architecture,
-    /// The files and folders that it was read from.
-    pub sources: BTreeSet<String>,
-    /// The patterns of the maps' rows that lead to it, each with the row's place in its map.
-    pub patterns: Vec<(usize, String)>,
-    pub events: Vec<Event>,
-}
-
-/// Chips by name, such as `intel/meteorlake`.
-pub type Chips = BTreeMap<String, Chip>;
-
-impl Chip {
-    fn new(architecture: Architecture, source: String, events: Vec<Event>) -> Self {
-        Self { architecture, sources: BTreeSet::from([source]), patterns: Vec::new(), events }
-    }
-
-    /// Its name lists, one for each unit.
-    pub fn lists(&self, name: &str) -> BTreeMap<String, Vec<&VendorName>> {
-        let units: BTreeSet<_> = self.events.iter().map(|event| &event.unit).collect();
-        let rows_of =
-            |unit: &Unit| self.events.iter().filter(|event| unit.counts(&event.unit)).map(|event| &event.row).collect();
-        let mut lists: BTreeMap<_, Vec<_>> =
-            units.into_iter().map(|unit| (self.list_name(name, unit), rows_of(unit))).collect();
-        for rows in lists.values_mut() {
-            match self.architecture {
-                Architecture::X86 | Architecture::Power => rows.sort_by_key(|row| &row.name),
-                Architecture::Arm | Architecture::S390 => rows.sort_by_key(|row| row.config),
-                Architecture::Riscv => {}
-            }
-        }
-        lists
-    }
-
-    fn list_name(&self, name: &str, unit: &Unit) -> String {
-        let is_plain = self.architecture != Architecture::X86 && unit.is_core();
-        if is_plain { name.to_owned() } else { format!("{name}-{}", unit.name()) }
-    }
-}
-
 pub fn gather(folders: &[impl AsRef<Path>]) -> Result<Chips, ImportError> {
     let mut problems = Vec::new();
     let checkouts = Checkouts::open(folders, &mut problems);
@@ -72,6 +31,7 @@ pub fn gather(folders: &[impl AsRef<Path>]) -> Result<Chips, ImportError> {
         let linux = checkouts.linux.iter().find(|(architecture, _)| *architecture == Architecture::X86);
         add_intel(&mut chips, intel, linux.map(|(_, map)| map), &mut problems);
     }
+    add_arm(&mut chips, &checkouts.arm, &mut problems);
     if let Some(file) = &checkouts.apple_m1 {
         let source = "LIKWID: src/includes/perfmon_applem1_events.txt".to_owned();
         let mut events = likwid::read(file)?;
@@ -79,7 +39,7 @@ pub fn gather(folders: &[impl AsRef<Path>]) -> Result<Chips, ImportError> {
         for event in events.iter_mut().filter(|event| event.row.name == "IC_MISS_DEM") {
             event.row.config = 0xdb;
         }
-        chips.insert("arm/apple-m1".to_owned(), Chip::new(Architecture::Arm, source, events));
+        chips.insert("arm/apple-likwid".to_owned(), Chip::new(Architecture::Arm, source, events));
     }
     // An import takes nothing from the lists that it is about to replace.
     let events = chips.values().flat_map(|chip| &chip.events);
@@ -89,7 +49,7 @@ pub fn gather(folders: &[impl AsRef<Path>]) -> Result<Chips, ImportError> {
 }
 
 fn add_linux(chips: &mut Chips, architecture: Architecture, map: &Map, problems: &mut Vec<ImportError>) {
-    let source = |path: &str| format!("Linux: tools/perf/pmu-events/arch/{}/{path}", architecture.folder());
+    let source = |path: &str| format!("{LINUX}/{}/{path}", architecture.folder());
     for (at, row) in map.rows.iter().enumerate() {
         let chip = chips.entry(chip_name(row)).or_insert_with(|| {
             // An earlier row may take some of the models that this one matches.
@@ -119,12 +79,7 @@ fn add_intel(chips: &mut Chips, intel: &Map, linux: Option<&Map>, problems: &mut
         };
         let in_linux = linux.and_then(|map| map.rows_for(&model.id()).next().map(chip_name));
         let name = in_linux.unwrap_or_else(|| intel_chip_name(intel, &model).unwrap_or_else(|| chip_name(row)));
-        let chip = chips.entry(name.clone()).or_insert_with(|| Chip {
-            architecture: Architecture::X86,
-            sources: BTreeSet::new(),
-            patterns: Vec::new(),
-            events: Vec::new(),
-        });
+        let chip = chips.entry(name.clone()).or_insert_with(|| Chip::empty(Architecture::X86));
         if chip.patterns.iter().all(|(_, pattern)| *pattern != row.pattern) {
             chip.patterns.push((linux.map_or(0, |map| map.rows.len()) + at, row.pattern.clone()));
         }

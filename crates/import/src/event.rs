@@ -35,7 +35,7 @@ pub enum Code {
     Standard,
 }
 
-/// A row of a JSON list or a line of a text, counted from 1.
+/// A row of a JSON list or a line of a text, counted from 1. A row that stands under its name has the number 0.
 #[derive(Clone, Debug)]
 pub struct Place {
     pub file: Arc<Path>,
@@ -45,7 +45,10 @@ pub struct Place {
 
 impl Place {
     pub fn error(&self, cause: impl Display) -> ImportError {
-        ImportError::new(&self.file, format_args!("{} {}: {cause}", self.kind, self.number))
+        match self.number {
+            0 => ImportError::new(&self.file, format_args!("{} {cause}", self.kind)),
+            number => ImportError::new(&self.file, format_args!("{} {number}: {cause}", self.kind)),
+        }
     }
 }
 
@@ -124,8 +127,8 @@ pub fn drop_repeats(events: &mut Vec<Event>, problems: &mut Vec<ImportError>) {
         let (first, Place { file, kind, number }) = seen.entry(event.key()).or_insert((facts, event.place.clone()));
         if *first != facts {
             let file = if *file == event.place.file { String::new() } else { format!(" of {}", file.display()) };
-            problems
-                .push(event.place.error(format_args!("{name}: {kind} {number}{file} has the same name, and is kept")));
+            let other = if *number == 0 { format!("another {kind}") } else { format!("{kind} {number}") };
+            problems.push(event.place.error(format_args!("{name}: {other}{file} has the same name, and is kept")));
         }
         seen.len() > count
     });

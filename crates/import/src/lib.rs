@@ -1,11 +1,14 @@
-//! Reads vendors' event files: Linux's `pmu-events`, intel/perfmon and LIKWID's lists.
+//! Reads vendors' event files: Linux's `pmu-events`, intel/perfmon, Arm's own files and LIKWID's lists.
 //!
 //! [`regenerate`] writes the name lists under `tables/`, and [`write_descriptions`] the vendors' own text for
-//! them. [`Map`] and [`read_row`] serve the library, which loads one processor's events at run time.
+//! them. [`Map`], [`read_row`] and [`ArmFile`] serve the library, which loads one processor's events at run time.
 //! `docs/vendor-tables.md` explains the conversion.
 #![forbid(unsafe_code)]
 
+mod arm_cores;
+mod arm_file;
 mod checkouts;
+mod chip;
 mod chips;
 mod counters;
 mod event;
@@ -21,6 +24,7 @@ mod registers;
 mod unreached;
 mod writer;
 
+pub use arm_file::{ArmCore, ArmFile};
 pub use chips::chip_name;
 pub use event::{Code, Event, Unit, drop_repeats};
 pub use files::{ImportError, entries, files_below, has_extension, is_data_file, json_files, read_text, table_files};

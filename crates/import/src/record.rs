@@ -11,6 +11,10 @@ use crate::json;
 pub struct Record(Map<String, Value>);
 
 impl Record {
+    pub(crate) fn of(value: Value) -> Option<Self> {
+        if let Value::Object(fields) = value { Some(Self(fields)) } else { None }
+    }
+
     /// The objects of a list, which Intel wraps in `Events`. Other objects, such as groups of metrics, have none.
     pub fn read_all(file: &Path) -> Result<Vec<Self>, ImportError> {
         Self::read_list(file, "Events")
@@ -27,10 +31,7 @@ impl Record {
         };
         let not_a_list = || ImportError::new(file, format_args!("expected a list of {}", key.to_ascii_lowercase()));
         let Value::Array(items) = list else { return Err(not_a_list()) };
-        items
-            .into_iter()
-            .map(|item| if let Value::Object(fields) = item { Ok(Self(fields)) } else { Err(not_a_list()) })
-            .collect()
+        items.into_iter().map(|item| Self::of(item).ok_or_else(not_a_list)).collect()
     }
 
     /// The rows of a file of events, so that one that is no object can be reported alone. Files of metrics have none.

@@ -7,7 +7,8 @@ use libpfm_tables::source::VendorName;
 use libpfm_tables::{EventFlags, Source, UnknownKeys};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::chips::{Chip, Chips, gather};
+use crate::chip::{Chip, Chips};
+use crate::chips::gather;
 use crate::files::{ImportError, read_text, table_files, write};
 use crate::map::Architecture;
 
@@ -19,8 +20,8 @@ const LONGEST_CHAIN: usize = 4;
 
 /// Writes the name lists of every processor in `checkouts` below `tables`, and returns the files.
 ///
-/// A checkout is Linux (or its `tools/perf/pmu-events`), intel/perfmon or LIKWID. The same checkouts give the
-/// same bytes, in any order. Nothing is written unless all of them can be read.
+/// A checkout is Linux (or its `tools/perf/pmu-events`), intel/perfmon, LIKWID or a folder of Arm's files. The same
+/// checkouts give the same bytes, in any order. Nothing is written unless all of them can be read.
 pub fn regenerate(checkouts: &[impl AsRef<Path>], tables: &Path) -> Result<Vec<PathBuf>, ImportError> {
     let chips = gather(checkouts)?;
     let mut earlier = Vec::new();
@@ -106,12 +107,13 @@ fn facts<'a>(name: &str, chip: &'a Chip, earlier: &mut Vec<Written<'a>>) -> Stri
     let mut text = header(chip);
     for (name, rows) in chip.lists(name) {
         let lines: Vec<_> = rows.iter().map(|row| line(row)).collect();
-        // `like` sorts by name, so only lists in that order can use it.
-        let may_be_like = chip.architecture == Architecture::X86 && rows.len() >= SHORTEST_LIKE;
+        // `like` decides the order, which only x86's lists, sorted by name, and those of Arm's alone can leave to it.
+        let is_arms_alone = chip.architecture == Architecture::Arm && !chip.is_from_linux();
+        let may_be_like = (chip.architecture == Architecture::X86 || is_arms_alone) && rows.len() >= SHORTEST_LIKE;
         let unit = name.rsplit('-').next();
         let candidates = earlier.iter().filter(|other| other.chain < LONGEST_CHAIN && may_be_like);
         let like = candidates
-            .filter(|other| other.name.rsplit('-').next() == unit)
+            .filter(|other| is_arms_alone || other.name.rsplit('-').next() == unit)
             .map(|other| (other, differences(&rows, &lines, other)))
             .min_by_key(|(_, differences)| differences.len())
             .filter(|(_, differences)| differences.len() <= rows.len() / 3);

@@ -198,7 +198,7 @@ fn likwid_gives_the_named_events_of_the_apple_m1() {
     let list =
         "# comment\nEVENT_UNKNOWN_01 0x01 PMC\nUMASK_UNKNOWN_01 0x00\n\nEVENT_TICKS 0x8C PMC0|PMC1\nUMASK_TICKS 0x00\n";
     folder.write("likwid/src/includes/perfmon_applem1_events.txt", list).import(&["likwid"]).unwrap();
-    assert_eq!(folder.lines("tables/arm/names/apple-m1.pfm"), ["names arm/apple-m1", "TICKS 0x8c"]);
+    assert_eq!(folder.lines("tables/arm/names/apple-likwid.pfm"), ["names arm/apple-likwid", "TICKS 0x8c"]);
 }
 
 #[test]
@@ -247,4 +247,36 @@ fn a_mistake_names_its_file_and_nothing_is_written() {
         assert!(!folder.0.join("tables").exists());
     }
     assert!(Folder::new("nothing").import(&["missing"]).unwrap_err().contains("missing: not a checkout"));
+}
+
+/// One of Arm's lists, for a core of this name and part.
+fn arm_list(name: &str, part: &str, events: &[(&str, u64)]) -> serde_json::Value {
+    let events = Vec::from_iter(events.iter().map(|(name, code)| json!({"name": name, "code": code})));
+    json!({"cpu": name, "cpuid": format!("0x41{part}"), "events": events})
+}
+
+#[test]
+fn arms_names_follow_linuxs_and_part_the_cores_that_differ() {
+    let folder = Folder::new("arm-cores");
+    let rows = ["d01", "d02", "d03"].map(|part| format!("0x00000000410f{part}0,v1,arm/one,core\n"));
+    let product = json!({"product_name": "New Core", "implementer": "0x41", "part_num": "0xd04"});
+    folder
+        .write("linux/arm64/mapfile.csv", rows.concat())
+        .write("linux/arm64/arm/one/events.json", json!([{"EventName": "B", "EventCode": "0x2"}]))
+        .write("data/pmu/twin.json", arm_list("Twin", "d01", &[("A", 1), ("B", 2)]))
+        .write("data/pmu/one.json", arm_list("One", "d03", &[("A", 1), ("B", 2)]))
+        .write("data/pmu/other.json", arm_list("Other", "d02", &[("C", 3)]))
+        .write("data/pmu/new.json", arm_list("New Core", "d04", &[("E", 5)]))
+        .write("telemetry/new.json", json!({"product_configuration": product, "events": {"D": {"code": "0x0004"}}}));
+    for checkouts in [["linux", "data", "telemetry"], ["telemetry", "data", "linux"]] {
+        folder.import(&checkouts).unwrap();
+        assert_eq!(folder.lines("tables/arm/names/one.pfm"), ["names arm/one", "B 0x2", "A 0x1"]);
+        assert_eq!(folder.lines("tables/arm/names/other.pfm"), ["names arm/other", "B 0x2", "C 0x3"]);
+        assert_eq!(folder.lines("tables/arm/names/new-core.pfm"), ["names arm/new-core", "D 0x4", "E 0x5"]);
+        let rows = [("d01", "one"), ("d02", "other"), ("d03", "one"), ("d04", "new-core")];
+        let rows = rows.map(|(part, chip)| format!("arm64\t0x00000000410f{part}0\tarm/{chip}"));
+        assert_eq!(folder.lines("tables/vendor-maps.tsv"), rows);
+    }
+    folder.write("data/pmu/namesake.json", arm_list("New Core", "d05", &[("F", 6)]));
+    assert!(folder.import(&["data"]).unwrap_err().contains("namesake.json: another core is named `new-core`"));
 }

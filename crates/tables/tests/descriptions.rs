@@ -13,7 +13,7 @@ const FULLY_DESCRIBED: &str = "
     icl spr gnr adl_glc adl_grt tmt intel/*-atom intel/*-lowpower intel/*rapids-core intel/*forest-core
     intel/[aeilmnprt]*lake*-core intel/grandridge-core intel/snowridgex-core
     amd64_fam19h_* amd64_fam1ah_* amd/zen[3-6]-*
-    arm_architectural
+    arm_architectural arm/apple-*
     riscv_* riscv/*";
 
 /// Starts the text that stands in for a `describe` row's, so that it can be traced in the catalogue.

@@ -44,12 +44,14 @@ fn page(catalog: &Catalog) -> String {
         write!(page, "\n## {title}\n\n| PMU | Id | Type | Events | Description |\n|---|---|---|---|---|\n").unwrap();
         for pmu in pmus {
             let listed = |table: u16| if table == NONE { 0 } else { catalog.tables[usize::from(table)].listed.get() };
+            let is_from_device = pmu.flags().contains(PmuFlags::NAMES_FROM_DEVICE);
             let events = catalog
                 .rules_of(pmu)
                 .iter()
-                .map(|rule| listed(rule.table.get()) + listed(rule.extension.get()))
+                .map(|rule| listed(rule.table.get()) + if is_from_device { 0 } else { listed(rule.extension.get()) })
                 .max()
                 .unwrap();
+            let more = if is_from_device { ", and its device's" } else { "" };
             let ids = match &catalog.box_ids[pmu.ids.range()] {
                 [] => String::new(),
                 [id] => id.to_string(),
@@ -58,7 +60,7 @@ fn page(catalog: &Catalog) -> String {
             let kind = if pmu.flags().contains(PmuFlags::FALLBACK) { "fallback core" } else { pmu.pmu_type().word() };
             let [name, label] =
                 [catalog.name(pmu.name), catalog.text(pmu.label).as_str()].map(|text| text.replace('#', "N"));
-            writeln!(page, "| `{name}` | {ids} | {kind} | {events} | {label} |").unwrap();
+            writeln!(page, "| `{name}` | {ids} | {kind} | {events}{more} | {label} |").unwrap();
         }
     }
     page

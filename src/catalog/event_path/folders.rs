@@ -1,16 +1,16 @@
 //! Reads what one folder holds for this machine.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use libpfm_import::{
-    Architecture, Event, ImportError, Map, chip_name, drop_repeats, entries, files_below, is_data_file, json_files,
-    read_row, read_text, report_unmapped, report_unreached,
+    Architecture, ArmFile, Event, ImportError, Map, chip_name, drop_repeats, entries, files_below, is_data_file,
+    json_files, read_row, read_text, report_unmapped, report_unreached,
 };
 use libpfm_tables::source::Origin;
 use libpfm_tables::{Source, UnknownKeys, memory};
 use rustc_hash::FxHashSet;
 
-use super::identity::{map_id, x86_model};
+use super::identity::{arm_core, map_id, x86_model};
 use crate::machine::Machine;
 
 const MOST_UNITS: usize = 100;
@@ -21,7 +21,7 @@ pub(super) enum Supply {
     Vendor(VendorEvents),
 }
 
-/// What a vendor's map gives for one of the machine's processors.
+/// What a vendor's files give for one of the machine's processors.
 pub(super) struct VendorEvents {
     pub origin: Origin,
     pub processor: usize,
@@ -53,17 +53,20 @@ pub(super) fn read(folder: &Path, machine: &Machine, warnings: &mut Vec<String>)
     let mut problems = Vec::new();
     let files = if is_linux { Vec::new() } else { files_below(folder, "pfm", &mut problems) };
     let maps: Vec<_> = Architecture::ALL.iter().filter_map(|&architecture| Map::locate(folder, architecture)).collect();
-    if maps.is_empty() && !is_linux {
-        report_unmapped(&files_below(folder, "json", &mut Vec::new()), &mut problems);
-    } else if maps.iter().all(|map| map.parent() != Some(folder)) {
-        report_unmapped(&json_files(folder).unwrap_or_default(), &mut problems);
+    let loose = match maps.is_empty() && !is_linux {
+        true => files_below(folder, "json", &mut Vec::new()),
+        false => json_files(folder).unwrap_or_default(),
+    };
+    let (arms, others): (Vec<_>, Vec<_>) = loose.into_iter().partition(|file| ArmFile::is_one(file));
+    if maps.iter().all(|map| map.parent() != Some(folder)) {
+        report_unmapped(&others, &mut problems);
     }
-    if files.is_empty() && maps.is_empty() && problems.is_empty() && !may_hold_metrics(folder) {
-        warnings.push(format!("{}: holds neither a mapfile.csv nor a *.pfm file", folder.display()));
+    if files.is_empty() && maps.is_empty() && arms.is_empty() && problems.is_empty() && !may_hold_metrics(folder) {
+        warnings.push(format!("{}: holds neither a mapfile.csv nor a *.pfm file, nor one of Arm's", folder.display()));
     }
     // As in the build, a later file overrides an earlier one.
     let mut supplies = Vec::new();
-    if supplies.try_reserve_exact(files.len() + machine.processors.len()).is_err() {
+    if supplies.try_reserve_exact(files.len() + 2 * machine.processors.len()).is_err() {
         warnings.push(ImportError::new(folder, memory::OutOfMemory).to_string());
         return supplies;
     }
@@ -80,6 +83,7 @@ pub(super) fn read(folder: &Path, machine: &Machine, warnings: &mut Vec<String>)
             Err(error) => warnings.push(error),
         }
     }
+    supplies.extend(read_arms(&arms, machine, &mut problems).into_iter().map(Supply::Vendor));
     supplies.extend(read_vendor(folder, machine, &mut problems).into_iter().map(Supply::Vendor));
     warnings.extend(problems.into_iter().map(|problem| problem.to_string()));
     supplies
@@ -94,6 +98,28 @@ fn read_tables(file: &Path) -> Result<Source, String> {
     let mut source = Source::default();
     source.parse(&file.display().to_string(), &text, UnknownKeys::Ignore).map_err(|error| error.to_string())?;
     Ok(source)
+}
+
+/// Arm's own files have no map, so on Arm each is read to learn which core it is for.
+fn read_arms(files: &[PathBuf], machine: &Machine, problems: &mut Vec<ImportError>) -> Vec<VendorEvents> {
+    let cores = Vec::from_iter(machine.processors.iter().map(arm_core));
+    if cores.iter().all(Option::is_none) {
+        return Vec::new();
+    }
+    let files = ArmFile::read_all(files, |core| cores.contains(&Some(core)), problems);
+    let events_of = |(processor, core)| {
+        let own = Vec::from_iter(files.iter().filter(|file| Some(file.core) == core));
+        let first = own.first()?;
+        Some(VendorEvents {
+            origin: Origin { file: first.path.display().to_string().into(), line: 1 },
+            processor,
+            // Arm's presets hold for the PMUs whose names start so.
+            chip: format!("arm_{}", first.name),
+            is_lossy: false,
+            events: ArmFile::events_of(&own, problems),
+        })
+    };
+    cores.into_iter().enumerate().filter_map(events_of).collect()
 }
 
 fn read_vendor(folder: &Path, machine: &Machine, problems: &mut Vec<ImportError>) -> Vec<VendorEvents> {

@@ -1,6 +1,6 @@
 //! A processor as the vendors' maps spell it.
 
-use libpfm_import::{Architecture, X86Model};
+use libpfm_import::{Architecture, ArmCore, X86Model};
 use libpfm_tables::{Arch, Fact};
 
 use crate::machine::Processor;
@@ -25,4 +25,8 @@ pub(crate) fn x86_model(processor: &Processor) -> Option<X86Model> {
         model: processor.number(Fact::Model)?,
         stepping: processor.number(Fact::Stepping)?,
     })
+}
+
+pub(super) fn arm_core(processor: &Processor) -> Option<ArmCore> {
+    Some(ArmCore { implementer: processor.number(Fact::Implementer)?, part: processor.number(Fact::Part)? })
 }

@@ -15,7 +15,7 @@ mod reader;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use libpfm_import::{ImportError, Map, MapRow, entries, has_extension, is_data_file, json_files, read_text};
+use libpfm_import::{ArmFile, ImportError, Map, MapRow, entries, has_extension, is_data_file, json_files, read_text};
 use libpfm_tables::Arch;
 
 use super::definition::Scope;
@@ -93,7 +93,8 @@ impl Reader<'_> {
         let mut lists = Vec::new();
         for file in files {
             let Some(text) = self.or_report(read_text(&file)) else { continue };
-            scopes.extend(self.file(&file, &text));
+            // Only the events of Arm's files are read.
+            scopes.extend((!ArmFile::is_text_of_one(&text)).then(|| self.file(&file, &text)).flatten());
             let is_json = has_extension(&file, "json") || (is_json_list(&text) && names_a_metric(&text));
             if is_json && !text.trim_start().starts_with('{') {
                 lists.push(file);

@@ -1,4 +1,4 @@
-//! Files that `LIBPFM_EVENT_PATH` loads: Linux's layout, Intel's, and our own format.
+//! Files that `LIBPFM_EVENT_PATH` loads: Linux's layout, Intel's, Arm's two, and our own format.
 
 use libpfm::{Layer, Levels, Options};
 use serde_json::json;
@@ -34,11 +34,16 @@ const LAYOUTS: [(&str, &[&str], &str); 6] = [
         "0x[[:xdigit:]]+-.*,v1,acme,core\n",
     ),
 ];
+/// Arm's files have no map. The hosts' cores are one that no table knows, and one of libpfm4's.
+const ARM_LAYOUTS: [(&str, &str); 2] = [("arm-future", "dfe"), ("arm-cortex-a53", "d03")];
+const ARM_FILES: &[&str] = &["pmu/acme.json", "data/pmu/cpu/acme/acme-r0p0.json"];
 const LINUX_X86: &[&str] = &["x86/mapfile.csv", "x86/acme/events.json"];
 
 fn check_vendor(input: &[u8]) -> bool {
     let [choice, contents @ ..] = input else { return false };
-    let (host, paths, _) = pick(&LAYOUTS, *choice);
+    let mapped = LAYOUTS.iter().map(|(host, paths, _)| (*host, *paths));
+    let layouts = Vec::from_iter(mapped.chain(ARM_LAYOUTS.map(|(host, _)| (host, ARM_FILES))));
+    let (host, paths) = pick(&layouts, *choice);
     Scratch::with("vendor", &unbundle(paths, contents)).is_some_and(|folder| check_folder(host, &folder))
 }
 
@@ -81,7 +86,25 @@ fn vendor_seeds() -> Vec<Vec<u8>> {
         };
         [sound[0], sound[1], &doubtful].map(|events| bundle(choice, &[map, &events.to_string(), &standard]))
     };
-    LAYOUTS.into_iter().enumerate().flat_map(for_layout).collect()
+    LAYOUTS.into_iter().enumerate().flat_map(for_layout).chain(arm_seeds()).collect()
+}
+
+fn arm_seeds() -> impl Iterator<Item = Vec<u8>> {
+    (LAYOUTS.len()..).zip(ARM_LAYOUTS).flat_map(|(choice, (_, part))| {
+        let sound = (
+            json!([{"name": "EDGY", "code": 274, "description": "Things"}, {"code": 192}, {"name": "CPU_CYCLES", "code": 17}]),
+            json!({"EDGY": {"code": "0x0112", "accesses": ["PMU"]}, "NEW": {"code": "0x8123", "title": "More things"}}),
+        );
+        let doubtful = (
+            json!([{"name": "EDGY", "code": 18}, {"name": "edgy", "code": 19}, {"name": "A.B", "cdoe": 1}, 7]),
+            json!({"EDGY": {"code": "0x0112"}, "WIDE": {"code": "0x10000"}, "PRIVATE": {"code": null}, "A B": []}),
+        );
+        [sound, doubtful].map(|(list, keyed)| {
+            let data = json!({"cpuid": format!("0x41{part}"), "cpu": "Acme", "counters": 6, "events": list});
+            let product = json!({"product_name": "Acme", "implementer": "0x41", "part_num": format!("0x{part}")});
+            bundle(choice, &[data.to_string(), json!({"product_configuration": product, "events": keyed}).to_string()])
+        })
+    })
 }
 
 const TABLE_HOST: &str = "intel-future";
