@@ -108,6 +108,9 @@ impl Capture<'_> {
         if matches!(machine.arch, Arch::X86_64 | Arch::I686) {
             root["cpuid"] = self.cpuid_object(&machine);
         }
+        if let Some(name) = self.host.model_name() {
+            root["made_from_model"] = name.into();
+        }
         format!("{root:#}\n")
     }
 

@@ -38,6 +38,7 @@ mod kernel;
 mod capture;
 mod pmu;
 
+mod models;
 mod topology;
 
 mod core_size;
@@ -75,6 +76,7 @@ pub use expand::Counter;
 pub use explain::Explanation;
 pub use host::Host;
 pub use libpfm_tables::{CounterSet, Text};
+pub use models::Model;
 pub use options::Options;
 /// The bindings whose `perf_event_attr` a [`PerfAttr`] converts to, on the targets that they exist for.
 #[cfg(perf_event_open_sys)]

@@ -32,11 +32,11 @@ pub struct Pfm {
 }
 
 impl Pfm {
-    /// What `libpfm.so.4` would see: the snapshot that `LIBPFM_HOST` names or else this machine, with the
-    /// options of the environment.
+    /// The [snapshot or model](Host::from_file_or_name) that `LIBPFM_HOST` names or else this machine, with the options
+    /// of the environment. `libpfm.so.4` sees the same, but has no models.
     pub fn from_env() -> Result<Self> {
         let snapshot = std::env::var_os("LIBPFM_HOST").filter(|path| !path.is_empty());
-        Self::try_with(snapshot.map_or_else(|| Ok(Host::live()), Host::from_snapshot_file)?, &Options::from_env())
+        Self::try_with(snapshot.map_or_else(|| Ok(Host::live()), Host::from_file_or_name)?, &Options::from_env())
     }
 
     /// Detects the PMUs of `host`. It fails only if this machine's files cannot be read just now.

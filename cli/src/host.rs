@@ -1,20 +1,29 @@
 //! The `--host` option.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
 
-use libpfm::{Host, Options, Pfm};
+use libpfm::{Host, Model, Options, Pfm};
 
 use crate::{Result, output};
 
 #[derive(clap::Args, Default)]
 pub struct HostArg {
-    /// Answer for the machine in this file, which `pfm snapshot` wrote there
-    #[arg(long, value_name = "SNAPSHOT", display_order = 99)]
-    host: Option<PathBuf>,
+    /// Answer for another machine: a name from `pfm hosts`, or a file from `pfm snapshot`
+    #[arg(long, global = true, value_name = "NAME|FILE", display_order = 99)]
+    host: Option<OsString>,
 }
 
 impl HostArg {
-    /// The snapshot that the option or `LIBPFM_HOST` names, or else this machine.
+    /// Keeps the option out of the help of a subcommand that refuses it.
+    pub fn hide(subcommand: clap::Command) -> clap::Command {
+        <Self as clap::Args>::augment_args(subcommand).mut_arg("host", |option| option.hide(true))
+    }
+
+    pub fn is_given(&self) -> bool {
+        self.host.is_some()
+    }
+
+    /// The snapshot or model that the option or `LIBPFM_HOST` names, or else this machine.
     pub fn detect(&self) -> Result<Pfm> {
         let pfm = self.detect_quietly()?;
         pfm.warnings().iter().for_each(output::warn);
@@ -22,9 +31,15 @@ impl HostArg {
     }
 
     pub fn detect_quietly(&self) -> Result<Pfm> {
-        Ok(match &self.host {
-            Some(path) => Pfm::try_with(Host::from_snapshot_file(path)?, &Options::from_env())?,
+        let pfm = match &self.host {
+            Some(host) => Pfm::try_with(Host::from_file_or_name(host)?, &Options::from_env())?,
             None => Pfm::from_env()?,
-        })
+        };
+        if let Some(name) = pfm.host().model_name() {
+            let model = Model::all().into_iter().find(|model| model.name() == name);
+            let system = model.map_or_else(String::new, |model| format!(": {}", model.description()));
+            output::note(format_args!("{name} is a model of a typical system{system}"));
+        }
+        Ok(pfm)
     }
 }

@@ -11,6 +11,7 @@ mod failure;
 mod findings;
 mod generate;
 mod host;
+mod hosts;
 mod import;
 mod inherited;
 mod list;
@@ -23,12 +24,14 @@ mod show;
 mod snapshot;
 mod stat;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use counting::OWN_FAILURE;
 use failure::{Failure, Result};
+use host::HostArg;
 use output::Page;
 
 const WRONG_USAGE: u8 = 2;
@@ -38,6 +41,7 @@ Examples:
   pfm list branch mispredicted
   pfm encode instructions:u
   pfm check '{cycles,instructions}:u'
+  pfm --host genoa list flops
   pfm stat -e cycles,instructions -- make
 
 The LIBPFM_* variables apply as they do in the library. LIBPFM_HOST stands in for --host.";
@@ -49,6 +53,9 @@ struct Cli {
     /// Print JSON instead of text
     #[arg(long, global = true, display_order = 100)]
     json: bool,
+    // The subcommands that take it have it too, and get its value from here.
+    #[command(flatten)]
+    host: HostArg,
     #[command(subcommand)]
     command: Command,
 }
@@ -62,6 +69,7 @@ enum Command {
     Check(check::Args),
     Stat(stat::Args),
     Pmus(pmus::Args),
+    Hosts(hosts::Args),
     Metrics(metrics::Args),
     PapiPresets(papi_presets::Args),
     Doctor(doctor::Args),
@@ -72,7 +80,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    Cli::try_parse().map_or_else(|error| print_usage(&error), run).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    let command =
+        ["stat", "hosts", "import"].iter().fold(Cli::command(), |all, name| all.mut_subcommand(name, HostArg::hide));
+    let cli = command.try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
+    cli.map_or_else(|error| print_usage(&error), run).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
 /// Prints help, the version or a mistake in the arguments. clap's own way would hide a failed write.
@@ -85,15 +96,23 @@ fn print_usage(error: &clap::Error) -> Result<()> {
     } else {
         page.print()
     };
-    // No option before the subcommand takes a value.
-    let subcommand = std::env::args_os().skip(1).find(|word| !word.as_encoded_bytes().starts_with(b"-"));
+    // Of the options before the subcommand, only --host takes a value.
+    let words: Vec<_> = std::env::args_os().collect();
+    let is_subcommand = |pair: &&[OsString]| pair[0] != "--host" && !pair[1].as_encoded_bytes().starts_with(b"-");
+    let subcommand = words.windows(2).find(is_subcommand).map(|pair| &pair[1]);
     // `stat` leaves the low statuses to its command.
     let is_stat = subcommand.is_some_and(|name| name == "stat");
     result.map_err(|failure| if is_stat { failure.with_status(OWN_FAILURE) } else { failure })
 }
 
-fn run(Cli { json, command }: Cli) -> Result<()> {
+fn run(Cli { json, host, command }: Cli) -> Result<()> {
     match command {
+        Command::Stat(_) if host.is_given() => {
+            Err(Failure::new("`pfm stat` counts on this machine, and takes no --host").with_status(OWN_FAILURE))
+        }
+        Command::Hosts(_) | Command::Import(_) | Command::Generate(_) if host.is_given() => {
+            Err(Failure::new("this subcommand takes no --host").with_status(WRONG_USAGE))
+        }
         Command::List(args) => args.run(json),
         Command::Show(args) => args.run(json),
         Command::Encode(args) => args.run(json),
@@ -101,6 +120,7 @@ fn run(Cli { json, command }: Cli) -> Result<()> {
         Command::Check(args) => args.run(json),
         Command::Stat(args) => args.run(json),
         Command::Pmus(args) => args.run(json),
+        Command::Hosts(args) => args.run(json),
         Command::Metrics(args) => args.run(json),
         Command::PapiPresets(args) => args.run(json),
         Command::Doctor(args) => args.run(json),

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 pub(crate) use files::{DEVICES, Entries, PARANOID, cpu_list};
 use files::{LARGEST_FILE, LARGEST_SYSFS_FILE, read_users_file};
 use snapshot::Snapshot;
-pub(crate) use snapshot::VERSION as SNAPSHOT_VERSION;
+pub(crate) use snapshot::{VERSION as SNAPSHOT_VERSION, arch_named};
 
 /// A machine to encode for: this one, or a snapshot of any.
 #[derive(Clone, Debug)]
@@ -74,6 +74,11 @@ impl Host {
         self.snapshot.is_none()
     }
 
+    /// The name of the [model](crate::Model) that this is, or that its snapshot was made from.
+    pub fn model_name(&self) -> Option<&str> {
+        self.snapshot.as_ref()?.model.as_deref()
+    }
+
     /// The CPUs that are online, if the host tells.
     pub fn online_cpus(&self) -> Option<Vec<u32>> {
         cpu_list(&self.read_value("/sys/devices/system/cpu/online").ok()??)
@@ -95,10 +100,9 @@ impl Host {
     }
 
     pub(crate) fn arch(&self) -> Arch {
-        self.snapshot.as_ref().map_or_else(
-            || snapshot::arch_named(std::env::consts::ARCH).unwrap_or(Arch::Other),
-            |snapshot| snapshot.arch,
-        )
+        self.snapshot
+            .as_ref()
+            .map_or_else(|| arch_named(std::env::consts::ARCH).unwrap_or(Arch::Other), |snapshot| snapshot.arch)
     }
 
     /// EAX, EBX, ECX and EDX.

@@ -13,6 +13,8 @@ pub(crate) const VERSION: u64 = 1;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Snapshot {
     pub arch: Arch,
+    /// The name of the built-in model that it was made from.
+    pub model: Option<String>,
     pub leaves: Leaves,
     /// By absolute path. A folder that may be empty is kept as its path and a slash.
     pub files: BTreeMap<String, String>,
@@ -23,7 +25,7 @@ type Leaves = BTreeMap<(u32, u32), [u32; 4]>;
 type Parsed<T> = Result<T, String>;
 
 /// Accepts the names of `uname -m`, of Debian, of Go and of Rust, in lower case.
-pub(super) fn arch_named(name: &str) -> Option<Arch> {
+pub(crate) fn arch_named(name: &str) -> Option<Arch> {
     Some(match name {
         "x86_64" | "x86-64" | "amd64" | "x64" | "x32" => Arch::X86_64,
         "i686" | "i586" | "i486" | "i386" | "386" | "x86" => Arch::I686,
@@ -79,7 +81,8 @@ impl Snapshot {
                 files.insert(format!("{DEVICES}/{device}/{path}"), content(value, path)?);
             }
         }
-        Ok(Self { arch, leaves, files })
+        let model = member(root, "made_from_model").and_then(Value::as_str).map(str::to_owned);
+        Ok(Self { arch, model, leaves, files })
     }
 
     pub fn list(&self, folder: &str, wanted: Entries) -> Vec<String> {

@@ -68,7 +68,11 @@ impl Report<'_> {
     fn print(&self, page: &mut Page) {
         let (pfm, detection) = (self.pfm, self.pfm.detection());
         let mut table = Table::new([Text, Text]).indented();
-        let machine = if pfm.host().is_live() { "this machine" } else { "a snapshot" };
+        let machine = match pfm.host().model_name() {
+            Some(name) => &format!("the model {name}"),
+            None if pfm.host().is_live() => "this machine",
+            None => "a snapshot",
+        };
         let guest = if detection.is_guest { ", a virtual machine" } else { "" };
         table.row(["host", &format!("{machine}: {}{guest}", detection.arch)]);
         for facts in &detection.processors {
@@ -116,6 +120,7 @@ impl Report<'_> {
             |problem: &Problem| json!({"id": problem.id, "summary": problem.summary, "remedy": problem.remedy});
         Ok(json!({
             "live": pfm.host().is_live(),
+            "model": pfm.host().model_name(),
             "arch": detection.arch,
             "guest": detection.is_guest,
             "source": detection.source,

@@ -134,6 +134,12 @@ pub fn warn(message: impl Display) {
     page.print_or_drop();
 }
 
+pub fn note(message: impl Display) {
+    let mut page = Page::for_stderr();
+    page.labelled("note", HEADING, message);
+    page.print_or_drop();
+}
+
 /// On AMD, perf's `:H` reads as libpfm4's `:h`, which turns both levels off.
 pub fn warn_if_it_counts_nowhere(name: &str, attr: &libpfm::PerfAttr) {
     if attr.exclude_user && attr.exclude_kernel {

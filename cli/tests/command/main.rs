@@ -5,6 +5,7 @@ mod docs;
 mod doctor;
 mod events;
 mod files;
+mod hosts;
 mod memory;
 mod metrics;
 mod output;
