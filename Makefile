@@ -109,7 +109,7 @@ headers:
 
 # Regenerates docs/pmus.md from tables/.
 docs:
-	PFM_UPDATE_DOCS=1 $(CARGO) test -p libpfm-tables --test pmu_page
+	PFM_UPDATE_DOCS=1 $(CARGO) test --test pmu_page
 
 # Regenerates compat-tests/present-pmus.txt from what the library detects.
 present-pmus: lib

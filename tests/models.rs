@@ -171,3 +171,23 @@ fn a_snapshot_of_a_model_remembers_what_it_is() {
     assert_eq!(copy.model_name(), Some("genoa"));
     assert_eq!(host("amd-zen4-genoa").host().model_name(), None);
 }
+
+#[test]
+fn a_core_that_has_gained_a_table_still_answers_to_its_fallbacks_name() {
+    for (name, event) in [
+        ("k1", "riscv_generic::FW_SET_TIMER"),
+        ("k3", "RISCV_GENERIC::FW_SET_TIMER"),
+        ("orin", "arm_generic::INST_RETIRED"),
+        ("power12", "power_generic::PM_CYC"),
+    ] {
+        let (pfm, bare) = (model(name), event.split_once("::").unwrap().1);
+        assert_eq!(pfm.encode(event).unwrap().attr(), pfm.encode(bare).unwrap().attr());
+    }
+    for (name, event) in [
+        ("rk3588", "arm_generic::INST_RETIRED"),
+        ("n1", "arm_generic::INST_RETIRED"),
+        ("orin", "riscv_generic::INST_RETIRED"),
+    ] {
+        assert!(model(name).encode(event).is_err(), "{name}");
+    }
+}

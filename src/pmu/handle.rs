@@ -4,12 +4,13 @@ use std::fmt;
 use std::sync::atomic::Ordering;
 
 use libpfm_tables::rows::{IdRow, PmuRow};
-use libpfm_tables::{Encoder, PmuFlags, PmuType, Text, WithoutDevice};
+use libpfm_tables::{Arch, Encoder, PmuFlags, PmuType, Text, WithoutDevice};
 
 use super::ids::FIRST_OWN_ID;
 use super::instance::{Instance, UNKNOWN_TYPE};
 use super::set::PmuSet;
 use crate::attr::{Levels, TYPE_RAW};
+use crate::catalog::satisfies;
 use crate::error::{Cause, ErrorKind, Fault, Result};
 use crate::kernel::Device;
 
@@ -80,8 +81,26 @@ impl PmuSet {
     pub(crate) fn named(&self, name: &[u8]) -> Option<Pmu<'_>> {
         match self.present_named(name) {
             Some(instance) => Some(self.handle(instance)),
+            None if name.last_chunk().is_some_and(|end: &[u8; 7]| end.eq_ignore_ascii_case(b"generic")) => {
+                self.heir_of(name)
+            }
             None => self.pmu(self.inactive_id_named(name)?.into()).ok(),
         }
+    }
+
+    /// A core that has gained a table still answers to its fallback's name, which users' scripts may have.
+    #[cold]
+    fn heir_of(&self, fallback: &[u8]) -> Option<Pmu<'_>> {
+        let (catalog, machine) = (self.builtin(), self.machine());
+        let is_it = |row: &&PmuRow| {
+            row.flags().contains(PmuFlags::FALLBACK) && catalog.name_bytes(row.name).eq_ignore_ascii_case(fallback)
+        };
+        let row = catalog.pmus.iter().find(is_it).filter(|row| row.runs_on(machine.arch))?;
+        let would_match = catalog.rules_of(row).iter().any(|rule| satisfies(&machine.processors[0], catalog, rule));
+        let mut cores = self.with_tables().filter(|pmu| pmu.is_core());
+        let first = cores.next().filter(|core| would_match && !core.is_libpfm4s())?;
+        // Among several kinds of core, the name would not tell which is meant. RISC-V's have one device.
+        (cores.next().is_none() || machine.arch == Arch::Riscv).then_some(first)
     }
 
     /// The PMU of the kernel's generic events.

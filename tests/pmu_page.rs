@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
+use libpfm::{Model, Options, Pfm, PmuKind};
 use libpfm_tables::rows::NONE;
 use libpfm_tables::{Arch, Catalog, PmuFlags, Source, compile};
 
@@ -14,6 +15,20 @@ const HEAD: &str = "# Supported PMUs
 Each architecture's PMUs, in the order in which they are searched. `N` is the number of a box. *Id* is libpfm4's; the others get
 one at initialisation. *Events* is the most that the PMU lists on any of its processors, umasks not counted. Beside these,
 every device in sysfs that lists events and has no table is a PMU under its own name. `pfm pmus` shows those of one machine.
+To start from a processor or a board, see [the last table](#by-processor-and-board).
+
+**None of these has been counted on hardware by this project.** The encodings are held to libpfm4's answers, the vendors' files and
+Linux's drivers. Only emulated Arm and RISC-V cores and the kernel's own events have [counted](cross-testing.md).
+";
+
+const BY_MODEL: &str = "
+## By processor and board
+
+Each name works with [`--host`](hosts.md). *Events* are those that the biggest core's PMU lists there, and *Boxes* the number of other PMUs
+in the model.
+
+| Name | System | Cores, biggest first | Events | Boxes |
+|---|---|---|---|---|
 ";
 
 const SECTIONS: [(&str, &[Arch]); 8] = [
@@ -66,12 +81,23 @@ fn page(catalog: &Catalog) -> String {
     page
 }
 
+fn by_model() -> String {
+    let row = |model: Model| {
+        let pfm = Pfm::with(model.host().unwrap(), &Options::default());
+        let (cores, boxes) = (pfm.cores().unwrap(), pfm.pmus().filter(|pmu| pmu.kind() == PmuKind::Uncore).count());
+        let names = cores.iter().map(|core| format!("`{}`", core.name())).collect::<Vec<_>>().join(", ");
+        let boxes = if boxes == 0 { String::new() } else { boxes.to_string() };
+        format!("| `{}` | {} | {names} | {} | {boxes} |\n", model.name(), model.description(), cores[0].event_count())
+    };
+    [BY_MODEL.to_owned()].into_iter().chain(Model::all().into_iter().map(row)).collect()
+}
+
 #[test]
 fn the_page_is_current() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut source = Source::default();
     source.parse_folder(&root.join("tables")).unwrap();
-    let (path, page) = (root.join("docs/pmus.md"), page(&compile(&source).unwrap()));
+    let (path, page) = (root.join("docs/pmus.md"), page(&compile(&source).unwrap()) + &by_model());
     if env::var_os("PFM_UPDATE_DOCS").is_some() {
         fs::write(&path, &page).unwrap();
     }
