@@ -85,6 +85,8 @@ fn by_model() -> String {
     let row = |model: Model| {
         let pfm = Pfm::with(model.host().unwrap(), &Options::default());
         let (cores, boxes) = (pfm.cores().unwrap(), pfm.pmus().filter(|pmu| pmu.kind() == PmuKind::Uncore).count());
+        // The PPC970s are not of the type core.
+        let cores = if cores.is_empty() { pfm.pmus().take(1).collect() } else { cores };
         let names = cores.iter().map(|core| format!("`{}`", core.name())).collect::<Vec<_>>().join(", ");
         let boxes = if boxes == 0 { String::new() } else { boxes.to_string() };
         format!("| `{}` | {} | {names} | {} | {boxes} |\n", model.name(), model.description(), cores[0].event_count())
