@@ -58,30 +58,49 @@ pub(crate) fn counters(pmus: &PmuSet, counters: &[Counter]) -> Result<Vec<Check>
     memory.collect(checks.into_iter().map(|(_, check)| check))
 }
 
-pub(crate) fn list<'a>(pmus: &'a PmuSet, list: &[u8], levels: Levels) -> Result<Vec<CheckedEvent<'a>>> {
-    let refused = |text: &[u8], fault: Fault| {
-        let check = Check::new(Verdict::Refused, explain(pmus, text, &Error::from(fault)).to_string());
-        CheckedEvent { name: String::from_utf8_lossy(text).into_owned(), counter: None, check }
+/// An event of a list that gives no counter.
+pub(crate) struct Failure {
+    /// That of the next event that encodes.
+    pub position: usize,
+    pub name: String,
+    pub reason: String,
+}
+
+/// The counters of a list, without added leaders, and the events that give none. A list that cannot be cut up is one such.
+pub(crate) fn expand_the_rest<'a>(
+    pmus: &'a PmuSet,
+    list: &[u8],
+    levels: Levels,
+) -> Result<(Vec<Counter<'a>>, Vec<Failure>)> {
+    let failure = |text: &[u8], position, fault: Fault| {
+        let reason = explain(pmus, text, &Error::from(fault)).to_string();
+        Failure { position, name: String::from_utf8_lossy(text).into_owned(), reason }
     };
-    // Each with the position of the next event that encodes.
     let (mut failures, memory) = (Vec::new(), pmus.memory());
     let expanded = expand::event_list_but(pmus, list, levels, |text, position, fault| {
         if fault.is_transient() {
             return Err(fault);
         }
-        memory.push(&mut failures, (position, refused(text.bytes, fault)))
+        memory.push(&mut failures, failure(text.bytes, position, fault))
     });
-    let expanded = match expanded {
-        Err(fault) if !fault.is_transient() => return Ok(vec![refused(list, fault)]),
-        other => expand::lead_by_slots(pmus, other?)?,
-    };
+    match expanded {
+        Err(fault) if !fault.is_transient() => Ok((Vec::new(), vec![failure(list, 0, fault)])),
+        other => Ok((other?, failures)),
+    }
+}
+
+pub(crate) fn list<'a>(pmus: &'a PmuSet, list: &[u8], levels: Levels) -> Result<Vec<CheckedEvent<'a>>> {
+    let refused =
+        |it: Failure| CheckedEvent { name: it.name, counter: None, check: Check::new(Verdict::Refused, it.reason) };
+    let (memory, (expanded, failures)) = (pmus.memory(), expand_the_rest(pmus, list, levels)?);
+    let expanded = expand::lead_by_slots(pmus, expanded)?;
     let (checks, mut failures, mut all) = (counters(pmus, &expanded)?, failures.into_iter().peekable(), Vec::new());
     for (counter, check) in expanded.into_iter().zip(checks) {
-        while let Some((_, failure)) = failures.next_if(|(position, _)| *position <= counter.position) {
-            memory.push(&mut all, failure)?;
+        while let Some(failure) = failures.next_if(|failure| failure.position <= counter.position) {
+            memory.push(&mut all, refused(failure))?;
         }
         memory.push(&mut all, CheckedEvent { name: counter.name.clone(), counter: Some(counter), check })?;
     }
-    failures.try_for_each(|(_, failure)| memory.push(&mut all, failure))?;
+    failures.try_for_each(|failure| memory.push(&mut all, refused(failure)))?;
     Ok(all)
 }

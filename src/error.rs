@@ -78,6 +78,7 @@ causes! {
     TooLong, Invalid, "an event string may have at most 4096 bytes";
     TooLongList, Invalid, "an event list may have at most 65535 bytes";
     TooManyCounters, TooMany, "an event list may expand to at most 131072 counters";
+    TooManyToPlan, TooMany, "a plan may have at most 10000 events, groups and metrics that need counters";
     SeveralEvents, Invalid, "expected one event, with no comma or white space";
     BadIndex, Invalid, "no event has this index";
     BadId, Invalid, "a PMU's id must be below 1024";

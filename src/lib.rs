@@ -59,6 +59,8 @@ mod validate;
 
 mod check;
 
+mod plan;
+
 mod pfm;
 
 pub mod metrics;
@@ -82,6 +84,7 @@ pub use options::Options;
 #[cfg(perf_event_open_sys)]
 pub use perf_event_open_sys;
 pub use pfm::Pfm;
+pub use plan::{Plan, PlanRequest, PlannedCounter, PlannedEvent, PlannedMetric, Run};
 pub use pmu::{Attribute, AttributeKind, Event, Listing, Pmu, PmuKind, Texts};
 
 /// The result of everything that can fail in this crate.

@@ -15,6 +15,7 @@ use crate::host::Host;
 use crate::kernel::Kernel;
 use crate::machine::Machine;
 use crate::options::Options;
+use crate::plan::{self, Plan, PlanRequest};
 use crate::pmu::{Event, Pmu, PmuSet};
 use crate::syntax::EventSpec;
 use crate::{by_code, core_size, read};
@@ -194,6 +195,23 @@ impl Pfm {
     /// As [`Self::check`], for each attr of one group, wherever they come from. The first is its leader.
     pub fn check_group(&self, group: &[PerfAttr]) -> Result<Vec<Check>> {
         Ok(check::group(&self.pmus, group)?)
+    }
+
+    /// The fewest runs that count these events and metrics with no multiplexing, by the rules of [`Self::check`].
+    ///
+    /// What cannot be counted is [named](Plan::unplanned), and the rest is still planned. It fails only if the request
+    /// is too large, or if the kernel's files cannot be read just now.
+    ///
+    /// ```
+    /// use libpfm::{Host, Options, Pfm, PlanRequest};
+    ///
+    /// let pfm = Pfm::with(Host::named("genoa")?, &Options::default());
+    /// let plan = pfm.plan(PlanRequest::new().events("{cycles,instructions},r1,r2,r4,r5,r6"))?;
+    /// assert_eq!((plan.runs.len(), plan.is_minimal()), (2, true));
+    /// # Ok::<(), libpfm::Error>(())
+    /// ```
+    pub fn plan(&self, request: &PlanRequest) -> Result<Plan<'_>> {
+        Ok(plan::plan(&self.pmus, request)?)
     }
 
     /// The counters that Linux has for a PMU's events, if we know. [`Pmu::counters`] is what libpfm4 says.

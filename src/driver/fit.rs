@@ -7,6 +7,7 @@ use libpfm_tables::driver::Action;
 use super::check::{Check, Verdict};
 use super::event;
 use super::member::Member;
+use super::obstacle::Obstacle;
 use super::placement::{Misfit, Needs, Search, place};
 use super::unit::{Generic, Unit};
 use crate::attr::{PerfAttr, TYPE_HARDWARE};
@@ -22,11 +23,7 @@ pub(super) fn check<'a>(unit: &Rc<Unit<'a>>, members: &mut [Member<'a>], has_wat
     let own: Vec<_> = own.take(MOST_PLACED).collect();
     let mut events: Vec<_> = own.iter().map(|member| &member.ways[..]).filter(|ways| !ways.is_empty()).collect();
     let on_counters = events.iter().filter(|ways| !ways[0].counters.is_empty()).count();
-    let in_order = unit.rules().find_map(|rule| match rule.action {
-        Action::InOrder { order, is_uncertain } => Some((Search::InOrder(order), is_uncertain)),
-        _ => None,
-    });
-    let (search, is_order_uncertain) = in_order.unwrap_or((Search::Full, false));
+    let (search, is_order_uncertain) = search(unit);
     let unknown = || (Verdict::Unknown, format!("we cannot tell whether {} has counters enough", unit.name));
     let (mut finding, mut warnings) = (None, Vec::new());
     match place(&events, search) {
@@ -41,7 +38,7 @@ pub(super) fn check<'a>(unit: &Rc<Unit<'a>>, members: &mut [Member<'a>], has_wat
             let reason = format!("we cannot tell whether {} has {needed} {}", unit.name, pool.name.replace('_', " "));
             finding = Some((Verdict::Unknown, reason));
         }
-        Err(misfit) => finding = Some((Verdict::Refused, explain(misfit, unit.name))),
+        Err(misfit) => finding = Some((Verdict::Refused, Obstacle::of(misfit, unit.name).to_string())),
         Ok(_) if own.len() > 1 && events.len() < own.len() => finding = Some(unknown()),
         Ok(_) if on_counters > 1 && unit.counters.is_none() => finding = Some(unknown()),
         Ok(_) => {
@@ -49,11 +46,7 @@ pub(super) fn check<'a>(unit: &Rc<Unit<'a>>, members: &mut [Member<'a>], has_wat
             let watchdog = if has_watchdog == Some(false) { Vec::new() } else { watchdog(unit)? };
             events.insert(0, &watchdog);
             if !watchdog.is_empty() && place(&events, search).is_err() {
-                let when = if has_watchdog.is_some() { "while" } else { "if" };
-                warnings.push(format!(
-                    "the group never runs {when} the NMI watchdog holds a counter; \
-                     leave out an event, or set kernel.nmi_watchdog to 0"
-                ));
+                warnings.push(Obstacle::watchdog(has_watchdog.is_some()).to_string());
             }
         }
     }
@@ -66,8 +59,17 @@ pub(super) fn check<'a>(unit: &Rc<Unit<'a>>, members: &mut [Member<'a>], has_wat
     Ok(())
 }
 
+/// How the driver looks for counters, and whether the firmware may keep to another order.
+pub(super) fn search(unit: &Unit) -> (Search, bool) {
+    let in_order = unit.rules().find_map(|rule| match rule.action {
+        Action::InOrder { order, is_uncertain } => Some((Search::InOrder(order), is_uncertain)),
+        _ => None,
+    });
+    in_order.unwrap_or((Search::Full, false))
+}
+
 /// The caveat of a substitute, if the events fit only with such substitutes.
-fn caveat<'a>(events: &[&[Needs<'a>]], search: Search) -> Option<&'a str> {
+pub(super) fn caveat<'a>(events: &[&[Needs<'a>]], search: Search) -> Option<&'a str> {
     let caveat = events.iter().copied().flatten().find_map(|needs| needs.caveat)?;
     let sure = |ways: &&[Needs<'a>]| ways.iter().filter(|needs| needs.caveat.is_none()).cloned().collect();
     let sure: Vec<Vec<_>> = events.iter().map(sure).collect();
@@ -75,37 +77,11 @@ fn caveat<'a>(events: &[&[Needs<'a>]], search: Search) -> Option<&'a str> {
 }
 
 /// The ways in which the NMI watchdog counts its cycles on this unit, if it may.
-fn watchdog<'a>(unit: &Unit<'a>) -> Result<Vec<Needs<'a>>> {
+pub(super) fn watchdog<'a>(unit: &Unit<'a>) -> Result<Vec<Needs<'a>>> {
     match unit.generic(TYPE_HARDWARE, 0)? {
         Generic::Config(config) if unit.rules().any(|rule| rule.action == Action::Watchdog) => {
             event::judge(unit, &PerfAttr { config, ..PerfAttr::default() }, &mut Check::new(Verdict::Ok, ""))
         }
         _ => Ok(Vec::new()),
-    }
-}
-
-fn explain(misfit: Misfit, device: &str) -> String {
-    match misfit {
-        Misfit::Counters { needed, among } => {
-            format!("the group needs {needed} counters among {among} of {device}, and so more than there are; split it")
-        }
-        Misfit::Halved { most } => {
-            format!("with SMT, an erratum leaves only {most} general counters to a group with these events; split it")
-        }
-        Misfit::Order => {
-            format!("{device} never moves an event to make room; put those with the fewest counters first")
-        }
-        Misfit::Shared { name, values } => {
-            let name = name.replace('_', " ");
-            format!("the group needs {values} different values for the {name} of {device}, which holds fewer; split it")
-        }
-        Misfit::Exhausted { pool, needed } => {
-            format!(
-                "the group needs {needed} {}, and {device} has {}; split it",
-                pool.name.replace('_', " "),
-                pool.size
-            )
-        }
-        Misfit::Unmet { reason } => reason.to_owned(),
     }
 }

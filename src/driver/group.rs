@@ -7,11 +7,15 @@ use libpfm_tables::driver::Action;
 use libpfm_tables::layout::x86;
 
 use super::check::{Check, Verdict};
+use super::harts::check_harts;
+use super::judged::Judged;
+use super::levels::check_levels;
 use super::member::Member;
 use super::route::{Route, is_generic, is_kernels_own, route};
 use super::unit::{Generic, Unit};
 use super::{any_pmu, event, fit, privilege};
 use crate::attr::PerfAttr;
+use crate::encode::Encoding;
 use crate::error::Result;
 use crate::kernel::Device;
 use crate::memory::Memory;
@@ -54,6 +58,14 @@ impl<'a> Checker<'a> {
             fit::check(unit, &mut members, self.has_watchdog)?;
         }
         memory.collect(members.into_iter().map(|member| member.check))
+    }
+
+    /// The inner error is why the event is refused.
+    pub fn judge_alone(&mut self, encoding: &Encoding) -> Result<Result<Judged<'a>, String>> {
+        let mut member = self.member(encoding.attr())?;
+        check_harts(self.pmus, encoding.attr(), Some(encoding), &mut member.check);
+        check_levels(encoding, &mut member.check);
+        Ok(Judged::new(member))
     }
 
     fn unit(&mut self, name: &'a str, device: Option<Device<'a>>) -> Result<Rc<Unit<'a>>> {

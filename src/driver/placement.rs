@@ -7,7 +7,7 @@ use libpfm_tables::driver::Order;
 const MOST_TRIES: usize = 4096;
 
 /// What an event takes while it counts.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Needs<'a> {
     /// One of these. Empty if it takes none.
     pub counters: CounterSet,
@@ -27,7 +27,7 @@ pub(super) struct Needs<'a> {
 
 /// Interchangeable things beside the PMU's counters, such as the firmware's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Pool<'a> {
+pub(crate) struct Pool<'a> {
     pub name: &'a str,
     pub size: usize,
     /// There may be more.
@@ -35,7 +35,7 @@ pub(super) struct Pool<'a> {
 }
 
 /// A value in one of some registers. Events with the same value use the same register.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Share<'a> {
     pub name: &'a str,
     pub value: u64,
@@ -43,7 +43,7 @@ pub(super) struct Share<'a> {
 }
 
 /// How a driver looks for counters.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Search {
     /// It finds a place for all, if there is one.
     Full,
@@ -52,7 +52,7 @@ pub(super) enum Search {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Misfit<'a> {
+pub(crate) enum Misfit<'a> {
     /// `needed` counters are asked of a smaller set.
     Counters { needed: usize, among: CounterSet },
     /// More general counters than one of the events allows beside it.

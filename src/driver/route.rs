@@ -15,7 +15,7 @@ pub(super) enum Route<'a> {
     Nowhere,
 }
 
-pub(super) fn is_generic(attr: &PerfAttr) -> bool {
+pub(crate) fn is_generic(attr: &PerfAttr) -> bool {
     matches!(attr.type_, TYPE_HARDWARE | TYPE_CACHE)
 }
 

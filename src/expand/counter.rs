@@ -35,6 +35,8 @@ pub struct Counter<'a> {
     pub unit: Option<String>,
     /// 1 unless sysfs has a scale for the name that was written. Another spelling of the same bits counts events.
     pub scale: f64,
+    /// The number of the `{group}` that it was written in.
+    pub(crate) group: Option<usize>,
 }
 
 impl<'a> Counter<'a> {
@@ -62,6 +64,7 @@ impl<'a> Counter<'a> {
             is_system_wide,
             unit: unit.map(str::to_owned),
             scale,
+            group: None,
             encoding,
         })
     }

@@ -4,20 +4,18 @@ use super::counter::Counter;
 
 /// The kernel takes one hardware PMU to a group. Its own events can join that, if it counts for a task on every CPU.
 ///
-/// `groups` has, for each counter, the number of the `{group}` that it was written in.
 /// `only_core` is the cores' device, if all have the same. Generic events are its events too.
-pub(super) fn choose_leaders(counters: &mut [Counter], groups: &[Option<usize>], only_core: Option<&str>) {
+pub(super) fn choose_leaders(counters: &mut [Counter], only_core: Option<&str>) {
     let counts_anywhere = |it: &Counter| it.cpus.is_empty() || (it.device == only_core && it.encoding.cpu().is_none());
     let mut start = 0;
-    for group in groups.chunk_by(|a, b| a.is_some() && a == b) {
-        let members = &mut counters[start..start + group.len()];
+    for members in counters.chunk_by_mut(|a, b| a.group.is_some() && a.group == b.group) {
         // The first member on each device. A host has few devices, however long the group is.
         let mut leaders = Vec::new();
-        for (place, member) in (start..).zip(members) {
+        for (place, member) in (start..).zip(&mut *members) {
             let device = member.device.filter(|_| !counts_anywhere(member));
             member.leader = leaders.iter().find(|(other, _)| *other == device).map_or(place, |(_, leader)| *leader);
             leaders.extend((member.leader == place).then_some((device, place)));
         }
-        start += group.len();
+        start += members.len();
     }
 }

@@ -18,7 +18,7 @@ pub(crate) use slots::lead_by_slots;
 use units::Placed;
 
 /// Patterns multiply: `*:*` alone may be thousands of counters.
-const MOST_COUNTERS: usize = 1 << 17;
+pub(crate) const MOST_COUNTERS: usize = 1 << 17;
 
 pub(crate) fn event_list<'a>(pmus: &'a PmuSet, list: &[u8], levels: Levels) -> Result<Vec<Counter<'a>>> {
     event_list_but(pmus, list, levels, |text, _, fault| Err(fault.within(text.span())))
@@ -33,7 +33,7 @@ pub(crate) fn event_list_but<'a>(
     mut on_failure: impl FnMut(Word, usize, Fault) -> Result<()>,
 ) -> Result<Vec<Counter<'a>>> {
     let (start, memory) = (PerfAttr::default(), pmus.memory());
-    let (mut counters, mut groups, mut position) = (Vec::new(), Vec::new(), 0);
+    let (mut counters, mut position) = (Vec::new(), 0);
     for member in split_list(list)? {
         let target =
             Target { group: member.modifiers, is_in_list: true, ..Target::new(Layer::PerfEventExt, levels, &start) };
@@ -42,8 +42,7 @@ pub(crate) fn event_list_but<'a>(
         for (name, on_units) in events {
             for placed in on_units {
                 let counter = Counter::new(&name, position, counters.len(), placed)?;
-                memory.push(&mut counters, counter)?;
-                memory.push(&mut groups, member.group)?;
+                memory.push(&mut counters, Counter { group: member.group, ..counter })?;
             }
             position += 1;
         }
@@ -51,9 +50,9 @@ pub(crate) fn event_list_but<'a>(
             return Err(Cause::TooManyCounters.into());
         }
     }
-    if groups.iter().any(Option::is_some) {
+    if counters.iter().any(|counter| counter.group.is_some()) {
         let cores = topology::core_devices(pmus)?;
-        groups::choose_leaders(&mut counters, &groups, cores.first().filter(|_| cores.len() == 1).map(|it| it.name()));
+        groups::choose_leaders(&mut counters, cores.first().filter(|_| cores.len() == 1).map(|it| it.name()));
     }
     Ok(counters)
 }

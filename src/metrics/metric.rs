@@ -30,6 +30,12 @@ impl MetricEvent {
     }
 }
 
+impl AsRef<str> for MetricEvent {
+    fn as_ref(&self) -> &str {
+        &self.name
+    }
+}
+
 /// A formula over events that this host can encode.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Metric {
