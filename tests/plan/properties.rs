@@ -13,7 +13,7 @@ const HOSTS: [(&str, &str, &str); 12] = [
         "spr",
         "cycles instructions ref-cycles r3c rc0 r1d1 r2d1 r4d1 r8d1 r148 r4a4 r8a4 r2cd r1c4 r2c4 r100 r1ce cs",
         "cpu/config=0x12a,config1=1/ cpu/config=0x12a,config1=2/ cpu/config=0x12b,config1=2/ cpu/config=0x12a,config1=4/ \
-         cpu/config=0x1c6,config1=0x11/ cpu/config=0x1c6,config1=0x12/ topdown-retiring topdown-fe-bound topdown-retiring:u",
+         cpu/config=0x1c6,config1=0x11/ cpu/config=0x1c6,config1=0x12/ topdown-retiring topdown-fe-bound",
     ),
     (
         "haswell",
