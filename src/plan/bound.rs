@@ -27,11 +27,17 @@ fn by_counters(demands: &[&Demand], all: CounterSet, watchdog: Option<CounterSet
     wanted.extend(pairs.map(|demand| CounterSet::new(demand.counters.general() << 1, 0)));
     // A run with an event that halves the general counters leaves the others idle.
     let halving: Vec<_> = demands.iter().filter_map(|demand| demand.most_general()).collect();
+    let mut least_runs = 1;
     if let Some(&most) = halving.iter().max().filter(|most| **most > 0) {
         let general = all & CounterSet::GENERAL;
         wanted.extend(vec![general; halving.len().div_ceil(most) * general.len().saturating_sub(most)]);
+        // Halved or not, a run has no more room for the events that are bound to so few counters.
+        let few =
+            demands.iter().map(|demand| demand.counters).find(|it| (1..=most).contains(&it.len()) && it.fixed() == 0);
+        let bound_to_few = demands.iter().filter(|it| it.most_general().is_none() && Some(it.counters) == few).count();
+        least_runs = (halving.len() + bound_to_few).div_ceil(most);
     }
-    Spread::new(&wanted, watchdog, 1).runs
+    Spread::new(&wanted, watchdog, least_runs).runs
 }
 
 /// Each value needs a register in at least one run.

@@ -10,6 +10,7 @@ mod assemble;
 mod bound;
 mod bundles;
 mod colouring;
+mod exchange;
 mod items;
 mod notes;
 mod packing;

@@ -1,12 +1,13 @@
-//! Packs bundles into runs where no exact rule holds: greedily, and then by search.
+//! Packs bundles into runs where no exact rule holds: greedily, then by exchanges, and then by search.
 
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
+use super::exchange::without_last_run;
 use super::problem::{Bundle, Item, Problem, contains, sorted};
 
-/// For each of the two ways to do better: about a tenth of a second.
+/// For each of the three ways: some hundredths of a second.
 const MOST_STEPS: usize = 400_000;
 const MOST_ROUNDS: usize = 50;
 /// The search takes a frame of the stack for each bundle, and has no hope with more.
@@ -22,6 +23,28 @@ pub(super) struct Packing {
 
 /// `bundles` are sorted with the hardest first. There is no need for fewer runs than `enough`.
 pub(super) fn pack(problem: &Problem, bundles: &[&Bundle], enough: usize) -> Packing {
+    let mut best = greedy(problem, bundles, enough);
+    let limit = problem.steps.get() + MOST_STEPS;
+    while best.runs > enough
+        && let Some(run_of) = without_last_run(problem, bundles, &best.run_of, limit)
+    {
+        best = Packing { run_of, runs: best.runs - 1, is_proven: false };
+    }
+    let mut search =
+        Search { problem, bundles, runs: Vec::new(), run_of: Vec::new(), limit: problem.steps.get() + MOST_STEPS };
+    while best.runs > enough && !best.is_proven && bundles.len() <= MOST_SEARCHED {
+        (search.runs, search.run_of) = (Vec::new(), Vec::new());
+        match search.place_the_rest(best.runs - 1) {
+            Some(true) => best = Packing { run_of: search.run_of.clone(), runs: search.runs.len(), is_proven: false },
+            Some(false) => best.is_proven = true,
+            None => break,
+        }
+    }
+    best
+}
+
+/// The best of several orders.
+fn greedy(problem: &Problem, bundles: &[&Bundle], enough: usize) -> Packing {
     let mut order: Vec<_> = (0..bundles.len()).collect();
     let mut best = first_fit(problem, bundles, &order);
     let (mut last, limit) = (best.run_of.clone(), problem.steps.get() + MOST_STEPS);
@@ -37,16 +60,6 @@ pub(super) fn pack(problem: &Problem, bundles: &[&Bundle], enough: usize) -> Pac
         last.clone_from(&next.run_of);
         if next.runs < best.runs {
             best = next;
-        }
-    }
-    let mut search =
-        Search { problem, bundles, runs: Vec::new(), run_of: Vec::new(), limit: problem.steps.get() + MOST_STEPS };
-    while best.runs > enough && !best.is_proven && bundles.len() <= MOST_SEARCHED {
-        (search.runs, search.run_of) = (Vec::new(), Vec::new());
-        match search.place_the_rest(best.runs - 1) {
-            Some(true) => best = Packing { run_of: search.run_of.clone(), runs: search.runs.len(), is_proven: false },
-            Some(false) => best.is_proven = true,
-            None => break,
         }
     }
     best

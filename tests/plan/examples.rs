@@ -53,6 +53,16 @@ fn shared_registers_pairs_and_errata_limit_a_run() {
     assert_eq!([runs("haswell", false, "r1d1,r1c4,r2c4"), runs("haswell", false, "r4c4,r1c4,r2c4")], [2, 1]);
 }
 
+/// The greedy packing pairs the events that halve a run, and so leaves those for counter 2 a run each.
+#[test]
+fn exchanges_mend_a_greedy_packing_that_is_too_large_to_search() {
+    let with_periods =
+        |event: &str, count| Vec::from_iter((1..=count).map(|period| format!("{event}/period={period}000/")));
+    let haswell = model("haswell", false);
+    let plan = plan(&haswell, &[with_periods("r1d1", 30), with_periods("r148", 26)].concat().join(","));
+    assert_eq!((plan.runs.len(), plan.lower_bound), (28, 28));
+}
+
 #[test]
 fn top_down_gets_one_leader() {
     let spr = model("spr", true);
