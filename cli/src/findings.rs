@@ -33,9 +33,11 @@ impl<'a> Findings<'a> {
         }
     }
 
+    pub fn lines(self) -> impl Iterator<Item = String> {
+        self.all.into_iter().map(|Finding { text, events }| format!("`{}`: {text}", events.join("`, `")))
+    }
+
     pub fn warn(self) {
-        for Finding { text, events } in self.all {
-            output::warn(format_args!("`{}`: {text}", events.join("`, `")));
-        }
+        self.lines().for_each(output::warn);
     }
 }

@@ -1,13 +1,13 @@
 //! Runs the command as if `pfm` were not there: with its limits and signals, and ending as it ends.
 
-use std::ffi::{OsString, c_ulong};
+use std::ffi::{OsString, c_int, c_ulong};
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Arc;
 
 use super::OWN_FAILURE;
-use super::signals::SignalSet;
+use super::signals::{Signal, SignalSet};
 use super::witness::Witness;
 use crate::{Failure, Result, inherited};
 
@@ -23,6 +23,8 @@ pub struct Surroundings {
     blocked: SignalSet,
     on_child: libc::sighandler_t,
     witness: Arc<Witness>,
+    /// The first signal that would have ended `pfm`, had it not been held back.
+    interruption: Option<c_int>,
 }
 
 impl Surroundings {
@@ -40,10 +42,24 @@ impl Surroundings {
         let on_child = unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
         let witness =
             Witness::start().map_err(|error| Failure::new(format_args!("cannot start a process: {error}")))?;
-        Ok(Self { open_files, blocked, on_child, witness: Arc::new(witness) })
+        Ok(Self { open_files, blocked, on_child, witness: Arc::new(witness), interruption: None })
     }
 
-    pub fn run(&self, words: &[OsString]) -> Result<ExitStatus> {
+    /// A signal that asked `pfm` to end, during a run or since.
+    pub(super) fn interruption(&mut self) -> Option<c_int> {
+        while let Some(signal) = SignalSet::fatal().poll() {
+            self.note(signal);
+        }
+        self.interruption
+    }
+
+    fn note(&mut self, signal: Signal) {
+        if signal.sender != own_pid() && !signal.is_ignored() && !self.blocked.has(signal.number) {
+            self.interruption.get_or_insert(signal.number);
+        }
+    }
+
+    pub(super) fn run(&mut self, words: &[OsString]) -> Result<ExitStatus> {
         let (mut command, given, parent) = (Command::new(&words[0]), self.clone(), own_pid());
         // SAFETY: the closure makes only system calls that are allowed between `fork` and `exec`.
         unsafe {
@@ -73,7 +89,7 @@ impl Surroundings {
         self.wait(child).map_err(|error| Failure::from(error).with_status(OWN_FAILURE))
     }
 
-    fn wait(&self, mut child: Child) -> io::Result<ExitStatus> {
+    fn wait(&mut self, mut child: Child) -> io::Result<ExitStatus> {
         let (pid, awaited) = (child.id() as libc::pid_t, awaited());
         loop {
             if let Some(status) = child.try_wait()? {
@@ -81,6 +97,7 @@ impl Surroundings {
             }
             // A warning that could not be written leaves a `SIGPIPE` or `SIGXFSZ` from `pfm` itself.
             let signal = awaited.wait().filter(|signal| signal.number != libc::SIGCHLD && signal.sender != own_pid());
+            signal.into_iter().for_each(|signal| self.note(signal));
             // SAFETY: neither call takes a pointer.
             let is_in_group = unsafe { libc::getpgid(pid) == libc::getpgrp() };
             // The child is not yet reaped, so `pid` is still its own.

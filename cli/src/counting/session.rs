@@ -1,92 +1,167 @@
-//! Opens every counter of some event lists, and reads them back as one count for each event.
+//! The counters that are open during one run of the command, read back as one count for each event.
 
 use std::collections::btree_map::{BTreeMap, Entry};
+use std::collections::{HashMap, HashSet};
 use std::io;
+use std::ops::Range;
 
-use libpfm::{Check, Counter, Host, Levels, PerfAttr, Pfm};
+use libpfm::{Check, Host, PerfAttr};
 
-use super::refusal::{is_forbidden, paranoia, reason};
+use super::layout::{Choice, Layout};
+use super::opened::{Opened, Refusal, open_all};
+use super::refusal::paranoia;
+use super::schedule::Schedule;
 use super::tally::{Count, Tally};
-use super::{Descriptor, Reading, Scope, verdicts};
-use crate::{Failure, Result, output};
+use super::{Descriptor, Reading, Scope, TYPE_SOFTWARE, verdicts};
+use crate::{Failure, Result};
 
-const TYPE_SOFTWARE: u32 = 1;
-const TYPE_TRACEPOINT: u32 = 2;
 const CLOCKS: [u64; 2] = [0, 1];
-/// Context switches, migrations and cgroup switches.
-const ONLY_IN_THE_KERNEL: [u64; 3] = [3, 4, 11];
 const DUMMY: u64 = 9;
 
-pub struct Session<'a> {
-    /// The counters of each list.
-    lists: Vec<Vec<Opened<'a>>>,
+pub(super) struct Session<'a> {
+    schedule: &'a Schedule<'a>,
+    /// The schedule's events that it counts.
+    pub events: Vec<usize>,
+    layout: Layout<'a>,
+    /// One for each slot.
+    opened: Vec<Opened<'a>>,
+    /// Of each slot, as the kernel was given it last.
+    checks: Vec<Option<Check>>,
+    online: Vec<u32>,
     /// For a CPU, a software event that tells how long the command ran there. The kernel's own "time enabled"
     /// includes the time on other kinds of core, and scaling by that would invent counts.
     stopwatches: BTreeMap<u32, Descriptor>,
 }
 
-struct Opened<'a> {
-    counter: Counter<'a>,
-    is_leader: bool,
-    /// Or else why the kernel refused it.
-    descriptors: std::result::Result<Vec<(Scope, Descriptor)>, String>,
-    is_user_only: bool,
-    /// Of the attr that the kernel was given last.
-    check: Option<Check>,
-}
-
 impl<'a> Session<'a> {
-    pub fn open(pfm: &'a Pfm, lists: &[impl AsRef<str>], all_cpus: bool) -> Result<Self> {
+    /// Opens these runs of the schedule at once.
+    pub fn open(schedule: &'a Schedule, runs: Range<usize>, has_whole_groups: bool, all_cpus: bool) -> Result<Self> {
         let online = Host::live().online_cpus().unwrap_or_default();
         if all_cpus && online.is_empty() {
             return Err(Failure::new("cannot tell which CPUs are online: is /sys mounted?"));
         }
-        let mut session = Self { lists: Vec::new(), stopwatches: BTreeMap::new() };
-        for list in lists.iter().map(AsRef::as_ref) {
-            let encode = |levels| pfm.event_list(list, levels).map_err(|error| Failure::in_event(pfm, list, &error));
-            let mut opened = Vec::new();
-            let (counters, at_user_level) = (encode(Levels::default())?, encode(Levels::USER)?);
-            let checks = verdicts::checks(pfm, &counters).into_iter().zip(verdicts::checks(pfm, &at_user_level));
-            for ((mut counter, at_user_level), checks) in counters.into_iter().zip(at_user_level).zip(checks) {
-                output::warn_if_it_counts_nowhere(&counter.name, counter.encoding.attr());
-                let scopes = scopes(&counter, all_cpus.then_some(&online));
-                // Arm's devices list their CPUs even where all are alike. Each stopwatch makes `fork` dearer.
-                if !online.is_empty() && online.iter().all(|cpu| counter.cpus.contains(cpu)) {
-                    counter.cpus.clear();
-                }
-                let mut next = Opened::new(counter, at_user_level.encoding.attr(), checks, &scopes, &opened);
-                // T-Head's cores take `exclude_kernel`, and count the kernel all the same.
-                next.is_user_only = next.is_user_only
-                    && (next.counter.encoding.attr().type_ == TYPE_SOFTWARE || pfm.detection().can_filter);
-                session.add_stopwatches(&next)?;
-                opened.push(next);
+        let left_out = schedule.written.iter().filter(|it| it.place.is_none() && !it.counter.is_added);
+        let mut choice = Choice { runs, has_whole_groups, as_written: left_out.map(|it| it.counter.leader).collect() };
+        let (events, layout, stopwatches) = (schedule.events_in(&choice.runs), Layout::default(), BTreeMap::new());
+        let mut session =
+            Self { schedule, events, layout, opened: Vec::new(), checks: Vec::new(), online, stopwatches };
+        // A user's group that the kernel does not take whole within the plan's gets another try, as it was written.
+        loop {
+            session.opened.clear();
+            session.layout = Layout::new(schedule, &session.events, &choice);
+            session.opened = open_all(&session.layout.slots, all_cpus.then_some(&session.online));
+            let before = choice.as_written.len();
+            choice.as_written.extend(session.broken_groups());
+            if choice.as_written.len() == before {
+                break;
             }
-            session.lists.push(opened);
         }
-        if let Some(Opened { counter, descriptors: Err(reason), .. }) = session.all().next()
-            && session.all().all(|opened| opened.descriptors.is_err())
-        {
-            return Err(Failure::new(format_args!("{}: {reason}", counter.name))
-                .with_hint("nothing can be counted, so the command was not run. `pfm doctor` may say why"));
-        }
-        if session.all().any(|opened| opened.is_user_only) {
-            output::warn(format_args!("{}, so only user code is counted; see `pfm doctor`", paranoia()));
-        }
-        verdicts::warn(
-            session.all().filter_map(|it| Some((it.counter.name.as_str(), it.check.as_ref()?, it.descriptors.is_ok()))),
-        );
+        session.checks = verdicts::checks(schedule.pfm, &session.opened);
+        session.add_stopwatches()?;
         Ok(session)
     }
 
-    fn all(&self) -> impl Iterator<Item = &Opened<'a>> {
-        self.lists.iter().flatten()
+    /// The written counters of its events.
+    fn counters(&self) -> impl Iterator<Item = usize> {
+        self.events.iter().flat_map(|&event| &self.schedule.events[event].counters).copied()
     }
 
-    fn add_stopwatches(&mut self, opened: &Opened) -> Result<()> {
+    fn opened_for(&self, counter: usize) -> &Opened<'a> {
+        &self.opened[self.layout.slot_of[&counter]]
+    }
+
+    /// An event that names its levels does not follow another, whose counter it shares, back to user code.
+    fn refusal(&self, counter: usize) -> Option<&Refusal> {
+        let (opened, can_fall_back) =
+            (self.opened_for(counter), self.schedule.written[counter].at_user_level.is_some());
+        opened.descriptors.as_ref().err().or(opened.forbidden.as_ref().filter(|_| !can_fall_back))
+    }
+
+    /// The leaders of the written groups that are not open as a whole, within one of the kernel's.
+    fn broken_groups(&self) -> HashSet<usize> {
+        let (written, mut leaders, mut broken) = (&self.schedule.written, HashMap::new(), HashSet::new());
+        for at in self.counters().filter(|&at| written[written[at].counter.leader].members.len() > 1) {
+            let (group, leader) = (written[at].counter.leader, self.opened_for(at).leader);
+            if self.refusal(at).is_some() || *leaders.entry(group).or_insert(leader) != leader {
+                broken.insert(group);
+            }
+        }
+        broken
+    }
+
+    /// Whether the kernel took events of a metric only outside the group that the plan has for them.
+    fn is_parted(&self, events: Range<usize>) -> bool {
+        let (Schedule { plan, written, .. }, mut leaders) = (self.schedule, HashMap::new());
+        let own = events.filter(|event| self.events.binary_search(event).is_ok());
+        let open =
+            own.flat_map(|event| &self.schedule.events[event].counters).filter(|&&at| self.refusal(at).is_none());
+        open.filter_map(|&at| Some((written[at].place?, self.opened_for(at).leader))).any(|((run, place), leader)| {
+            *leaders.entry((run, plan.runs[run].counters[place].counter.leader)).or_insert(leader) != leader
+        })
+    }
+
+    pub fn is_refused(&self, event: usize) -> bool {
+        self.schedule.events[event].counters.iter().any(|&at| self.refusal(at).is_some())
+    }
+
+    /// Its first counter and why that was refused, if all were.
+    pub fn total_refusal(&self) -> Option<String> {
+        let first = self.counters().next().filter(|_| self.counters().all(|at| self.refusal(at).is_some()))?;
+        Some(format!("{}: {}", self.schedule.written[first].counter.name, self.reason(first)?))
+    }
+
+    fn reason(&self, counter: usize) -> Option<String> {
+        Some(self.refusal(counter)?.reason(self.checks[self.layout.slot_of[&counter]].as_ref()))
+    }
+
+    fn is_user_only(&self, opened: &Opened) -> bool {
+        let attr = opened.counter.encoding.attr();
+        // The clocks run on in the kernel, whatever is excluded. T-Head's cores do so for every event.
+        opened.forbidden.is_some()
+            && if attr.type_ == TYPE_SOFTWARE {
+                !CLOCKS.contains(&attr.config)
+            } else {
+                self.schedule.pfm.detection().can_filter
+            }
+    }
+
+    /// What may spoil its counts.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if self.opened.iter().any(|opened| self.is_user_only(opened)) {
+            warnings.push(format!("{}, so only user code is counted; see `pfm doctor`", paranoia()));
+        }
+        let checked = self.layout.slots.iter().zip(&self.opened).zip(&self.checks);
+        warnings.extend(verdicts::warnings(checked.flat_map(|((slot, opened), check)| {
+            slot.names.iter().filter_map(|name| Some((*name, check.as_ref()?, opened.descriptors.is_ok())))
+        })));
+        let metrics = self.schedule.plan.metrics.iter().zip(&self.schedule.metrics);
+        let parted = metrics.filter(|(_, events)| self.is_parted(Range::clone(events)));
+        let names: Vec<_> = parted.map(|(metric, _)| metric.name.as_str()).collect();
+        if !names.is_empty() {
+            warnings.push(format!(
+                "`{}`: the kernel refused the planned group, so the events may be counted at different moments",
+                names.join("`, `")
+            ));
+        }
+        warnings
+    }
+
+    /// The CPUs whose stopwatches tell for how long a counter could count. None if the kernel's own time does.
+    fn timed_cpus(&self, opened: &Opened<'a>) -> Option<&'a [u32]> {
+        let cpus = &opened.counter.cpus;
+        let follows_command = opened.descriptors().any(|(scope, _)| matches!(scope, Scope::Command(_)));
+        // Arm's devices list their CPUs even where all are alike. Each stopwatch makes `fork` dearer.
+        let is_anywhere =
+            cpus.is_empty() || (!self.online.is_empty() && self.online.iter().all(|it| cpus.contains(it)));
+        (follows_command && !is_anywhere).then_some(cpus)
+    }
+
+    fn add_stopwatches(&mut self) -> Result<()> {
         let mut dummy = PerfAttr::default();
         (dummy.type_, dummy.config, dummy.exclude_kernel) = (TYPE_SOFTWARE, DUMMY, true);
-        let follows_command = opened.descriptors().any(|(scope, _)| matches!(scope, Scope::Command(_)));
-        for &cpu in opened.counter.cpus.iter().filter(|_| follows_command) {
+        let timed: Vec<_> = self.opened.iter().filter_map(|opened| self.timed_cpus(opened)).collect();
+        for &cpu in timed.into_iter().flatten() {
             if let Entry::Vacant(place) = self.stopwatches.entry(cpu) {
                 let failed = |error| Failure::new(format_args!("cannot time the command on CPU {cpu}: {error}"));
                 place.insert(Descriptor::open(&dummy, Scope::Command(Some(cpu)), None).map_err(failed)?);
@@ -96,123 +171,43 @@ impl<'a> Session<'a> {
     }
 
     fn leaders(&self) -> impl Iterator<Item = &(Scope, Descriptor)> {
-        self.all().filter(|opened| opened.is_leader).flat_map(Opened::descriptors)
+        self.opened.iter().enumerate().filter(|(at, it)| it.leader == *at).flat_map(|(_, it)| it.descriptors())
     }
 
     /// Starts what counts for whole CPUs. The rest starts with the command.
-    pub fn start(&self) -> Result<()> {
+    pub fn start(&self) -> io::Result<()> {
         let mut on_cpus = self.leaders().filter(|(scope, _)| matches!(scope, Scope::Cpu(_)));
-        Ok(on_cpus.try_for_each(|(_, descriptor)| descriptor.switch(true))?)
+        on_cpus.try_for_each(|(_, descriptor)| descriptor.switch(true))
     }
 
-    pub fn finish(self) -> Result<Vec<Count>> {
-        // All stop before any is read: the machine, or something that the command left behind, is still running.
+    /// All stop before any is read: the machine, or something that the command left behind, is still running.
+    pub fn stop(&self) -> io::Result<()> {
         let mut running = self.stopwatches.values().chain(self.leaders().map(|(_, descriptor)| descriptor));
-        running.try_for_each(|descriptor| descriptor.switch(false))?;
-        let mut counts = Vec::new();
-        for list in &self.lists {
-            let mut written: Vec<_> = list.iter().filter(|opened| !opened.counter.is_added).collect();
-            // A leader may have been moved to the head of its group.
-            written.sort_by_key(|opened| opened.counter.position);
-            for event in written.chunk_by(|a, b| a.counter.position == b.counter.position) {
-                counts.push(self.count(event)?);
-            }
-        }
-        Ok(counts)
+        running.try_for_each(|descriptor| descriptor.switch(false))
     }
 
-    fn count(&self, event: &[&Opened]) -> io::Result<Count> {
-        let mut tally = Tally::default();
-        for opened in event {
-            if let Err(reason) = &opened.descriptors {
-                tally.add_refusal(reason);
+    pub fn count(&self, event: usize) -> io::Result<Count> {
+        let (mut tally, mut is_system_wide, mut is_user_only) = (Tally::default(), false, false);
+        for &at in &self.schedule.events[event].counters {
+            if let Some(reason) = self.reason(at) {
+                tally.add_refusal(&reason);
+                continue;
             }
+            let opened = self.opened_for(at);
+            is_user_only |= self.is_user_only(opened);
             for (scope, descriptor) in opened.descriptors() {
                 let mut reading = descriptor.read()?;
-                if matches!(scope, Scope::Command(_)) && !opened.counter.cpus.is_empty() {
-                    reading = Reading { enabled: self.time_on(&opened.counter.cpus)?, ..reading };
+                if let Some(cpus) = self.timed_cpus(opened) {
+                    reading = Reading { enabled: self.time_on(cpus)?, ..reading };
                 }
-                tally.add(reading, opened.counter.scale);
+                tally.add(reading, self.schedule.written[at].counter.scale);
+                is_system_wide |= matches!(scope, Scope::Cpu(_));
             }
         }
-        let first = &event[0].counter;
-        Ok(Count {
-            name: first.name.clone(),
-            unit: first.unit.clone(),
-            devices: event.iter().filter_map(|opened| opened.counter.device).map(str::to_owned).collect(),
-            is_system_wide: event
-                .iter()
-                .copied()
-                .flat_map(Opened::descriptors)
-                .any(|(scope, _)| matches!(scope, Scope::Cpu(_))),
-            is_user_only: event.iter().any(|opened| opened.is_user_only),
-            ..tally.total()
-        })
+        Ok(self.schedule.labelled(event, Count { is_system_wide, is_user_only, ..tally.total() }))
     }
 
     fn time_on(&self, cpus: &[u32]) -> io::Result<u64> {
         cpus.iter().map(|cpu| Ok(self.stopwatches[cpu].read()?.running)).sum()
-    }
-}
-
-/// `all_cpus` are the online CPUs, if the whole machine is to be counted.
-fn scopes(counter: &Counter, all_cpus: Option<&[u32]>) -> Vec<Scope> {
-    match all_cpus {
-        Some(online) if counter.cpus.is_empty() => online.iter().copied().map(Scope::Cpu).collect(),
-        Some(online) if !counter.is_system_wide => {
-            counter.cpus.iter().copied().filter(|cpu| online.contains(cpu)).map(Scope::Cpu).collect()
-        }
-        None if !counter.is_system_wide => vec![Scope::Command(counter.encoding.cpu())],
-        _ => counter.cpus.iter().copied().map(Scope::Cpu).collect(),
-    }
-}
-
-impl<'a> Opened<'a> {
-    /// `at_user_level` is what the event encodes to when user code is the default. There is a check for each of the two.
-    fn new(
-        counter: Counter<'a>,
-        at_user_level: &PerfAttr,
-        (mut check, users_check): (Option<Check>, Option<Check>),
-        scopes: &[Scope],
-        earlier: &[Self],
-    ) -> Self {
-        let leader = earlier.get(counter.leader);
-        let attr = counter.encoding.attr();
-        let is_software = |configs: &[u64]| attr.type_ == TYPE_SOFTWARE && configs.contains(&attr.config);
-        // What happens only in the kernel would then read as 0.
-        let can_fall_back = at_user_level.exclude_kernel
-            && !attr.exclude_kernel
-            && attr.type_ != TYPE_TRACEPOINT
-            && !is_software(&ONLY_IN_THE_KERNEL);
-        let mut has_fallen_back = false;
-        let open = |&scope: &Scope| {
-            let group = leader.map(|leader| leader.descriptor_for(scope)).transpose()?;
-            let opened = Descriptor::open(attr, scope, group).or_else(|error| {
-                if !(can_fall_back && is_forbidden(&error)) {
-                    return Err(error);
-                }
-                check.clone_from(&users_check);
-                Descriptor::open(at_user_level, scope, group).inspect(|_| has_fallen_back = true)
-            });
-            opened.map(|descriptor| (scope, descriptor)).map_err(|error| {
-                verdicts::reason(&error, check.as_ref()).unwrap_or_else(|| reason(&error, scope, group.is_some()))
-            })
-        };
-        let descriptors = scopes.iter().map(open).collect();
-        // The clocks run on in the kernel, whatever is excluded.
-        let is_user_only = has_fallen_back && !is_software(&CLOCKS);
-        Self { is_leader: leader.is_none(), counter, descriptors, is_user_only, check }
-    }
-
-    fn descriptors(&self) -> impl Iterator<Item = &(Scope, Descriptor)> {
-        self.descriptors.iter().flatten()
-    }
-
-    fn descriptor_for(&self, wanted: Scope) -> std::result::Result<&Descriptor, String> {
-        let found = self.descriptors().find(|(scope, _)| *scope == wanted).map(|(_, descriptor)| descriptor);
-        found.ok_or_else(|| match self.descriptors {
-            Ok(_) => format!("its group's leader, {}, counts on other CPUs", self.counter.name),
-            Err(_) => format!("its group's leader, {}, could not be opened", self.counter.name),
-        })
     }
 }

@@ -51,6 +51,10 @@ impl SignalSet {
         self
     }
 
+    pub fn has(&self, number: c_int) -> bool {
+        self.with(number).0 == self.0
+    }
+
     /// Gives the mask as it was. `how` is as for `sigprocmask`.
     pub fn change_mask(&self, how: c_int) -> Self {
         let (mut before, kernels_size) = (Self::EMPTY, (libc::SIGRTMAX() as usize).div_ceil(8));
@@ -88,6 +92,16 @@ impl SignalSet {
 }
 
 impl Signal {
+    /// Whether this process ignores it, as it does `SIGHUP` under `nohup`. A blocked signal arrives all the same.
+    pub fn is_ignored(self) -> bool {
+        // SAFETY: zeros are a valid `sigaction`, and without a new action the call only reads.
+        unsafe {
+            let mut action = zeroed::<libc::sigaction>();
+            libc::sigaction(self.number, null(), &raw mut action);
+            action.sa_sigaction == libc::SIG_IGN
+        }
+    }
+
     pub fn send_to(self, process: libc::pid_t) {
         // SAFETY: neither call follows a pointer.
         unsafe {

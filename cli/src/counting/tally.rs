@@ -23,6 +23,10 @@ pub struct Count {
     pub raw: u64,
     /// The share of the time for which it was on a counter. Below 1, the value is an estimate.
     pub share: f64,
+    /// Whether it was without a counter for some of the time, or for all of it.
+    pub is_multiplexed: bool,
+    /// The run of the command that counted it, from 0. None if no run did.
+    pub run: Option<usize>,
     pub devices: Vec<String>,
     pub is_system_wide: bool,
     /// The kernel's part was asked for too, but not permitted.
@@ -74,7 +78,8 @@ impl Tally {
         let share = self.running as f64 / self.enabled.max(1) as f64;
         let [value, estimate] = [self.value, self.estimate].map(|sum| reason.is_none().then_some(sum));
         let had_no_time = self.enabled == 0 && self.refusals.is_empty();
-        Count { value, estimate, reason, had_no_time, raw: self.raw, share, ..Count::default() }
+        let is_multiplexed = self.running < self.enabled;
+        Count { value, estimate, reason, had_no_time, is_multiplexed, raw: self.raw, share, ..Count::default() }
     }
 }
 

@@ -3,13 +3,16 @@
 use std::collections::HashSet;
 use std::io;
 
-use libpfm::{Check, Counter, Pfm, Verdict};
+use libpfm::{Check, Pfm, Verdict};
 
+use super::opened::Opened;
 use crate::findings::Findings;
 
-/// A check for each counter. Counting goes on without them where sysfs cannot be read just now.
-pub(super) fn checks(pfm: &Pfm, counters: &[Counter]) -> Vec<Option<Check>> {
-    match pfm.check_counters(counters) {
+/// A check for each counter, in the group that it was tried in. Counting goes on without them where sysfs cannot be read just now.
+pub(super) fn checks(pfm: &Pfm, opened: &[Opened]) -> Vec<Option<Check>> {
+    let mut counters: Vec<_> = opened.iter().map(|opened| opened.counter.clone()).collect();
+    counters.iter_mut().zip(opened).for_each(|(counter, opened)| counter.leader = opened.leader);
+    match pfm.check_counters(&counters) {
         Ok(checks) => checks.into_iter().map(Some).collect(),
         Err(_) => vec![None; counters.len()],
     }
@@ -22,8 +25,8 @@ pub(super) fn reason(error: &io::Error, check: Option<&Check>) -> Option<String>
     about_the_event.contains(&error.raw_os_error()?).then(|| format!("not supported: {}", check.reason))
 }
 
-/// Warns of what may spoil a count. Each counter comes with its name and whether it opened.
-pub(super) fn warn<'a>(counters: impl Iterator<Item = (&'a str, &'a Check, bool)>) {
+/// What may spoil a count. Each counter comes with its name and whether it opened.
+pub(super) fn warnings<'a>(counters: impl Iterator<Item = (&'a str, &'a Check, bool)>) -> Vec<String> {
     let (opened, refused): (Vec<_>, Vec<_>) = counters.partition(|(_, _, is_open)| *is_open);
     let told: HashSet<_> = refused.iter().map(|(_, check, _)| &check.reason).collect();
     let mut findings = Findings::default();
@@ -39,5 +42,5 @@ pub(super) fn warn<'a>(counters: impl Iterator<Item = (&'a str, &'a Check, bool)
             findings.add(name, check, text.clone());
         }
     }
-    findings.warn();
+    findings.lines().collect()
 }

@@ -1,26 +1,21 @@
 //! `pfm stat -M`: the events that the chosen metrics need, and their values from the counts.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use libpfm::metrics::{Definition, Metric, MetricError, Metrics};
-use libpfm::{PerfAttr, Pfm};
 use serde_json::{Value, json};
 
-use super::{count_to_json, with_commas};
-use crate::counting::{Count, Measurement};
+use super::report::{count_to_json, run_note, scaled_note, with_commas};
+use crate::counting::{Count, Measurement, Schedule};
 use crate::metrics::sources::{Labels, not_found, unknown_constants};
 use crate::output::Column::{Name, Number, Text};
 use crate::output::Table;
 use crate::{Failure, Result};
 
-/// The chosen metrics, parents before their children, and each event that they need once.
+/// The chosen metrics, parents before their children.
 #[derive(Default)]
-pub struct Plan<'a> {
+pub struct Chosen<'a> {
     rows: Vec<Row<'a>>,
-    /// An event that leads a group comes first in it.
-    groups: Vec<Vec<Event>>,
-    /// The group that each event is in.
-    group_of: HashMap<Identity, usize>,
 }
 
 struct Row<'a> {
@@ -28,28 +23,22 @@ struct Row<'a> {
     label: String,
     depth: usize,
     metric: std::result::Result<Metric, MetricError>,
-    /// Of each of the metric's events.
-    identities: Vec<Identity>,
-}
-
-/// Two metrics may spell one event differently.
-type Identity = (PerfAttr, Option<u32>);
-
-struct Event {
-    name: String,
-    identity: Identity,
 }
 
 /// What came of one metric.
 pub struct Outcome<'a> {
     row: &'a Row<'a>,
-    counts: Vec<&'a Count>,
+    counts: &'a [Count],
+    /// The runs of the command that its counts come from, in order.
+    runs: Vec<usize>,
+    /// Why its events do not fit one group.
+    split: Option<&'a str>,
     value: std::result::Result<f64, String>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Chosen<'a> {
     /// Fails if a pattern matches nothing, or if none of the metrics can be counted.
-    pub fn new(pfm: &Pfm, metrics: &'a Metrics, patterns: &[String]) -> Result<Self> {
+    pub fn new(metrics: &'a Metrics, patterns: &[String]) -> Result<Self> {
         let (mut chosen, mut seen) = (Vec::new(), HashSet::new());
         for pattern in patterns {
             let mut found = metrics.select(pattern);
@@ -60,60 +49,38 @@ impl<'a> Plan<'a> {
             chosen.extend(found);
         }
         let labels = Labels::new(metrics);
-        let mut plan = Self::default();
-        for (definition, depth) in as_tree(chosen) {
-            let metric = metrics.resolve(definition);
-            let identities = metric.as_ref().map_or(Ok(Vec::new()), |metric| plan.add_events(pfm, metric))?;
-            plan.rows.push(Row { definition, label: labels.of(definition), depth, metric, identities });
-        }
-        match plan.rows.first().map(|row| &row.metric) {
-            Some(Err(error)) if plan.rows.iter().all(|row| row.metric.is_err()) => Err(Failure::new(error)),
-            _ => Ok(plan),
-        }
-    }
-
-    fn add_events(&mut self, pfm: &Pfm, metric: &Metric) -> Result<Vec<Identity>> {
-        let mut identities: Vec<Identity> = Vec::new();
-        for event in metric.events() {
-            let encoding = pfm.encode(event.name())?;
-            let identity = (*encoding.attr(), encoding.cpu());
-            if !self.group_of.contains_key(&identity) {
-                let leader = event.leader().map(|at| identities[at]);
-                let led = leader.and_then(|leader| self.group_of.get(&leader).copied());
-                let group = led.filter(|&group| Some(self.groups[group][0].identity) == leader).unwrap_or_else(|| {
-                    self.groups.push(Vec::new());
-                    self.groups.len() - 1
-                });
-                self.groups[group].push(Event { name: event.name().to_owned(), identity });
-                self.group_of.insert(identity, group);
-            }
-            identities.push(identity);
-        }
-        Ok(identities)
-    }
-
-    /// The event lists to count, after any others.
-    pub fn lists(&self) -> impl Iterator<Item = String> {
-        self.groups.iter().map(|group| match &group[..] {
-            [only] => only.name.clone(),
-            _ => format!("{{{}}}", group.iter().map(|event| event.name.as_str()).collect::<Vec<_>>().join(",")),
-        })
-    }
-
-    /// Takes the counts of [`Self::lists`] off the end of a measurement.
-    pub fn take_counts(&self, measurement: &mut Measurement) -> Vec<Count> {
-        measurement.counts.split_off(measurement.counts.len() - self.groups.iter().flatten().count())
-    }
-
-    pub fn outcomes(&'a self, counts: &'a [Count], seconds: f64) -> Vec<Outcome<'a>> {
-        let by_identity: HashMap<_, _> = self.groups.iter().flatten().map(|event| event.identity).zip(counts).collect();
-        let count_of = |identity: &Identity| by_identity.get(identity).copied();
-        let outcome = |row: &'a Row| {
-            let counts: Vec<_> = row.identities.iter().filter_map(count_of).collect();
-            let metric = row.metric.as_ref().map_err(|error| error.cause().to_string());
-            Outcome { row, value: metric.and_then(|metric| evaluate(metric, &counts, seconds)), counts }
+        let row = |(definition, depth)| Row {
+            definition,
+            label: labels.of(definition),
+            depth,
+            metric: metrics.resolve(definition),
         };
-        self.rows.iter().map(outcome).collect()
+        let rows: Vec<_> = as_tree(chosen).into_iter().map(row).collect();
+        match rows.first().map(|row| &row.metric) {
+            Some(Err(error)) if rows.iter().all(|row| row.metric.is_err()) => Err(Failure::new(error)),
+            _ => Ok(Self { rows }),
+        }
+    }
+
+    /// The name and the events of each, for a [`Schedule`]. One that does not resolve has none.
+    pub fn requests(&'a self) -> Vec<(&'a str, Vec<&'a str>)> {
+        let events = |row: &'a Row| row.metric.iter().flat_map(Metric::events).map(|event| event.name()).collect();
+        self.rows.iter().map(|row| (row.label.as_str(), events(row))).collect()
+    }
+
+    pub fn outcomes(&'a self, schedule: &'a Schedule, measurement: &'a Measurement) -> Vec<Outcome<'a>> {
+        let outcome = |(at, row): (usize, &'a Row)| {
+            let counts = &measurement.metrics[at];
+            let mut runs: BTreeSet<_> = counts.iter().filter_map(|count| count.run).collect();
+            // A metric of the time alone takes the first run's.
+            runs.extend((counts.is_empty() && row.metric.is_ok()).then_some(0));
+            // Every run does the same work, so a split metric takes its counts as they are, and the mean time.
+            let total: f64 = runs.iter().map(|&run| measurement.runs[run].elapsed.as_secs_f64()).sum();
+            let metric = row.metric.as_ref().map_err(|error| error.cause().to_string());
+            let value = metric.and_then(|metric| evaluate(metric, counts, total / runs.len() as f64));
+            Outcome { row, counts, runs: runs.into_iter().collect(), split: schedule.split(at), value }
+        };
+        self.rows.iter().enumerate().map(outcome).collect()
     }
 }
 
@@ -141,12 +108,12 @@ fn as_tree<'a>(all: Vec<&'a Definition>) -> Vec<(&'a Definition, usize)> {
 }
 
 /// The value, or why there is none.
-fn evaluate(metric: &Metric, counts: &[&Count], seconds: f64) -> std::result::Result<f64, String> {
+fn evaluate(metric: &Metric, counts: &[Count], seconds: f64) -> std::result::Result<f64, String> {
     if !counts.is_empty() && counts.iter().all(|count| count.had_no_time) {
         return Err("the command never ran on these cores".to_owned());
     }
     // A kind of core that the command never visited adds nothing to a sum.
-    let number = |count: &&Count| if count.had_no_time { 0.0 } else { count.estimate.unwrap_or(f64::NAN) };
+    let number = |count: &Count| if count.had_no_time { 0.0 } else { count.estimate.unwrap_or(f64::NAN) };
     metric.value(&counts.iter().map(number).collect::<Vec<_>>(), seconds).ok_or_else(|| {
         match counts.iter().find(|count| number(count).is_nan()) {
             Some(count) => format!("{}: {}", count.name, count.reason.as_deref().unwrap_or("not counted")),
@@ -156,12 +123,14 @@ fn evaluate(metric: &Metric, counts: &[&Count], seconds: f64) -> std::result::Re
     })
 }
 
-pub fn table(outcomes: &[Outcome]) -> Table<4> {
+pub fn table(outcomes: &[Outcome], measurement: &Measurement, is_exact: bool) -> Table<4> {
     let mut table = Table::new([Number, Text, Name, Text]).indented();
-    for Outcome { row, counts, value } in outcomes {
+    for outcome @ Outcome { row, value, .. } in outcomes {
         let label = "  ".repeat(row.depth) + &row.label;
         match value {
-            Ok(value) => table.row([&number(*value), row.definition.unit(), &label, &notes(counts)]),
+            Ok(value) => {
+                table.row([&number(*value), row.definition.unit(), &label, &notes(outcome, measurement, is_exact)])
+            }
             Err(reason) => table.row(["no value", "", &label, reason]),
         }
     }
@@ -177,17 +146,19 @@ fn number(value: f64) -> String {
     }
 }
 
-fn notes(counts: &[&Count]) -> String {
+fn notes(Outcome { counts, runs, split, .. }: &Outcome, measurement: &Measurement, is_exact: bool) -> String {
     let least = counts.iter().filter(|count| count.value.is_some()).map(|count| count.share).fold(1.0, f64::min);
     let notes = [
-        (least < 1.0).then(|| format!("scaled from {:.1}% of the time or more", least * 100.0)),
+        run_note(runs, measurement),
+        split.map(|_| "split: its events do not fit one group".to_owned()),
+        scaled_note(least, is_exact).map(|note| note + " or more"),
         counts.iter().any(|count| count.is_system_wide).then(|| "system-wide counts".to_owned()),
         counts.iter().any(|count| count.is_user_only).then(|| "user code only".to_owned()),
     ];
     notes.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-pub fn to_json(Outcome { row, counts, value }: &Outcome) -> Value {
+pub fn to_json(Outcome { row, counts, runs, split, value }: &Outcome) -> Value {
     json!({
         "metric": row.definition.name(),
         "pmu": row.definition.pmu(),
@@ -195,13 +166,15 @@ pub fn to_json(Outcome { row, counts, value }: &Outcome) -> Value {
         "value": value.as_ref().ok(),
         "unit": row.definition.unit(),
         "reason": value.as_ref().err(),
-        "events": counts.iter().copied().map(count_to_json).collect::<Value>(),
+        "run": runs.first().filter(|_| runs.len() == 1),
+        "split": split,
+        "events": counts.iter().map(count_to_json).collect::<Value>(),
     })
 }
 
 #[cfg(test)]
 mod tests {
-    use libpfm::{Host, Options};
+    use libpfm::{Host, Options, Pfm};
 
     use super::*;
 
@@ -217,14 +190,6 @@ mod tests {
     }
 
     #[test]
-    fn top_down_events_join_their_leader_and_shared_events_are_counted_once() {
-        let pfm = hybrid();
-        let metrics = Metrics::with_files(&pfm, &files());
-        let plan = Plan::new(&pfm, &metrics, &["cpu_core::width".to_owned(), "cpu_core::busy".to_owned()]).unwrap();
-        assert_eq!(plan.lists().collect::<Vec<_>>(), ["{TOPDOWN.SLOTS,cpu_core/topdown-retiring/}"]);
-    }
-
-    #[test]
     fn a_kind_of_core_that_was_never_visited_adds_nothing() {
         let pfm = hybrid();
         let metrics = Metrics::with_files(&pfm, &files());
@@ -232,8 +197,8 @@ mod tests {
         let counted = Count { estimate: Some(7.0), ..Count::default() };
         let unvisited = Count { had_no_time: true, ..Count::default() };
         let refused = Count { name: "branches".to_owned(), reason: Some("refused".to_owned()), ..Count::default() };
-        assert_eq!(evaluate(&both, &[&counted, &unvisited], 1.0), Ok(7.0));
-        assert_eq!(evaluate(&both, &[&counted, &refused], 1.0), Err("branches: refused".to_owned()));
-        assert!(evaluate(&both, &[&unvisited, &unvisited], 1.0).is_err());
+        assert_eq!(evaluate(&both, &[counted.clone(), unvisited.clone()], 1.0), Ok(7.0));
+        assert_eq!(evaluate(&both, &[counted, refused], 1.0), Err("branches: refused".to_owned()));
+        assert!(evaluate(&both, &[unvisited.clone(), unvisited], 1.0).is_err());
     }
 }

@@ -1,19 +1,18 @@
 //! `pfm stat`.
 
 mod metrics;
+mod report;
 
-use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use libpfm::Pfm;
 
-use crate::counting::{Count, Measurement, OWN_FAILURE, Target, measure, pass_on};
+use crate::counting::{Measurement, Notice, OWN_FAILURE, Schedule, Surroundings, Target, measure, pass_on};
 use crate::host::HostArg;
 use crate::metrics::sources::Sources;
-use crate::output::Column::{Name, Number, Text};
-use crate::output::{Destination, Page, Table};
+use crate::output::{self, Destination, Page};
 use crate::{Failure, Result};
-use metrics::{Outcome, Plan};
+use metrics::Chosen;
 
 const SOFTWARE_EVENTS: &str = "task-clock,context-switches,cpu-migrations,page-faults";
 const HARDWARE_EVENTS: &str = "cycles,instructions,branches,branch-misses";
@@ -48,8 +47,8 @@ impl Args {
         let whole_cpus = f64::from(u8::from(self.target.all_cpus));
         let load = || self.sources.load(&pfm, &[("target_cpu", whole_cpus), ("core_wide", whole_cpus)]);
         let known = (!self.metrics.is_empty()).then(load).transpose().map_err(own)?;
-        let plan = known.as_ref().map(|known| Plan::new(&pfm, known, &self.metrics)).transpose().map_err(own)?;
-        let plan = plan.unwrap_or_default();
+        let chosen = known.as_ref().map(|known| Chosen::new(known, &self.metrics)).transpose().map_err(own)?;
+        let chosen = chosen.unwrap_or_default();
         if self.events.is_empty() && self.metrics.is_empty() {
             self.events.push(SOFTWARE_EVENTS.to_owned());
             self.events.extend(pfm.detection().has_core_device.then(|| HARDWARE_EVENTS.to_owned()));
@@ -60,19 +59,22 @@ impl Args {
             None => Destination::Stderr,
         };
         destination.check().map_err(own)?;
-        self.events.extend(plan.lists());
-        let mut measurement = measure(&pfm, &self.events, &self.target)?;
-        let counts = plan.take_counts(&mut measurement);
-        let outcomes = plan.outcomes(&counts, measurement.elapsed.as_secs_f64());
+        let surroundings = Surroundings::take_over().map_err(own)?;
+        let schedule = self.schedule(&pfm, &chosen).map_err(own)?;
+        let measurement = measure(surroundings, &schedule, &self.target, |notice| match notice {
+            Notice::Warning(text) => output::warn(text),
+            Notice::Runs(runs) => output::note(format_args!("the command will run {runs} times")),
+        })?;
+        let outcomes = chosen.outcomes(&schedule, &measurement);
         let report = |destination| {
             let mut page = Page::new(destination);
             if json {
-                page.json(&self.to_json(&measurement, &outcomes));
+                page.json(&report::to_json(&self.target.command, &measurement, &outcomes));
             } else {
-                page.table(&table(&measurement));
+                page.table(&report::table(&measurement, self.target.exact));
                 if !outcomes.is_empty() {
                     page.gap();
-                    page.table(&metrics::table(&outcomes));
+                    page.table(&metrics::table(&outcomes, &measurement, self.target.exact));
                 }
             }
             page.print()
@@ -82,68 +84,30 @@ impl Args {
             let is_saved = has_fallback && report(Destination::Stderr).is_ok();
             return Err(own(if is_saved { failure.with_hint("the counts are above") } else { failure }));
         }
-        pass_on(measurement.status)
+        self.tell_of_multiplexing(&measurement);
+        measurement.failure.map_or_else(|| pass_on(measurement.status), Err)
     }
 
-    fn to_json(&self, measurement: &Measurement, outcomes: &[Outcome]) -> Value {
-        json!({
-            "command": self.target.command.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>(),
-            "status": measurement.status.code(),
-            "signal": measurement.status.signal(),
-            "seconds": measurement.elapsed.as_secs_f64(),
-            "events": measurement.counts.iter().map(count_to_json).collect::<Vec<_>>(),
-            "metrics": outcomes.iter().map(metrics::to_json).collect::<Vec<_>>(),
-        })
+    fn schedule<'a>(&self, pfm: &'a Pfm, chosen: &Chosen) -> Result<Schedule<'a>> {
+        if !pfm.host().is_live() {
+            output::warn("LIBPFM_HOST is set: the events are encoded for that machine, but counted on this one");
+        }
+        let schedule = Schedule::new(pfm, &self.events, &chosen.requests())?;
+        schedule.counters().for_each(|it| output::warn_if_it_counts_nowhere(&it.name, it.encoding.attr()));
+        Ok(schedule)
     }
-}
 
-/// A count of events stays a whole number when it is an estimate.
-fn whole(count: &Count) -> Option<u64> {
-    let estimate = count.estimate.filter(|_| count.estimate == count.value)?;
-    Some(if count.share < 1.0 { estimate.round() as u64 } else { count.raw })
-}
-
-fn count_to_json(count: &Count) -> Value {
-    json!({
-        "event": count.name,
-        "value": whole(count).map_or_else(|| json!(count.value), Value::from),
-        "unit": count.unit,
-        "reason": count.reason,
-        "raw": count.value.map(|_| count.raw),
-        "running": count.share,
-        "devices": count.devices,
-        "system_wide": count.is_system_wide,
-        "user_only": count.is_user_only,
-    })
-}
-
-fn table(measurement: &Measurement) -> Table<4> {
-    let mut table = Table::new([Number, Text, Name, Text]).indented();
-    for count in &measurement.counts {
-        let Some(value) = count.value else {
-            table.row(["not counted", "", &count.name, count.reason.as_deref().unwrap_or_default()]);
-            continue;
-        };
-        let value = whole(count).map_or_else(|| format!("{value:.3}"), |whole| whole.to_string());
-        table.row([&with_commas(&value), count.unit.as_deref().unwrap_or_default(), &count.name, &notes(count)]);
+    fn tell_of_multiplexing(&self, Measurement { counts, metrics, .. }: &Measurement) {
+        if !counts.iter().chain(metrics.iter().flatten()).any(|count| count.is_multiplexed) {
+            return;
+        }
+        if self.target.exact {
+            output::warn(
+                "some events were multiplexed after all, so their counts are not exact; another program may hold \
+                 counters, or a hypervisor may offer fewer",
+            );
+        } else {
+            output::note("some events were multiplexed; --exact runs the command as often as it takes to avoid that");
+        }
     }
-    table.row([&format!("{:.6}", measurement.elapsed.as_secs_f64()), "s", "elapsed", ""]);
-    table
-}
-
-fn notes(count: &Count) -> String {
-    let notes = [
-        (count.share < 1.0).then(|| format!("scaled from {:.1}% of the time", count.share * 100.0)),
-        (count.devices.len() > 1).then(|| format!("sum of {} PMUs", count.devices.len())),
-        count.is_system_wide.then(|| "system-wide".to_owned()),
-        count.is_user_only.then(|| "user code only".to_owned()),
-    ];
-    notes.into_iter().flatten().collect::<Vec<_>>().join(", ")
-}
-
-fn with_commas(number: &str) -> String {
-    let mut text = number.to_owned();
-    let digits = number.find('.').unwrap_or(number.len());
-    (1..digits).rev().filter(|at| (digits - at).is_multiple_of(3)).for_each(|at| text.insert(at, ','));
-    text
 }

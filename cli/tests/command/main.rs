@@ -14,6 +14,7 @@ mod search;
 mod snapshot;
 mod stat;
 mod stat_output;
+mod stat_plan;
 mod stat_signals;
 #[path = "../../../tests/support/mod.rs"]
 mod support;

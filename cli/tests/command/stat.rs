@@ -79,7 +79,9 @@ fn more_counters_than_the_soft_limit_of_files_can_be_opened() {
     if counting_is_refused() {
         return;
     }
-    let outcome = shell(&format!("ulimit -Sn 16; pfm stat -e {} true", ["page-faults:u"; 40].join(","))).succeeds();
+    // Outside groups, equal events would share a counter.
+    let list = ["{page-faults,task-clock}:u"; 20].join(",");
+    let outcome = shell(&format!("ulimit -Sn 16; pfm stat -e '{list}' true")).succeeds();
     assert!(!outcome.stderr.contains("not counted"), "{outcome:?}");
 }
 
@@ -222,8 +224,13 @@ fn falling_back_to_user_code_is_said_aloud() {
     let mut stat = command(PFM);
     // SAFETY: `prctl` may be called between `fork` and `exec`. For other users than root it fails, as it may.
     unsafe { stat.pre_exec(|| Ok(PRIVILEGES.into_iter().for_each(|one| _ = libc::prctl(libc::PR_CAPBSET_DROP, one)))) };
-    let outcome =
-        Outcome::of(stat.args(["stat", "--json", "-e", "page-faults,page-faults:k,context-switches", "true"]));
+    let outcome = Outcome::of(stat.args([
+        "stat",
+        "--json",
+        "-e",
+        "page-faults,page-faults:k,context-switches,page-faults:u:k",
+        "true",
+    ]));
     let level: i32 = fs::read_to_string("/proc/sys/kernel/perf_event_paranoid").unwrap().trim().parse().unwrap();
     if level > 2 && !outcome.status.success() {
         outcome.fails(125, "perf_event_paranoid is");
@@ -233,8 +240,8 @@ fn falling_back_to_user_code_is_said_aloud() {
     let (is_hidden, counts) = (level >= 2, outcome.json()["events"].take());
     assert_eq!(outcome.stderr.contains("only user code is counted"), is_hidden);
     assert!(counts[0]["value"].as_u64().unwrap() > 0 && counts[0]["user_only"] == is_hidden);
-    // Neither may turn into a count of something else, or into 0.
-    assert_eq!([counts[1]["value"].is_null(), counts[2]["value"].is_null()], [is_hidden; 2]);
+    // None may turn into a count of something else, or into 0.
+    assert_eq!([1, 2, 3].map(|at| counts[at]["value"].is_null()), [is_hidden; 3]);
 }
 
 /// Counts on this kernel's software device, by rules that stand in for those of a hardware PMU.
