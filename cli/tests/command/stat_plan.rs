@@ -250,3 +250,9 @@ fn more_breakpoints_than_registers_take_two_runs() {
     let text = shell(&script).fails(127, "cannot run").stderr;
     assert!(text.contains("elapsed") && text.contains("run 2 could not be made"), "{text}");
 }
+
+#[test]
+fn a_request_past_the_planners_limit_is_refused() {
+    let list = ["cs"; 20_000].join(",");
+    Outcome::of(command(PFM).arg("stat").args([["-e", &list]; 7].concat()).arg("true")).fails(125, "131072");
+}
