@@ -8,6 +8,7 @@ use super::items::{Group, Items};
 use super::notes;
 use super::problem::{Bundle, Item, by_device, sorted};
 use super::result::{Plan, PlannedCounter, PlannedEvent, PlannedMetric, Run};
+use super::sets::Sets;
 use super::solve::Solution;
 use super::wanted::List;
 use crate::expand::Counter;
@@ -22,10 +23,11 @@ pub(super) fn assemble<'a>(
     solution: &Solution,
     watchdog: Option<bool>,
 ) -> Plan<'a> {
-    let mut contents = vec![Bundle::new(); solution.runs];
-    bundles.all.iter().zip(&solution.run_of).for_each(|(bundle, &run)| contents[run].extend(bundle));
-    let contents: Vec<_> = contents.iter().map(sorted).collect();
-    let (runs, places): (Vec<_>, Vec<_>) = contents.iter().map(|content| run(&lists, items, bundles, content)).unzip();
+    let mut of_runs = vec![Vec::new(); solution.runs];
+    bundles.all.iter().zip(&solution.run_of).for_each(|(bundle, &run)| of_runs[run].push(bundle));
+    let contents: Vec<_> = of_runs.iter().map(|own| sorted(own.iter().copied().flatten())).collect();
+    let (runs, places): (Vec<_>, Vec<_>) =
+        of_runs.iter().zip(&contents).map(|(own, content)| run(&lists, items, own, content)).unzip();
     let notes = notes::notes(&lists, items, &contents, watchdog);
     let mut plan =
         Plan { runs, lower_bound: solution.lower_bound, events: Vec::new(), metrics: Vec::new(), watchdog, notes };
@@ -36,7 +38,9 @@ pub(super) fn assemble<'a>(
     plan
 }
 
-fn run<'a>(lists: &[List<'a>], items: &Items<'a>, bundles: &Bundles, content: &[Item]) -> (Run<'a>, Places) {
+fn run<'a>(lists: &[List<'a>], items: &Items<'a>, bundles: &[&Bundle], content: &[Item]) -> (Run<'a>, Places) {
+    let (mut ties, number) = (Sets::new(content.len()), |item: &Item| content.partition_point(|other| other < item));
+    bundles.iter().for_each(|bundle| bundle.iter().for_each(|item| ties.join(number(item), number(&bundle[0]))));
     let mut members = on_counters(items, content);
     // A group stands where the first of its members was asked for.
     let mut firsts = FxHashMap::default();
@@ -61,7 +65,7 @@ fn run<'a>(lists: &[List<'a>], items: &Items<'a>, bundles: &Bundles, content: &[
                 also: Vec::new(),
                 device: items.problem.devices[item.device].scheduler.name,
                 hardware,
-                is_loose: !bundles.tied.contains(&item),
+                tie: ties.find(number(&item)),
                 check: detail.check.clone(),
             });
         }

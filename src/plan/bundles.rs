@@ -1,6 +1,6 @@
 //! Ties items into bundles that each fit a run: an event's boxes, a group, a metric.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::items::Items;
 use super::problem::{Bundle, Item, Problem, sorted};
@@ -15,8 +15,6 @@ pub(super) struct Bundles {
     pub all: Vec<Bundle>,
     /// For each list, the bundle of each event. One that is not counted has none.
     pub of_events: Vec<Vec<Option<usize>>>,
-    /// The items that a metric, a group or another event needs beside others.
-    pub tied: FxHashSet<Item>,
 }
 
 /// Some of a list's events, with their items.
@@ -59,8 +57,6 @@ impl Bundles {
         }
         let mut of_events = vec![None; list.events.len()];
         for (events, items) in fitted.into_iter().filter(|(_, items)| !items.is_empty()) {
-            let has_helper = items.windows(2).any(|pair| pair[0].device == pair[1].device);
-            self.tied.extend(items.iter().filter(|_| list.metric.is_some() || events.len() > 1 || has_helper));
             events.into_iter().for_each(|event| of_events[event] = Some(self.all.len()));
             self.all.push(items);
         }

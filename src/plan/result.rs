@@ -45,8 +45,9 @@ pub struct PlannedCounter<'a> {
     pub device: &'a str,
     /// One counter on which it fits. Linux may choose another. None if it needs none, or if no rule tells.
     pub hardware: Option<CounterSet>,
-    /// Whether it is in its group only to fill the run. No metric, `{group}` or other event needs it there.
-    pub is_loose: bool,
+    /// The same number on the counters of a run that a metric, a `{group}` or a leader needs together. Those with
+    /// different numbers share a group only to fill the run.
+    pub tie: usize,
     /// What Linux does with it. It is never refused, but may miscount.
     pub check: Check,
 }

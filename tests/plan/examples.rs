@@ -121,6 +121,16 @@ fn a_metric_stays_in_one_run_and_may_repeat_an_event() {
 }
 
 #[test]
+fn ties_tell_which_counters_of_a_group_are_needed_together() {
+    let (spr, mut request) = (model("spr", false), PlanRequest::new());
+    let plan = sound_plan(
+        &spr,
+        request.events("r1c4,{r2c4,r4c4},r8c4").metric("a", ["r8c4", "r10c4"]).metric("b", ["r10c4", "r20c4"]),
+    );
+    assert_eq!(Vec::from_iter(plan.runs[0].counters.iter().map(|it| it.tie)), [0, 1, 1, 3, 3, 3]);
+}
+
+#[test]
 fn a_metric_takes_the_generic_events_that_were_asked_for() {
     for (name, native) in [("genoa", "RETIRED_INSTRUCTIONS"), ("spr", "INST_RETIRED.ANY_P"), ("grace", "INST_RETIRED")]
     {

@@ -50,18 +50,15 @@ const HOSTS: [(&str, &str, &str); 12] = [
     ("visionfive2", "cycles instructions r200 r400 r800 r1000 r4000 FW_ILLEGAL_INSN FW_SET_TIMER", ""),
 ];
 
+type Sets = Vec<Vec<&'static str>>;
+
 fn runner(cases: u32) -> TestRunner {
     let config = Config { cases, failure_persistence: None, max_shrink_iters: 50, ..Config::default() };
     TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
 }
 
 /// So many sets of events, each of up to `largest`.
-fn sets(
-    events: &'static str,
-    more: &'static str,
-    count: usize,
-    largest: usize,
-) -> impl Strategy<Value = Vec<Vec<&'static str>>> {
+fn sets(events: &'static str, more: &'static str, count: usize, largest: usize) -> impl Strategy<Value = Sets> {
     let all: Vec<_> = events.split_whitespace().chain(more.split_whitespace()).collect();
     prop::collection::vec(subsequence(all, 1..=largest).prop_shuffle(), count.div_ceil(2)..=count)
 }
@@ -105,7 +102,7 @@ fn every_plan_passes_the_check_and_keeps_groups_and_metrics_whole() {
     for (name, events, more) in HOSTS {
         for has_watchdog in [false, true] {
             let pfm = model(name, has_watchdog);
-            let test = |(loose, groups, metrics): (Vec<Vec<&str>>, Vec<Vec<&str>>, Vec<Vec<&str>>)| {
+            let test = |(loose, groups, metrics): (Sets, Sets, Sets)| {
                 let mut request = PlanRequest::new();
                 groups.iter().for_each(|group| _ = request.events(braced(group)));
                 request.events(loose.concat().join(","));
@@ -133,7 +130,7 @@ fn a_small_plan_has_as_few_runs_as_a_search_of_every_plan_finds() {
     for (number, (name, events, more)) in HOSTS.into_iter().enumerate() {
         for (largest, count) in [(1, 8), (3, 6)] {
             let pfm = model(name, (number + largest / 3) % 2 == 0);
-            let test = |groups: Vec<Vec<&str>>| {
+            let test = |groups: Sets| {
                 let mut request = PlanRequest::new();
                 groups.iter().for_each(|group| _ = request.events(braced(group)));
                 let plan = sound_plan(&pfm, &request);

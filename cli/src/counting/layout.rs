@@ -7,11 +7,10 @@ use libpfm::Counter;
 
 use super::schedule::Schedule;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Group {
-    Alone,
-    /// The plan's, by its run and its leader's place there. A member that the kernel refuses may leave it.
-    Planned(usize, usize),
+    /// The plan's, by its run and its leader's place there, or one tie of it. A member that the kernel refuses may leave it.
+    Planned { run: usize, leader: usize, tie: Option<usize> },
     /// A list's own, by its leader's slot. It stands or falls as it was written.
     Written(usize),
 }
@@ -35,7 +34,7 @@ pub(super) struct Layout<'a> {
 /// How some runs are opened.
 pub(super) struct Choice {
     pub runs: Range<usize>,
-    /// Whether the counters that only fill a run stay in its groups. Alone, they can take turns.
+    /// Whether counters that only fill a run share its groups. Apart, they can take turns if another program holds a counter.
     pub has_whole_groups: bool,
     /// The leaders of the written groups that are opened as they were written, and not by the plan.
     pub as_written: HashSet<usize>,
@@ -79,11 +78,11 @@ impl<'a> Layout<'a> {
                     continue;
                 }
                 self.slot_of.extend(readers.iter().map(|&at| (at, self.slots.len())));
-                let is_alone = planned.is_loose && !choice.has_whole_groups;
+                let tie = (!choice.has_whole_groups).then_some(planned.tie);
                 self.slots.push(Slot {
                     counter,
                     at_user_level: askers.iter().find_map(|it| it.at_user_level.as_ref()),
-                    group: if is_alone { Group::Alone } else { Group::Planned(run, counter.leader) },
+                    group: Group::Planned { run, leader: counter.leader, tie },
                     names: askers.iter().map(|it| it.counter.name.as_str()).collect(),
                 });
             }

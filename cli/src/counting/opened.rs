@@ -43,14 +43,13 @@ pub(super) fn open_all<'a>(slots: &[Slot<'a>], all_cpus: Option<&[u32]>) -> Vec<
         let scopes = scopes(slot.counter, all_cpus);
         let open = |leader| Opened::new(slot, leader, &scopes, &opened);
         let next = match slot.group {
-            Group::Alone => open(at),
             Group::Written(leader) => open(leader),
-            Group::Planned(run, group) => {
+            Group::Planned { .. } => {
                 // A hypervisor may offer fewer counters than the plan reckons with.
-                let member = leaders.get(&(run, group)).map(|&leader| open(leader));
+                let member = leaders.get(&slot.group).map(|&leader| open(leader));
                 let next = member.filter(|it| it.descriptors.is_ok()).unwrap_or_else(|| open(at));
                 if next.descriptors.is_ok() {
-                    leaders.entry((run, group)).or_insert(at);
+                    leaders.entry(slot.group).or_insert(at);
                 }
                 next
             }

@@ -60,8 +60,8 @@ impl<'a> Schedule<'a> {
         let listed = events.len();
         for (_, names) in metrics {
             let start = events.len();
-            if !names.is_empty() {
-                events.extend(add_list(pfm, &names.join(","), &mut written)?);
+            for list in in_short_lists(names) {
+                events.extend(add_list(pfm, &list, &mut written)?);
             }
             ranges.push(start..events.len());
         }
@@ -103,6 +103,18 @@ impl<'a> Schedule<'a> {
         let devices = counters.iter().filter_map(|&at| self.written[at].counter.device).map(str::to_owned).collect();
         Count { name: first.name.clone(), unit: first.unit.clone(), devices, ..count }
     }
+}
+
+/// A list has at most 65,535 bytes, and a metric over a hundred boxes may have more.
+fn in_short_lists(names: &[&str]) -> Vec<String> {
+    let mut lists = Vec::<String>::new();
+    for name in names {
+        match lists.last_mut().filter(|list| list.len() + name.len() < usize::from(u16::MAX)) {
+            Some(list) => list.extend([",", name]),
+            None => lists.push((*name).to_owned()),
+        }
+    }
+    lists
 }
 
 /// Returns the places in `written` of each event's counters.

@@ -96,7 +96,8 @@ impl<'a> Session<'a> {
         let open =
             own.flat_map(|event| &self.schedule.events[event].counters).filter(|&&at| self.refusal(at).is_none());
         open.filter_map(|&at| Some((written[at].place?, self.opened_for(at).leader))).any(|((run, place), leader)| {
-            *leaders.entry((run, plan.runs[run].counters[place].counter.leader)).or_insert(leader) != leader
+            let planned = &plan.runs[run].counters[place];
+            *leaders.entry((run, planned.counter.leader, planned.tie)).or_insert(leader) != leader
         })
     }
 
