@@ -5,6 +5,7 @@ use crate::check::{Failure, expand_the_rest};
 use crate::error::{Cause, Result};
 use crate::expand::{self, Counter, MOST_COUNTERS};
 use crate::pmu::PmuSet;
+use crate::syntax::short_lists;
 
 /// A list of events, or a metric's.
 #[derive(Default)]
@@ -28,7 +29,7 @@ pub(super) struct Event {
 /// Every list, and then every metric.
 pub(super) fn expand<'a>(pmus: &'a PmuSet, request: &PlanRequest) -> Result<Vec<List<'a>>> {
     let (memory, mut lists, mut count) = (pmus.memory(), Vec::new(), 0);
-    let written = request.lists.iter().map(|list| (None, vec![&list[..]]));
+    let written = request.lists.iter().flat_map(|list| short_lists(list)).map(|list| (None, vec![list]));
     let metrics =
         request.metrics.iter().map(|(name, events)| (Some(name), events.iter().map(String::as_bytes).collect()));
     for (metric, texts) in written.chain(metrics) {

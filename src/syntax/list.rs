@@ -42,6 +42,32 @@ pub(crate) fn split_list(list: &[u8]) -> Result<Vec<ListMember<'_>>> {
     Ok(members)
 }
 
+/// Cuts a list of any length, at commas outside groups, into lists that [`split_list`] takes. Where it finds no such
+/// comma, the last has all the rest.
+pub(crate) fn short_lists(list: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut rest = Some(list);
+    std::iter::from_fn(move || {
+        let list = rest?;
+        let comma = if list.len() > LONGEST_LIST { last_outer_comma(&list[..LONGEST_LIST]) } else { None };
+        rest = comma.map(|at| &list[at + 1..]);
+        Some(&list[..comma.unwrap_or(list.len())])
+    })
+}
+
+fn last_outer_comma(list: &[u8]) -> Option<usize> {
+    let (mut rest, mut is_in_group, mut last) = (Word::new(list), false, None);
+    loop {
+        take_event(&mut rest);
+        match rest.first() {
+            None => return last,
+            Some(b',') if is_in_group => (),
+            Some(b',') => last = Some(list.len() - rest.len()),
+            Some(brace) => is_in_group = brace == b'{',
+        }
+        rest = rest.split_at(1).1;
+    }
+}
+
 /// Reads `{event,event}:modifiers`.
 fn read_group<'t>(rest: &mut Word<'t>, group: usize, members: &mut Vec<ListMember<'t>>) -> Result<()> {
     let mut events = Vec::new();

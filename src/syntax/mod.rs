@@ -11,7 +11,7 @@ mod terms;
 mod word;
 
 pub(crate) use breakpoint::Breakpoint;
-pub(crate) use list::split_list;
+pub(crate) use list::{short_lists, split_list};
 pub(crate) use number::{modifier_value, raw_code, unsigned};
 pub(crate) use perf_modifiers::PerfModifiers;
 pub(crate) use spec::{EventSpec, Slashed, split_off_numbers};
