@@ -11,7 +11,9 @@ use super::result::{Plan, PlannedCounter, PlannedEvent, PlannedMetric, Run};
 use super::sets::Sets;
 use super::solve::Solution;
 use super::wanted::List;
+use crate::error::Result;
 use crate::expand::Counter;
+use crate::memory::Memory;
 
 /// The place of each item in a run.
 type Places = FxHashMap<Item, usize>;
@@ -22,23 +24,30 @@ pub(super) fn assemble<'a>(
     bundles: &Bundles,
     solution: &Solution,
     watchdog: Option<bool>,
-) -> Plan<'a> {
+    memory: Memory,
+) -> Result<Plan<'a>> {
     let mut of_runs = vec![Vec::new(); solution.runs];
     bundles.all.iter().zip(&solution.run_of).for_each(|(bundle, &run)| of_runs[run].push(bundle));
     let contents: Vec<_> = of_runs.iter().map(|own| sorted(own.iter().copied().flatten())).collect();
-    let (runs, places): (Vec<_>, Vec<_>) =
-        of_runs.iter().zip(&contents).map(|(own, content)| run(&lists, items, own, content)).unzip();
+    let runs = of_runs.iter().zip(&contents).map(|(own, content)| run(&lists, items, own, content, memory));
+    let (runs, places): (Vec<_>, Vec<_>) = memory.try_collect(runs)?.into_iter().unzip();
     let notes = notes::notes(&lists, items, &contents, watchdog);
     let mut plan =
         Plan { runs, lower_bound: solution.lower_bound, events: Vec::new(), metrics: Vec::new(), watchdog, notes };
     for ((list, of_counters), of_events) in lists.into_iter().zip(&items.of_counters).zip(&bundles.of_events) {
         let runs: Vec<_> = of_events.iter().map(|bundle| bundle.map(|bundle| solution.run_of[bundle])).collect();
-        add_list(&mut plan, list, of_counters, &runs, &places);
+        add_list(&mut plan, list, of_counters, &runs, &places, memory)?;
     }
-    plan
+    Ok(plan)
 }
 
-fn run<'a>(lists: &[List<'a>], items: &Items<'a>, bundles: &[&Bundle], content: &[Item]) -> (Run<'a>, Places) {
+fn run<'a>(
+    lists: &[List<'a>],
+    items: &Items<'a>,
+    bundles: &[&Bundle],
+    content: &[Item],
+    memory: Memory,
+) -> Result<(Run<'a>, Places)> {
     let (mut ties, number) = (Sets::new(content.len()), |item: &Item| content.partition_point(|other| other < item));
     bundles.iter().for_each(|bundle| bundle.iter().for_each(|item| ties.join(number(item), number(&bundle[0]))));
     let mut members = on_counters(items, content);
@@ -60,17 +69,18 @@ fn run<'a>(lists: &[List<'a>], items: &Items<'a>, bundles: &[&Bundle], content: 
         for &(_, item, hardware) in group {
             let detail = items.detail(item);
             places.insert(item, counters.len());
-            counters.push(PlannedCounter {
+            let planned = PlannedCounter {
                 counter: Counter { leader, ..lists[detail.first.0].counters[detail.first.1].clone() },
                 also: Vec::new(),
                 device: items.problem.devices[item.device].scheduler.name,
                 hardware,
                 tie: ties.find(number(&item)),
                 check: detail.check.clone(),
-            });
+            };
+            memory.push(&mut counters, planned)?;
         }
     }
-    (Run { counters }, places)
+    Ok((Run { counters }, places))
 }
 
 /// Each item with its turn on its device, and its counter if a rule tells.
@@ -100,13 +110,14 @@ fn add_list<'a>(
     items: &[Option<Item>],
     runs: &[Option<usize>],
     places: &[Places],
-) {
+    memory: Memory,
+) -> Result<()> {
     let first_problem = list.events.iter().find_map(|it| Some(format!("{}: {}", it.name, it.problem.as_ref()?)));
     let events = list.events.into_iter().zip(runs).map(|(event, run)| {
         let run = run.ok_or_else(|| event.problem.or_else(|| first_problem.clone()).unwrap_or_default());
         PlannedEvent { name: event.name, counters: Vec::new(), run, places: Vec::new() }
     });
-    let mut events: Vec<_> = events.collect();
+    let mut events = memory.collect(events)?;
     let counters = list.counters.into_iter().zip(list.event_of).zip(items);
     for ((counter, event), item) in counters.filter(|((counter, _), _)| !counter.is_added) {
         let event = &mut events[event];
@@ -120,10 +131,12 @@ fn add_list<'a>(
             }
             event.places.push(place);
         }
-        event.counters.push(counter);
+        memory.push(&mut event.counters, counter)?;
     }
     match list.metric {
-        Some(name) => plan.metrics.push(PlannedMetric { name, events, split: list.split, problem: first_problem }),
-        None => plan.events.extend(events),
+        Some(name) => {
+            memory.push(&mut plan.metrics, PlannedMetric { name, events, split: list.split, problem: first_problem })
+        }
+        None => events.into_iter().try_for_each(|event| memory.push(&mut plan.events, event)),
     }
 }

@@ -11,6 +11,7 @@ use crate::attr::PerfAttr;
 use crate::driver::{Check, Checker, Demand, Verdict, is_generic};
 use crate::error::Result;
 use crate::expand::Counter;
+use crate::memory::Memory;
 use crate::pmu::PmuSet;
 
 /// The kernel's group in which an item is opened.
@@ -55,6 +56,7 @@ type Identity = (PerfAttr, Option<u32>, Group);
 
 struct Finder<'a> {
     checker: Checker<'a>,
+    memory: Memory,
     items: Items<'a>,
     device_named: FxHashMap<&'a str, usize>,
     by_attr: FxHashMap<Identity, Item>,
@@ -70,6 +72,7 @@ impl<'a> Items<'a> {
         let problem = Problem { devices: Vec::new(), has_watchdog, steps: Cell::new(0) };
         let mut finder = Finder {
             checker: Checker::new(pmus),
+            memory: pmus.memory(),
             items: Self { problem, details: Vec::new(), of_counters: Vec::new() },
             device_named: FxHashMap::default(),
             by_attr: FxHashMap::default(),
@@ -108,7 +111,8 @@ impl<'a> Finder<'a> {
         let mut accepted = Vec::new();
         for (counter, &event) in list.counters.iter().zip(&list.event_of) {
             // A sum that lacks a box would pass for the whole, so one refusal is the whole event's.
-            accepted.push(self.judge(counter)?.map_err(|reason| list.events[event].problem.get_or_insert(reason)).ok());
+            let judged = self.judge(counter)?.map_err(|reason| list.events[event].problem.get_or_insert(reason));
+            self.memory.push(&mut accepted, judged.ok())?;
         }
         self.check_pinned_groups(list)?;
         let is_broken_metric = list.is_broken_metric();
@@ -125,6 +129,7 @@ impl<'a> Finder<'a> {
             // An added leader goes with the first event of its group, which the others may outlive.
             let is_needed = is_counted(at) || (counter.is_added && groups[at].0 > 0);
             let &PerfAttr { pinned, exclusive, .. } = list.counters[counter.leader].encoding.attr();
+            self.by_attr.try_reserve(1)?;
             let item = accepted.filter(|_| is_needed).map(|accepted| {
                 let (size, of_others) = groups[counter.leader];
                 let group = match self.if_it_needs_a_group(accepted.device).or(of_others) {
@@ -134,7 +139,7 @@ impl<'a> Finder<'a> {
                 };
                 self.item(counter, accepted, (number, at), group, list.metric.is_some())
             });
-            items.push(item);
+            self.memory.push(&mut items, item)?;
             self.exclusive.extend(item.zip(items[counter.leader]).filter(|_| exclusive));
         }
         self.items.of_counters.push(items);

@@ -32,17 +32,19 @@ use crate::error::Result;
 use crate::memory::require_room;
 use crate::pmu::PmuSet;
 
-/// More than the steps after the expansion take for each counter. They cannot stop half-way.
+/// More than the steps after the expansion take for each counter. Not all of them can stop half-way.
 const BYTES_FOR_A_COUNTER: usize = 4096;
 
 pub(crate) fn plan<'a>(pmus: &'a PmuSet, request: &PlanRequest) -> Result<Plan<'a>> {
     let watchdog = request.watchdog.or_else(|| pmus.kernel().host().has_nmi_watchdog());
-    let mut lists = wanted::expand(pmus, request)?;
+    let (memory, mut lists) = (pmus.memory(), wanted::expand(pmus, request)?);
     require_room(
         lists.iter().map(|list| list.counters.len() + list.events.len()).sum::<usize>() * BYTES_FOR_A_COUNTER,
     )?;
     let items = Items::find(pmus, &mut lists, watchdog == Some(true))?;
     let bundles = Bundles::tie(&items, &mut lists);
+    memory.check()?;
     let solution = solve::solve(&items.problem, &bundles.all)?;
-    Ok(assemble::assemble(lists, &items, &bundles, &solution, watchdog))
+    memory.check()?;
+    assemble::assemble(lists, &items, &bundles, &solution, watchdog, memory)
 }
