@@ -40,6 +40,19 @@ impl Packer {
     pub fn optional_string(&mut self, text: Option<&str>) -> *const c_char {
         text.map_or(ptr::null(), |text| self.string(text))
     }
+
+    /// The first of a list with an item for each of `sources`. Null if there are none.
+    pub fn list<S, T>(&mut self, sources: &[S], mut item: impl FnMut(&S, Links<T>, &mut Self) -> T) -> *mut T {
+        let first = self.reserve::<T>(sources.len());
+        for (position, source) in sources.iter().enumerate() {
+            let value = item(source, Links { first, count: sources.len(), own_position: position }, self);
+            if !first.is_null() {
+                // SAFETY: the block was measured with room for every item.
+                unsafe { first.add(position).write(value) };
+            }
+        }
+        if sources.is_empty() { ptr::null_mut() } else { first }
+    }
 }
 
 /// The addresses of the items that one item may point to.
@@ -53,6 +66,10 @@ impl<T> Links<T> {
     /// Null past the end of the list.
     pub fn item(&self, position: usize) -> *mut T {
         if position < self.count { self.first.wrapping_add(position) } else { ptr::null_mut() }
+    }
+
+    pub fn position(&self) -> usize {
+        self.own_position
     }
 
     pub fn next(&self) -> *mut T {
@@ -71,15 +88,7 @@ pub unsafe fn hand_out<S, T>(
 ) -> Outcome<c_int> {
     let pack = |block| {
         let mut packer = Packer { block, used: 0 };
-        let items = packer.reserve::<T>(sources.len());
-        for (position, source) in sources.iter().enumerate() {
-            let links = Links { first: items, count: sources.len(), own_position: position };
-            let value = item(source, links, &mut packer);
-            if block.is_some() {
-                // SAFETY: the block starts with room for every item.
-                unsafe { items.add(position).write(value) };
-            }
-        }
+        packer.list(sources, &item);
         packer.used
     };
     let block = if sources.is_empty() { ptr::null_mut() } else { Block::<u8>::new(pack(None))?.hand_out() };

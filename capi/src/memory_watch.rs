@@ -20,6 +20,21 @@ impl MemoryWatch {
         Ok(all)
     }
 
+    pub fn push<T>(&self, items: &mut Vec<T>, item: T) -> Outcome<()> {
+        items.try_reserve(1).map_err(|_| Failure::out_of_memory())?;
+        items.push(item);
+        self.check()
+    }
+
+    /// Comes before allocations that cannot fail, and that may be too large for the reserve.
+    pub fn require(&self, bytes: usize) -> Outcome<()> {
+        let mut room = Vec::<u8>::new();
+        room.try_reserve_exact(bytes).map_err(|_| Failure::out_of_memory())?;
+        // The optimiser would take an allocation that nobody uses for granted.
+        std::hint::black_box(&mut room);
+        self.check()
+    }
+
     pub fn check(&self) -> Outcome<()> {
         (reserve::malloc_failures() == self.failures_before).then_some(()).ok_or_else(Failure::out_of_memory)
     }

@@ -77,7 +77,13 @@ fn pfmlib_ext_h_is_current() {
                  #define PFM_FULL_EVENT_ABI0 PFM_SIZE_BY_MODEL(272, 268)\n\
                  #define PFM_METRIC_INFO_ABI0 PFM_SIZE_BY_MODEL(64, 36)\n\
                  /* The least size of a pfm_check_t from any release of the library. */\n\
-                 #define PFM_CHECK_ABI0 PFM_SIZE_BY_MODEL(88, 56)",
+                 #define PFM_CHECK_ABI0 PFM_SIZE_BY_MODEL(88, 56)\n\
+                 /* Likewise for the parts of a plan. */\n\
+                 #define PFM_PLAN_ABI0 PFM_SIZE_BY_MODEL(64, 44)\n\
+                 #define PFM_PLAN_RUN_ABI0 PFM_SIZE_BY_MODEL(32, 20)\n\
+                 #define PFM_PLAN_COUNTER_ABI0 PFM_SIZE_BY_MODEL(88, 56)\n\
+                 #define PFM_PLAN_EVENT_ABI0 PFM_SIZE_BY_MODEL(64, 36)\n\
+                 #define PFM_PLAN_METRIC_ABI0 PFM_SIZE_BY_MODEL(56, 32)",
         style: cbindgen::Style::Both,
     }
     .check();

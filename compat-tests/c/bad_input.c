@@ -94,6 +94,21 @@ static void any_byte_anywhere(void)
 	EQUAL(config_of("cs:\xc3\xa9"), PFM_ERR_ATTR);
 }
 
+static void any_punctuation_in_a_plan(void)
+{
+	start_on("intel-spr");
+	static const char list[] = "{cs,cpu/event=0xc0,inv/}:u,r1";
+	for (size_t at = 0; list[at]; at++)
+		for (const char *byte = ",{}/:*'= \n\xff"; *byte; byte++) {
+			char changed[sizeof list];
+			pfm_plan_t *plan;
+			strcpy(changed, list)[at] = *byte;
+			OK(pfm_get_plan(changed, at % 8 ? NULL : changed, PFM_PLM3, PFM_WATCHDOG_ON, &plan));
+			CHECK(plan->events && (plan->nruns || plan->nunplanned));
+			free(plan);
+		}
+}
+
 static void names_do_not_lead_to_other_folders(void)
 {
 	OK(pfm_initialize());
@@ -179,6 +194,6 @@ static void too_few_codes_with_a_full_name(void)
 }
 
 CASES(CASE(null_pointers), CASE(any_integer), CASE(any_byte_anywhere), CASE(a_string_has_at_most_4096_bytes),
-      CASE(names_do_not_lead_to_other_folders),
+      CASE(any_punctuation_in_a_plan), CASE(names_do_not_lead_to_other_folders),
       CASE(a_string_of_100_mb), CASE(smallest_structures_at_a_page_end), CASE(libpfm4s_attribute_size),
       CASE(reserved_bits_are_cleared), CASE(too_few_codes_with_a_full_name))

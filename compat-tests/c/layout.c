@@ -66,6 +66,17 @@ SIZE(pfm_metric_info_t, PFM_METRIC_INFO_ABI0, 64, 36);
 SIZE(struct perf_event_attr, PERF_ATTR_SIZE_VER8, 136, 136);
 AT(struct perf_event_attr, config3, 128, 128);
 
+/* This file is also built on the headers of release 0.1.0, which have no plans. */
+#ifdef PFM_PLAN_ABI0
+#define FROZEN(type, last, abi0, lp64, ilp32) \
+	_Static_assert(abi0 == BY_MODEL(lp64, ilp32) && offsetof(type, last) + sizeof(int) == abi0, #type)
+FROZEN(pfm_plan_t, watchdog, PFM_PLAN_ABI0, 64, 44);
+FROZEN(pfm_plan_run_t, highest_paranoid, PFM_PLAN_RUN_ABI0, 32, 20);
+FROZEN(pfm_plan_counter_t, fixed_counter, PFM_PLAN_COUNTER_ABI0, 88, 56);
+FROZEN(pfm_plan_event_t, run, PFM_PLAN_EVENT_ABI0, 64, 36);
+FROZEN(pfm_plan_metric_t, run, PFM_PLAN_METRIC_ABI0, 56, 32);
+#endif
+
 IS(LIBPFM_VERSION, 262144);
 IS(LIBPFM_ABI_VERSION, 0);
 IS(PFM_PLM0, 1);

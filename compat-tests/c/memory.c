@@ -116,6 +116,8 @@ static void with_no_memory_at_all(void)
 	EQUAL(pfm_check_event_list("{cs,cycles},stereolab", 0, &checks), PFM_ERR_NOMEM);
 	EQUAL(pfm_get_event_list("{cs,faults}", 0, &counters), PFM_ERR_NOMEM);
 	EQUAL(pfm_open_metric("ipc", &metric), PFM_ERR_NOMEM);
+	EQUAL(pfm_get_plan("{cs,faults},stereolab", "ipc", PFM_PLM3, 0, &(pfm_plan_t *){ NULL }), PFM_ERR_NOMEM);
+	EQUAL(pfm_get_plan(NULL, NULL, PFM_PLM3, 0, &(pfm_plan_t *){ NULL }), PFM_ERR_NOMEM);
 	EQUAL(config_of("stereolab"), PFM_ERR_NOTFOUND);
 	CHECK(pfm_get_last_error());
 }
@@ -235,6 +237,68 @@ static void long_lists_in_a_small_address_space(void)
 		}
 		if (status_of(child))
 			FAIL("%s of %.40s", i % 2 ? "the check" : "the list", lists[i / 2].list);
+	}
+}
+
+/* So many different events, by a format that takes their number. */
+static char *numbered(const char *format, int count)
+{
+	char *list;
+	size_t size;
+	FILE *text = open_memstream(&list, &size);
+	for (int n = 1; n <= count; n++)
+		fputs(n > 1 ? "," : "", text), fprintf(text, format, n);
+	CHECK(!fclose(text));
+	return list;
+}
+
+/* A digest of a plan, or the error code. */
+static long long plan_digest(const char *events, const char *metrics)
+{
+	pfm_plan_t *plan;
+	int error = pfm_get_plan(events, metrics, PFM_PLM3, PFM_WATCHDOG_ON, &plan);
+	if (error)
+		return error;
+	long long digest = (plan->ncounters * 100000LL + plan->nruns) * 100000 + plan->nunplanned;
+	free(plan);
+	return digest;
+}
+
+/* Each plan gives PFM_ERR_NOMEM until there is room, and also wherever malloc starts to fail, or else its whole result. */
+static void plans_without_memory(void)
+{
+	enum { FAILURES = 8 };
+	const struct {
+		const char *events, *metrics;
+	} requests[] = {
+		{ "{cycles,instructions},topdown-retiring,UNC_CHA_CLOCKTICKS,stereolab", "*,stereolab" },
+		{ numbered("cha/event=%d/", 50), NULL },
+		{ numbered("{cpu/event=0xc4,period=%d/,cycles}", 60), NULL },
+		{ repeated("", "cs", 5000, ""), numbered("m%d", 2000) },
+	};
+	start_on("intel-spr");
+	for (size_t i = 0; i < LENGTH(requests); i++) {
+		pid_t child = fork();
+		if (!child) {
+			long long whole = PFM_ERR_NOMEM, refusals = -1;
+			for (long spare = 100000; whole == PFM_ERR_NOMEM; spare *= 2, refusals++) {
+				limit_growth(spare);
+				allocations = 0;
+				whole = plan_digest(requests[i].events, requests[i].metrics);
+			}
+			CHECK(whole > 0 && refusals > 0);
+			limit_growth(MEMORY_CAP / 2);
+			for (long all = allocations, first = 0; first < all; first += 1 + all / FAILURES) {
+				fail_allocations(first, LONG_MAX);
+				long long digest = plan_digest(requests[i].events, requests[i].metrics);
+				stop_failing();
+				CHECK(digest == PFM_ERR_NOMEM || digest == whole);
+			}
+			EQUAL(plan_digest(requests[i].events, requests[i].metrics), whole);
+			_exit(0);
+		}
+		if (status_of(child))
+			FAIL("the plan of %.40s", requests[i].events);
 	}
 }
 
@@ -358,5 +422,5 @@ CASES(CASE(a_thousand_cycles_on_this_machine), CASE(a_thousand_cycles_on_a_snaps
       CASE(with_no_memory_at_all), CASE(a_large_snapshot_in_a_small_address_space),
       CASE(users_files_in_a_small_address_space), CASE(long_lists_in_a_small_address_space),
       CASE(a_formula_over_many_boxes_in_a_small_address_space), CASE(no_answer_is_cut_short_in_silence),
-      CASE(a_failure_between_two_results_leaks_neither),
+      CASE(a_failure_between_two_results_leaks_neither), CASE(plans_without_memory),
       CASE(each_allocation_fails_on_this_machine), CASE(each_allocation_fails_on_a_snapshot))

@@ -104,6 +104,33 @@ static void use_the_extensions(void)
 	CONTAINS(pfm_get_last_error(), "did you mean INST_RETIRED");
 }
 
+static void plan_for_many_boxes(void)
+{
+	pfm_plan_t *plan;
+	const char *list = "{cycles,instructions}:u,topdown-retiring,UNC_CHA_CLOCKTICKS,UNC_CHA_TOR_INSERTS.IA_MISS,stereolab";
+	OK(pfm_get_plan(list, "*", PFM_PLM3, PFM_WATCHDOG_ON, &plan));
+	CHECK(plan->ncounters > 2 * 96);
+}
+
+/* Only two of these groups fit the eight counters. The lower bound allows for more, so the search goes to its depth. */
+static void plan_by_search(void)
+{
+	enum { GROUPS = 48 };
+	static char list[GROUPS * 32];
+	pfm_plan_t *plan;
+	for (int n = 1, end = 0; n <= GROUPS; n++)
+		end += sprintf(list + end, "%s{r%xc4,r%xc5,r%xc7}", n > 1 ? "," : "", n, n, n);
+	OK(pfm_get_plan(list, NULL, PFM_PLM3, PFM_WATCHDOG_OFF, &plan));
+	CHECK(plan->nruns == GROUPS / 2 && !plan->nunplanned);
+}
+
+static void plans_on_a_server(void)
+{
+	start_on("intel-gnr");
+	run_on(64, plan_for_many_boxes);
+	run_on(64, plan_by_search);
+}
+
 static void on_this_machine(void)
 {
 	run_on(16, initialize);
@@ -143,4 +170,5 @@ static void with_a_users_table(void)
 	encode_every_form(64);
 }
 
-CASES(CASE(on_this_machine), CASE(on_a_server), CASE(the_extensions_on_a_server), CASE(with_a_users_table))
+CASES(CASE(on_this_machine), CASE(on_a_server), CASE(the_extensions_on_a_server), CASE(plans_on_a_server),
+      CASE(with_a_users_table))

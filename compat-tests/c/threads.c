@@ -72,6 +72,25 @@ static void *keep_restarting(void *unused)
 	return unused;
 }
 
+static void *plan_at_once(void *unused)
+{
+	pthread_barrier_wait(&all_started);
+	for (int round = 0; round < 5; round++) {
+		pfm_plan_t *plan;
+		OK(pfm_get_plan("r1d1,r2d1,r4d1,{r8d1,r10d1},UNC_CHA_CLOCKTICKS", "ipc,stereolab", PFM_PLM3, 0, &plan));
+		CHECK(plan->nruns == 2 && plan->ncounters == 5 + 60 + 2 && plan->nunplanned == 1);
+		free(plan);
+	}
+	return unused;
+}
+
+static void several_threads_plan_at_once(void)
+{
+	start_on("intel-spr");
+	start_threads(plan_at_once);
+	join_threads();
+}
+
 static void several_threads_initialise_at_once(void)
 {
 	/* In new processes, since only a process's first initialisation starts from nothing. */
@@ -218,5 +237,5 @@ static void a_stack_of_256_kb_is_enough(void)
 CASES(CASE(several_threads_initialise_at_once), CASE(one_thread_restarts_while_others_encode),
       CASE(fork_while_threads_encode), CASE(fork_while_threads_initialise),
       CASE(cancellation_waits_for_the_call_to_end), CASE(threads_are_cancelled_at_any_moment),
-      CASE(cancellation_waits_for_the_log_too),
+      CASE(cancellation_waits_for_the_log_too), CASE(several_threads_plan_at_once),
       CASE(disabled_cancellation_stays_disabled), CASE(a_stack_of_256_kb_is_enough))

@@ -22,6 +22,7 @@ programs!(
     memory,
     metrics,
     no_memory_after_dlopen,
+    plan,
     small_stacks,
     system,
     threads,
@@ -77,6 +78,10 @@ fn valgrind() {
         ("calls", &[]),
         ("checks", &[]),
         ("extensions", &[]),
+        (
+            "plan",
+            &["the_grid_and_its_groups", "a_shared_counter_has_a_scale_for_each_event", "a_users_group_of_metrics"],
+        ),
         ("bad_input", &["null_pointers", "smallest_structures_at_a_page_end", "too_few_codes_with_a_full_name"]),
         ("threads", &["cancellation_waits_for_the_call_to_end", "threads_are_cancelled_at_any_moment"]),
     ];

@@ -11,6 +11,12 @@
 #define PFM_METRIC_INFO_ABI0 PFM_SIZE_BY_MODEL(64, 36)
 /* The least size of a pfm_check_t from any release of the library. */
 #define PFM_CHECK_ABI0 PFM_SIZE_BY_MODEL(88, 56)
+/* Likewise for the parts of a plan. */
+#define PFM_PLAN_ABI0 PFM_SIZE_BY_MODEL(64, 44)
+#define PFM_PLAN_RUN_ABI0 PFM_SIZE_BY_MODEL(32, 20)
+#define PFM_PLAN_COUNTER_ABI0 PFM_SIZE_BY_MODEL(88, 56)
+#define PFM_PLAN_EVENT_ABI0 PFM_SIZE_BY_MODEL(64, 36)
+#define PFM_PLAN_METRIC_ABI0 PFM_SIZE_BY_MODEL(56, 32)
 
 /**
  * The most umasks that one event string can name.
@@ -56,6 +62,18 @@ typedef enum pfm_spelling_t {
      */
     PFM_SPELLING_PERF = 2,
 } pfm_spelling_t;
+
+/**
+ * Whether a plan leaves a counter to the NMI watchdog.
+ */
+typedef enum pfm_watchdog_t {
+    /**
+     * In a request: as the host tells. In a plan: the host does not tell, and none is left.
+     */
+    PFM_WATCHDOG_DEFAULT = 0,
+    PFM_WATCHDOG_OFF = 1,
+    PFM_WATCHDOG_ON = 2,
+} pfm_watchdog_t;
 
 /**
  * A metric whose events were found on the host. It never changes, and it outlives `pfm_terminate`.
@@ -256,6 +274,213 @@ typedef struct pfm_metric_info_t {
     int reserved;
 } pfm_metric_info_t;
 
+/**
+ * One counter to open in a run.
+ */
+typedef struct pfm_plan_counter_t {
+    /**
+     * NULL in the run's last.
+     */
+    struct pfm_plan_counter_t *next;
+    /**
+     * At least `PFM_PLAN_COUNTER_ABI0`.
+     */
+    size_t size;
+    /**
+     * For `perf_event_open`. The caller may change it.
+     */
+    struct perf_event_attr *attr;
+    /**
+     * The first event that asked for it, as it was written, or the label that `name=` gave it.
+     */
+    const char *name;
+    /**
+     * Its full name.
+     */
+    const char *fstr;
+    /**
+     * The device in sysfs whose driver gets it. Never NULL.
+     */
+    const char *device;
+    /**
+     * The `ncpus` CPUs on which it counts. None means any.
+     */
+    const int *cpus;
+    /**
+     * What Linux does with it. It is never refused, but may miscount.
+     */
+    struct pfm_check_t *check;
+    int ncpus;
+    /**
+     * 1 if it must be opened on each of `cpus`, and not for a task.
+     */
+    int is_system_wide;
+    /**
+     * From 0, through all runs of the plan: an index for the caller's own descriptors and counts.
+     */
+    int number;
+    /**
+     * The `number` of the counter that leads its group: its own, or an earlier one of this run.
+     */
+    int leader;
+    /**
+     * A general counter on which it fits, as the vendor numbers them, or -1. Linux may choose another.
+     */
+    int general_counter;
+    /**
+     * Likewise a fixed counter. Both are -1 if it needs no counter, or if no rule tells.
+     */
+    int fixed_counter;
+} pfm_plan_counter_t;
+
+/**
+ * What is counted at the same time.
+ */
+typedef struct pfm_plan_run_t {
+    /**
+     * NULL in the last.
+     */
+    struct pfm_plan_run_t *next;
+    /**
+     * At least `PFM_PLAN_RUN_ABI0`.
+     */
+    size_t size;
+    /**
+     * The first of `ncounters`. They stand group by group, in the order in which they must be opened.
+     */
+    struct pfm_plan_counter_t *counters;
+    int ncounters;
+    /**
+     * The highest `perf_event_paranoid` at which a user without `CAP_PERFMON` can count it for a task.
+     */
+    int highest_paranoid;
+} pfm_plan_run_t;
+
+/**
+ * Where one event of the list is counted.
+ */
+typedef struct pfm_plan_event_t {
+    /**
+     * NULL in the last.
+     */
+    struct pfm_plan_event_t *next;
+    /**
+     * At least `PFM_PLAN_EVENT_ABI0`.
+     */
+    size_t size;
+    /**
+     * As it was written, or the label that `name=` gave it.
+     */
+    const char *name;
+    /**
+     * Why it is not counted, and what to do. NULL if it is counted.
+     */
+    const char *problem;
+    /**
+     * The `number` of each of its `ncounters` counters, one on each box or kind of core. Others may share them.
+     */
+    const int *counters;
+    /**
+     * One for each of `counters`. The event's value is the sum of each count times its scale.
+     */
+    const double *scales;
+    /**
+     * Of that value, or NULL.
+     */
+    const char *unit;
+    /**
+     * 0 if it has a `problem`.
+     */
+    int ncounters;
+    /**
+     * From 0, or -1 if it has a `problem`.
+     */
+    int run;
+} pfm_plan_event_t;
+
+/**
+ * Where one metric is counted.
+ */
+typedef struct pfm_plan_metric_t {
+    /**
+     * NULL in the last.
+     */
+    struct pfm_plan_metric_t *next;
+    /**
+     * At least `PFM_PLAN_METRIC_ABI0`.
+     */
+    size_t size;
+    /**
+     * For `pfm_open_metric`.
+     */
+    const char *name;
+    /**
+     * Why it is not counted. NULL if it is counted.
+     */
+    const char *problem;
+    /**
+     * Why its events do not fit one run as a group, so that its value rests on different moments. NULL if they fit.
+     */
+    const char *split;
+    /**
+     * The `number` of the counter of each of its events, in the order of `pfm_get_metric_info`. Pass their counts to
+     * `pfm_get_metric_value` with no scale.
+     */
+    const int *counters;
+    /**
+     * 0 if it has a `problem`.
+     */
+    int ncounters;
+    /**
+     * The first run that counts for it, from 0, or -1 if it has no counters.
+     */
+    int run;
+} pfm_plan_metric_t;
+
+/**
+ * The result of `pfm_get_plan`. Passing it to `free` releases everything that it points to.
+ *
+ * Each `size` in it is that of the library's structure, which may gain fields at the end. So reach runs, counters,
+ * events and metrics through `next`, and never by index. An empty list is NULL.
+ */
+typedef struct pfm_plan_t {
+    /**
+     * At least `PFM_PLAN_ABI0`.
+     */
+    size_t size;
+    /**
+     * The first of `nruns`.
+     */
+    struct pfm_plan_run_t *runs;
+    /**
+     * Each event of the list, in order.
+     */
+    struct pfm_plan_event_t *events;
+    /**
+     * Each metric that was named, once and in order. A group gives its members.
+     */
+    struct pfm_plan_metric_t *metrics;
+    /**
+     * The `nnotes` things that the plan takes for granted, such as the counters of a PMU that has no rules.
+     */
+    const char *const *notes;
+    int nnotes;
+    int nruns;
+    /**
+     * No plan has fewer runs, unless it splits a group or a metric. If it equals `nruns`, this plan is a shortest one.
+     */
+    int lower_bound;
+    /**
+     * Of all runs together.
+     */
+    int ncounters;
+    /**
+     * How many events and metrics have a `problem`.
+     */
+    int nunplanned;
+    enum pfm_watchdog_t watchdog;
+} pfm_plan_t;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -360,6 +585,20 @@ pfm_err_t pfm_get_metric_value(const struct pfm_metric_t *metric,
  * Releases a metric. NULL is allowed.
  */
 PFM_API void pfm_close_metric(struct pfm_metric_t *metric);
+
+/**
+ * Plans the fewest runs that count `events` and `metrics` with no multiplexing, without opening anything. `events` is
+ * a list as for `pfm_get_event_list`. `metrics` names metrics, presets and groups of them, separated by commas. Either
+ * may be NULL. `watchdog` is a `pfm_watchdog_t`.
+ *
+ * What cannot be counted gets a `problem`, and the rest is still planned: that is no failure. Pass `*plan` to `free`.
+ */
+PFM_API
+pfm_err_t pfm_get_plan(const char *events,
+                       const char *metrics,
+                       int dfl_plm,
+                       int watchdog,
+                       struct pfm_plan_t **plan);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -131,7 +131,7 @@ fn pack_event(event: &CheckedEvent, links: Links<pfm_check_t>, packer: &mut Pack
     }
 }
 
-fn pack(check: &Check, links: Links<pfm_check_t>, packer: &mut Packer) -> pfm_check_t {
+pub(super) fn pack(check: &Check, links: Links<pfm_check_t>, packer: &mut Packer) -> pfm_check_t {
     let warnings: Vec<_> = check.warnings.iter().map(|warning| packer.string(warning)).collect();
     pfm_check_t {
         next: links.next(),

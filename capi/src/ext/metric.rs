@@ -4,7 +4,8 @@ use std::ffi::{CString, c_char, c_int};
 use std::mem::offset_of;
 use std::slice;
 
-use libpfm::metrics::{Cause, Metric, MetricError, Metrics};
+use libpfm::Pfm;
+use libpfm::metrics::{Cause, Definition, Metric, MetricError, Metrics};
 
 use crate::abi::constants::{
     PFM_ERR_ATTR_VAL, PFM_ERR_INVAL, PFM_ERR_NOTFOUND, PFM_ERR_NOTSUPP, PFM_SUCCESS, pfm_err_t,
@@ -67,7 +68,7 @@ pub unsafe extern "C" fn pfm_open_metric(name: *const c_char, metric: *mut *mut 
         let memory = MemoryWatch::start();
         let name = String::from_utf8_lossy(name).into_owned();
         memory.check()?;
-        let opened = without_cancellation(|| open(&Metrics::new(&session.pfm), &name));
+        let opened = without_cancellation(|| open(&load(&session.pfm), &name));
         memory.check()?;
         // SAFETY: the caller's promise.
         unsafe { place.write(Box::into_raw(opened?)) };
@@ -75,14 +76,35 @@ pub unsafe extern "C" fn pfm_open_metric(name: *const c_char, metric: *mut *mut 
     })
 }
 
-fn open(metrics: &Metrics, name: &str) -> Outcome<Box<pfm_metric_t>> {
-    let log = Log::from_environment();
+/// Why a metric cannot be had. A plan tells this and succeeds, so it is not yet the thread's last error.
+pub(super) struct Refusal {
+    code: pfm_err_t,
+    pub reason: String,
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        Self::new(refusal.code, &refusal.reason)
+    }
+}
+
+pub(super) fn load(pfm: &Pfm) -> Metrics<'_> {
+    let (metrics, log) = (Metrics::new(pfm), Log::from_environment());
     metrics.problems().iter().for_each(|problem| log.say(format_args!("{problem}")));
-    let definition = metrics.definition(name).map_err(|error| refusal(&error, metrics))?;
+    metrics
+}
+
+pub(super) fn resolve(metrics: &Metrics, definition: &Definition, name: &str) -> Result<Metric, Refusal> {
     let metric = metrics.resolve(definition).map_err(|error| refusal(&error, metrics))?;
     if let Some(constant) = metric.unknown_constants().first() {
-        return Err(Failure::new(PFM_ERR_NOTSUPP, &format!("{name}: this host does not tell #{constant}")));
+        return Err(Refusal { code: PFM_ERR_NOTSUPP, reason: format!("{name}: this host does not tell #{constant}") });
     }
+    Ok(metric)
+}
+
+fn open(metrics: &Metrics, name: &str) -> Outcome<Box<pfm_metric_t>> {
+    let definition = metrics.definition(name).map_err(|error| refusal(&error, metrics))?;
+    let metric = resolve(metrics, definition, name)?;
     let c_string = |text: &str| CString::new(text.replace('\0', " ")).unwrap_or_default();
     let memory = MemoryWatch::start();
     let names = memory.collect(metric.events().iter().map(|event| c_string(event.name())))?;
@@ -96,7 +118,7 @@ fn open(metrics: &Metrics, name: &str) -> Outcome<Box<pfm_metric_t>> {
     }))
 }
 
-fn refusal(error: &MetricError, metrics: &Metrics) -> Failure {
+pub(super) fn refusal(error: &MetricError, metrics: &Metrics) -> Refusal {
     let mut cause = error.cause();
     while let Cause::Uses(inner) = cause {
         cause = inner.cause();
@@ -114,7 +136,7 @@ fn refusal(error: &MetricError, metrics: &Metrics) -> Failure {
         }
         _ => error.to_string(),
     };
-    Failure::new(code, &reason)
+    Refusal { code, reason }
 }
 
 /// Describes a metric and the events that it needs.

@@ -6,3 +6,5 @@ mod event_list;
 mod explanation;
 mod lookup;
 mod metric;
+mod plan;
+mod plan_result;
