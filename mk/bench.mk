@@ -16,6 +16,17 @@ bench: bench-tracepoints
 bench-tracepoints: all $(BUILD)/bench/scaling
 	bench/tracepoints $(BUILD)/bin/pfm $(BUILD)/bench/scaling $(SHARED)
 
+.PHONY: bench-plan
+
+bench: bench-plan
+
+bench-plan: $(BUILD)/bench/plan
+	bench/plans $<
+
+$(BUILD)/bench/plan: bench/plan.c $(SHARED)
+	@mkdir -p $(@D)
+	$(CC) $(WARNINGS) -O2 -D_GNU_SOURCE -Iinclude -o $@ $^ -Wl,-rpath,'$$ORIGIN/../lib'
+
 $(BUILD)/bench/%: bench/%.c bench/timing.h
 	@mkdir -p $(@D)
 	$(CC) $(WARNINGS) -O2 -D_GNU_SOURCE -o $@ $< -ldl -pthread
