@@ -36,6 +36,20 @@ pub fn range(first: &str, last: &str) -> String {
     }
 }
 
+/// The same for names in any order and with gaps, as in `uncore_imc_0..1, uncore_imc_3`.
+pub fn ranges(names: &[&str]) -> String {
+    let mut numbered: Vec<_> =
+        names.iter().map(|name| (stem(name), name[stem(name).len()..].parse().ok(), name)).collect();
+    numbered.sort_unstable();
+    let rows = numbered.chunk_by(|a, b| a.0 == b.0 && a.1.and_then(|number: u64| number.checked_add(1)) == b.1);
+    rows.map(|row| range(row[0].2, row[row.len() - 1].2)).collect::<Vec<_>>().join(", ")
+}
+
+/// The name by which perf's form means every box of a device's kind, such as `uncore_imc`.
+pub fn kind_of(device: &str) -> &str {
+    stem(device).trim_end_matches('_')
+}
+
 /// A reason or warning of `check` without its device's name, so that those of two boxes can be compared.
 pub fn on_any_box(check: &Check, text: &str) -> String {
     check.device.as_ref().map_or_else(|| text.to_owned(), |device| text.replace(device, ""))

@@ -33,6 +33,11 @@ impl<'a> Findings<'a> {
         }
     }
 
+    /// Each text, with its events.
+    pub fn into_texts(self) -> impl Iterator<Item = (String, Vec<&'a str>)> {
+        self.all.into_iter().map(|finding| (finding.text, finding.events))
+    }
+
     pub fn lines(self) -> impl Iterator<Item = String> {
         self.all.into_iter().map(|Finding { text, events }| format!("`{}`: {text}", events.join("`, `")))
     }

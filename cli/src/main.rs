@@ -19,6 +19,7 @@ mod metrics;
 mod names;
 mod output;
 mod papi_presets;
+mod plan;
 mod pmus;
 mod show;
 mod snapshot;
@@ -42,6 +43,7 @@ Examples:
   pfm encode instructions:u
   pfm check '{cycles,instructions}:u'
   pfm --host genoa list flops
+  pfm --host genoa plan -M topdown,ipc
   pfm stat -e cycles,instructions -- make
 
 The LIBPFM_* variables apply as they do in the library. LIBPFM_HOST stands in for --host.";
@@ -67,6 +69,7 @@ enum Command {
     Encode(encode::Args),
     Decode(decode::Args),
     Check(check::Args),
+    Plan(plan::Args),
     Stat(stat::Args),
     Pmus(pmus::Args),
     Hosts(hosts::Args),
@@ -118,6 +121,7 @@ fn run(Cli { json, host, command }: Cli) -> Result<()> {
         Command::Encode(args) => args.run(json),
         Command::Decode(args) => args.run(json),
         Command::Check(args) => args.run(json),
+        Command::Plan(args) => args.run(json),
         Command::Stat(args) => args.run(json),
         Command::Pmus(args) => args.run(json),
         Command::Hosts(args) => args.run(json),

@@ -1,5 +1,6 @@
 //! `pfm metrics`.
 
+mod fit;
 pub mod sources;
 
 use std::collections::BTreeSet;
@@ -13,12 +14,13 @@ use crate::host::HostArg;
 use crate::output::Column::{Name, Text};
 use crate::output::{Page, Table, hex, print_json};
 use crate::{Failure, Result};
-use sources::{Labels, Sources, not_found, unknown_constants};
+use fit::Fit;
+use sources::{Labels, Selection, Sources, not_found, unknown_constants};
 
 /// List the presets and metrics, or show one's formula and events
 #[derive(clap::Args)]
 pub struct Args {
-    /// A metric to show; or a group, a pattern with * and ?, or words or a topic to look for
+    /// Metrics to show, groups or patterns with * and ?, separated by commas; or words or a topic to look for
     pattern: Option<String>,
     #[command(flatten)]
     sources: Sources,
@@ -30,6 +32,8 @@ struct Row<'a> {
     label: String,
     definition: &'a Definition,
     metric: std::result::Result<Metric, MetricError>,
+    /// None for a metric that does not resolve.
+    fit: Option<Fit>,
 }
 
 impl Args {
@@ -37,16 +41,19 @@ impl Args {
         let pfm = self.host.detect()?;
         let metrics = self.sources.load(&pfm, &[])?;
         let pattern = self.pattern.as_deref().unwrap_or("*").trim();
-        let mut found = metrics.select(pattern);
-        let name = pattern.rsplit("::").next().unwrap_or(pattern);
-        let is_named = !found.is_empty() && found.iter().all(|definition| definition.name().eq_ignore_ascii_case(name));
+        let Selection { mut found, mut unmatched, is_by_name } = Selection::new(&metrics, pattern.split(','));
+        let is_named = is_by_name && !found.is_empty();
         if found.is_empty() {
             found = Search::new(&pfm).metrics(&metrics, &Query::new(pattern));
+            unmatched.retain(|_| found.is_empty() && self.pattern.is_some());
             found.sort_by_key(|definition| definition.source().to_string());
         }
-        let labels = Labels::new(&metrics);
-        let row = |definition| Row { label: labels.of(definition), definition, metric: metrics.resolve(definition) };
-        let rows: Vec<_> = found.into_iter().map(row).collect();
+        let (labels, mut rows) = (Labels::new(&metrics), Vec::new());
+        for definition in found {
+            let metric = metrics.resolve(definition);
+            let fit = metric.as_ref().ok().map(|metric| Fit::of(&pfm, metric)).transpose()?;
+            rows.push(Row { label: labels.of(definition), definition, metric, fit });
+        }
 
         if json {
             print_json(&rows.iter().map(|row| to_json(&pfm, row)).collect())?;
@@ -59,8 +66,11 @@ impl Args {
             }
             page.print()?;
         }
+        if let Some(last) = unmatched.pop() {
+            unmatched.iter().for_each(|pattern| _ = not_found(pattern).report());
+            return Err(not_found(&last));
+        }
         match rows.first().map(|row| &row.metric) {
-            None if self.pattern.is_some() => Err(not_found(pattern)),
             Some(Err(error)) if is_named && rows.iter().all(|row| row.metric.is_err()) => Err(Failure::new(error)),
             _ => Ok(()),
         }
@@ -71,11 +81,12 @@ fn list(page: &mut Page, rows: &[Row]) {
     for section in rows.chunk_by(|a, b| a.definition.source() == b.definition.source()) {
         let usable = section.iter().filter(|row| row.metric.is_ok()).count();
         page.heading(format_args!("{}: {usable} of {} encode here", section[0].definition.source(), section.len()));
-        let mut table = Table::with_titles([("METRIC", Name), ("UNIT", Text), ("DESCRIPTION", Text)]).indented();
-        for Row { label, definition, metric } in section {
+        let mut table =
+            Table::with_titles([("METRIC", Name), ("UNIT", Text), ("FITS", Text), ("DESCRIPTION", Text)]).indented();
+        for Row { label, definition, metric, fit } in section {
             let text =
                 metric.as_ref().map_or_else(unavailable, |_| first_sentence(definition.description()).to_owned());
-            table.row([label, definition.unit(), &text]);
+            table.row([label, definition.unit(), fit.as_ref().map_or("", Fit::word), &text]);
         }
         page.table(&table);
         let groups: BTreeSet<_> = section.iter().flat_map(|row| row.definition.groups()).map(String::as_str).collect();
@@ -103,7 +114,7 @@ fn first_sentence(text: &str) -> &str {
     text.match_indices(". ").find(is_end).map_or(text, |(at, _)| &text[..at])
 }
 
-fn show(page: &mut Page, pfm: &Pfm, Row { label, definition, metric }: &Row) {
+fn show(page: &mut Page, pfm: &Pfm, Row { label, definition, metric, fit }: &Row) {
     page.heading(label);
     let mut facts = Table::new([Text, Text]).indented();
     let mut fact = |title: &str, text: &str| {
@@ -121,6 +132,7 @@ fn show(page: &mut Page, pfm: &Pfm, Row { label, definition, metric }: &Row) {
     for (at, (name, meaning)) in parts.enumerate() {
         fact(if at == 0 { "where" } else { "" }, &format!("{name} = {meaning}"));
     }
+    fact("fits", &fit.as_ref().map(Fit::sentence).unwrap_or_default());
     match metric {
         Ok(metric) if metric.unknown_constants().is_empty() => {}
         Ok(metric) => fact("no value", &unknown_constants(metric.unknown_constants())),
@@ -140,7 +152,7 @@ fn show(page: &mut Page, pfm: &Pfm, Row { label, definition, metric }: &Row) {
     page.table(&events);
 }
 
-fn to_json(pfm: &Pfm, Row { definition, metric, .. }: &Row) -> Value {
+fn to_json(pfm: &Pfm, Row { definition, metric, fit, .. }: &Row) -> Value {
     let event = |event: &MetricEvent| {
         let attr = pfm.encode(event.name()).map(|encoding| *encoding.attr()).unwrap_or_default();
         json!({
@@ -166,6 +178,9 @@ fn to_json(pfm: &Pfm, Row { definition, metric, .. }: &Row) -> Value {
         "where": parts.collect::<Value>(),
         "events": metric.iter().flat_map(Metric::events).map(event).collect::<Value>(),
         "unknown_constants": metric.as_ref().map_or(&[][..], Metric::unknown_constants),
+        "fits": fit.as_ref().map(|fit| fit.reason().is_none()),
+        "runs": fit.as_ref().and_then(Fit::runs),
+        "fit_reason": fit.as_ref().and_then(Fit::reason),
         "error": metric.as_ref().err().map(|error| error.cause().to_string()),
     })
 }

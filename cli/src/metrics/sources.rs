@@ -1,6 +1,7 @@
-//! The options that say where metrics come from, which `pfm metrics` and `pfm stat` share.
+//! The options that say where metrics come from, and their choice by patterns, which `pfm metrics`, `plan` and `stat` share.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use libpfm::Pfm;
@@ -33,6 +34,42 @@ impl Sources {
         defaults.iter().copied().chain(given).for_each(|(name, value)| metrics.set_constant(name, value));
         Ok(metrics)
     }
+
+    /// The options again, for another command line.
+    pub fn arguments(&self) -> Vec<OsString> {
+        let paths = self.paths.iter().map(|path| ("--metric-file", path.into()));
+        let constants = self.constants.iter().map(|(name, value)| ("--constant", format!("{name}={value}").into()));
+        let words = |(option, value): (&str, OsString)| match value.as_encoded_bytes() {
+            [b'-', ..] => vec![OsString::from_iter([option.into(), "=".into(), value])],
+            _ => vec![option.into(), value],
+        };
+        paths.chain(constants).flat_map(words).collect()
+    }
+}
+
+/// What some names, groups and patterns choose.
+pub struct Selection<'a> {
+    /// Each once, in the order of the patterns.
+    pub found: Vec<&'a Definition>,
+    /// The patterns that match nothing.
+    pub unmatched: Vec<String>,
+    /// Whether each of the others is a metric's own name.
+    pub is_by_name: bool,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(metrics: &'a Metrics, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        let (mut selection, mut seen) =
+            (Self { found: Vec::new(), unmatched: Vec::new(), is_by_name: true }, HashSet::new());
+        for pattern in patterns {
+            let pattern = pattern.as_ref().trim();
+            let (found, name) = (metrics.select(pattern), pattern.rsplit("::").next().unwrap_or(pattern));
+            selection.unmatched.extend(found.is_empty().then(|| pattern.to_owned()));
+            selection.is_by_name &= found.iter().all(|definition| definition.name().eq_ignore_ascii_case(name));
+            selection.found.extend(found.into_iter().filter(|definition| seen.insert(std::ptr::from_ref(*definition))));
+        }
+        selection
+    }
 }
 
 fn constant(text: &str) -> std::result::Result<(String, f64), &'static str> {
@@ -61,9 +98,11 @@ impl Labels {
 }
 
 pub fn not_found(pattern: &str) -> Failure {
-    Failure::new(format_args!(
-        "no metric or group matches \"{pattern}\" here; `pfm metrics` lists them, and --metric-file adds more"
-    ))
+    Failure::new(no_match(pattern))
+}
+
+pub fn no_match(pattern: &str) -> String {
+    format!("no metric or group matches \"{pattern}\" here; `pfm metrics` lists them, and --metric-file adds more")
 }
 
 /// What to say of constants that the host does not tell.

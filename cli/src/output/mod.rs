@@ -1,6 +1,7 @@
 //! Text for people and JSON for programs. Nothing else in the command writes to a stream.
 
 mod destination;
+mod grid;
 mod result_file;
 mod stream;
 mod table;
@@ -16,6 +17,7 @@ use serde_json::Value;
 
 use crate::Result;
 pub use destination::Destination;
+pub use grid::Grid;
 pub use table::{Column, Table};
 
 pub const PLAIN: Style = Style::new();
@@ -69,7 +71,14 @@ impl Page {
         }
     }
 
-    /// Indented text, which is wrapped on a terminal.
+    /// Text that is wrapped on a terminal.
+    pub fn wrapped(&mut self, text: &str) {
+        let mut table = Table::new([Column::Text]);
+        table.row([text]);
+        self.table(&table);
+    }
+
+    /// The same, indented.
     pub fn paragraph(&mut self, text: &str) {
         let mut table = Table::new([Column::Text]).indented();
         table.row([text]);
@@ -116,6 +125,11 @@ pub fn print_json(value: &Value) -> Result<()> {
     let mut page = Page::for_stdout();
     page.json(value);
     page.print()
+}
+
+/// Lines for a shell. Escapes would change their words, so the bytes stay as they are.
+pub fn print_script(bytes: &[u8]) -> Result<()> {
+    Destination::Stdout.write(bytes)
 }
 
 /// The files that a subcommand wrote.

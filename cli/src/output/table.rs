@@ -91,7 +91,7 @@ impl Page {
         }
     }
 
-    fn push_after(&mut self, spaces: usize, style: Style, text: &str) {
+    pub(super) fn push_after(&mut self, spaces: usize, style: Style, text: &str) {
         self.text.extend(std::iter::repeat_n(' ', spaces));
         self.push(style, text);
     }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::Result;
 use crate::host::HostArg;
-use crate::output::{Page, print_json, warn};
+use crate::output::{Page, note, print_json, warn};
 
 const REPLACES: &str = "this file replaces PAPI's whole table";
 
@@ -31,6 +31,7 @@ impl Args {
     pub fn run(self, json: bool) -> Result<()> {
         let table = self.table(&self.host.detect()?)?;
         table.problems().iter().for_each(warn);
+        table.left_out().for_each(|(name, reason)| note(format_args!("{name} is left out: {reason}")));
         if json {
             return print_json(&table.rows().iter().map(|row| to_json(row, table.pmu())).collect());
         }

@@ -9,6 +9,8 @@ mod hosts;
 mod memory;
 mod metrics;
 mod output;
+mod plan;
+mod plan_lines;
 mod run;
 mod search;
 mod snapshot;

@@ -26,6 +26,24 @@ fn metrics_are_found_by_group_pattern_or_word() {
 }
 
 #[test]
+fn a_list_of_metrics_says_whether_each_fits() {
+    let rows = json_on("intel-spr", "metrics PAPI_L2_TCH,ipc,IPC");
+    assert_eq!(column(&rows, "name"), ["PAPI_L2_TCH", "ipc"]);
+    assert_eq!([&rows[0]["fits"], &rows[0]["runs"], &rows[1]["fits"]], [&json!(false), &json!(2), &json!(true)]);
+    let shown = on("intel-spr", "metrics PAPI_L2_TCH,stereolab,ipc").fails(1, "matches \"stereolab\"").stdout;
+    assert!(shown.contains("no, it takes 2 runs: the group needs 6") && shown.contains("yes, in one run"), "{shown}");
+    let listing = on("intel-spr", "metrics topdown,PAPI_L2_TCH").succeeds().stdout;
+    assert_eq!([listing.matches("  yes  ").count(), listing.matches("  no  ").count()], [4, 1], "{listing}");
+}
+
+#[test]
+fn papi_presets_names_what_it_leaves_out() {
+    let outcome = on("intel-spr", "papi-presets --no-merge").succeeds();
+    assert!(outcome.stderr.contains("note: PAPI_L2_TCH is left out: the group needs"), "{outcome:?}");
+    assert!(outcome.stdout.contains("\n# PAPI_L2_TCH is left out") && !outcome.stdout.contains(",PAPI_L2_TCH,"));
+}
+
+#[test]
 fn a_broken_metric_is_listed_with_its_cause_and_fails_when_named() {
     let listing = on(ZEN4, &format!("metrics --metric-file {SOFTWARE}")).succeeds().stdout;
     assert!(

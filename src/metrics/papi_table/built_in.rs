@@ -4,11 +4,30 @@ use crate::metrics::definition::Source;
 use crate::metrics::metric::Metric;
 use crate::metrics::papi_preset::PapiPreset;
 use crate::metrics::set::Metrics;
+use crate::pfm::Pfm;
+use crate::plan::PlanRequest;
 
-/// The presets of this core PMU. PAPI takes a name without a prefix for one of `default_pmu`.
-pub(super) fn presets(metrics: &Metrics, pmu: &str, default_pmu: &str) -> Vec<PapiPreset> {
+/// The presets of this core PMU, each with the reason why PAPI could not count it, if there is one.
+/// PAPI takes a name without a prefix for one of `default_pmu`.
+pub(super) fn presets(pfm: &Pfm, metrics: &Metrics, pmu: &str, default_pmu: &str) -> Vec<(PapiPreset, Option<String>)> {
     let (definitions, prefix) = (metrics.select(&format!("{pmu}::PAPI_*")), format!("{default_pmu}::"));
-    definitions.into_iter().filter_map(|it| Some(preset(it.name(), &metrics.resolve(it).ok()?, &prefix))).collect()
+    // Where the cores have no device, Linux refuses every event, which says nothing about one preset.
+    let has_device = pfm.detection().has_core_device;
+    let resolved = definitions.into_iter().filter_map(|it| Some((it.name(), metrics.resolve(it).ok()?)));
+    let judged = resolved.map(|(name, metric)| {
+        let row = preset(name, &metric, &prefix);
+        let is_used = |event: &&str| row.events.iter().any(|own| own == event.trim_start_matches(&prefix));
+        let events = metric.events().iter().map(|event| event.name()).filter(is_used);
+        let obstacle = has_device.then(|| obstacle(pfm, events)).flatten();
+        (row, obstacle)
+    });
+    judged.collect()
+}
+
+/// Why these events cannot be scheduled as one group, which is how PAPI opens them.
+fn obstacle<'e>(pfm: &Pfm, events: impl Iterator<Item = &'e str>) -> Option<String> {
+    let planned = pfm.plan(PlanRequest::new().metric("", events)).ok()?.metrics.pop()?;
+    planned.split.or(planned.problem)
 }
 
 /// Each preset is a weighted sum, so counting one event once gives its weight.

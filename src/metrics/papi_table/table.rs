@@ -33,6 +33,7 @@ pub struct PapiTable {
     /// The biggest core's PMU, and PAPI's default PMU, by whose name it looks for presets. They may be the same.
     pmus: Option<[String; 2]>,
     rows: Vec<PapiPreset>,
+    left_out: Vec<(String, String)>,
     merged_with: Option<PathBuf>,
     /// The rows that PAPI's table has for GPUs.
     other_components: Vec<String>,
@@ -49,7 +50,12 @@ impl PapiTable {
         let mut table = Self { problems: metrics.problems().to_vec(), ..Self::default() };
         let default_pmu = kinds_of_core(&pfm.pmus).ok().and_then(|cores| cores.first().map(|pmu| pmu.name()));
         if let Some((biggest, default_pmu)) = metrics.target.cores.first().zip(default_pmu) {
-            table.rows = built_in::presets(&metrics, biggest.pmu, default_pmu);
+            for (row, obstacle) in built_in::presets(pfm, &metrics, biggest.pmu, default_pmu) {
+                match obstacle {
+                    Some(reason) => table.left_out.push((row.name, reason)),
+                    None => table.rows.push(row),
+                }
+            }
             table.pmus = Some([biggest.pmu, default_pmu].map(str::to_owned));
         }
         table
@@ -66,6 +72,7 @@ impl PapiTable {
             let rows = super::merge::merge(pfm, [biggest, default_pmu], table.rows, &theirs);
             table.rows = rows.map_err(|cause| MetricError::new("this machine", cause))?;
         }
+        table.left_out.retain(|(name, _)| table.rows.iter().all(|row| row.name != *name));
         table.other_components = theirs.rows_of_other_components();
         table.problems.extend(theirs.problems);
         Ok(Self { merged_with: Some(file.to_owned()), ..table })
@@ -79,6 +86,12 @@ impl PapiTable {
     /// The processor's rows, in order. A name comes twice only if a row between the two uses the first.
     pub fn rows(&self) -> &[PapiPreset] {
         &self.rows
+    }
+
+    /// The built-in presets that have no row because their events cannot be scheduled as one group, each with the reason.
+    /// A counter is left to the NMI watchdog only if the host says that it is on.
+    pub fn left_out(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.left_out.iter().map(|(name, reason)| (name.as_str(), reason.as_str()))
     }
 
     /// The names of the presets that it has and `other` lacks.
@@ -105,6 +118,7 @@ impl fmt::Display for PapiTable {
         if default_pmu != biggest {
             writeln!(f, "CPU,{default_pmu}")?;
         }
+        self.left_out().try_for_each(|(name, reason)| writeln!(f, "# {name} is left out: {reason}"))?;
         for row in &self.rows {
             row.remark.iter().try_for_each(|remark| writeln!(f, "# {remark}"))?;
             writeln!(f, "{row}")?;
