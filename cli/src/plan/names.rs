@@ -42,7 +42,11 @@ impl<'a> Names<'a> {
     /// For a place that tells its device.
     pub fn short(&self, counter: &Counter) -> String {
         let name = self.shared(counter);
-        if self.asked.contains(&counter.name) { name } else { without_pmu(&name).to_owned() }
+        if self.asked.contains(&counter.name) {
+            return name;
+        }
+        let inner = name.strip_suffix('/').and_then(|open| open.split_once('/')).map(|(_, terms)| terms);
+        without_pmu(inner.filter(|terms| !terms.is_empty()).unwrap_or(&name)).to_owned()
     }
 
     /// Whether its name is one that `name=` gave.

@@ -34,7 +34,7 @@ fn groups_of(job: &Job, alike: &[&[PlannedCounter]], script: &mut Script) -> Vec
     if let Some(texts) = (0..alike[0].len()).map(|at| on_every_box(job, &twins(at))).collect::<Option<Vec<_>>>() {
         let members = texts.iter().zip(alike[0]);
         return vec![
-            members.map(|(text, it)| member(job, text, job.names.shared(&it.counter), &it.counter, script)).collect(),
+            members.map(|(text, it)| member(job, text, job.names.short(&it.counter), &it.counter, script)).collect(),
         ];
     }
     let mut alone = |PlannedCounter { counter, .. }: &PlannedCounter| {

@@ -20,7 +20,7 @@ pub struct Remarks {
 impl Remarks {
     pub fn new(job: &Job) -> Self {
         let counters: Vec<_> = job.plan.runs.iter().flat_map(|run| &run.counters).collect();
-        let names: Vec<_> = counters.iter().map(|planned| job.names.shared(&planned.counter)).collect();
+        let names: Vec<_> = counters.iter().map(|planned| job.names.short(&planned.counter)).collect();
         let (mut warnings, mut miscounts) = (Findings::default(), Findings::default());
         for (planned, name) in counters.iter().zip(&names) {
             let check = &planned.check;
