@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::report::{count_to_json, run_note, scaled_note, with_commas};
 use crate::counting::{Count, Measurement, Schedule};
-use crate::metrics::sources::{Labels, not_found, unknown_constants};
+use crate::metrics::sources::{Labels, Selection, not_found, unknown_constants};
 use crate::output::Column::{Name, Number, Text};
 use crate::output::Table;
 use crate::{Failure, Result};
@@ -39,14 +39,9 @@ pub struct Outcome<'a> {
 impl<'a> Chosen<'a> {
     /// Fails if a pattern matches nothing, or if none of the metrics can be counted.
     pub fn new(metrics: &'a Metrics, patterns: &[String]) -> Result<Self> {
-        let (mut chosen, mut seen) = (Vec::new(), HashSet::new());
-        for pattern in patterns {
-            let mut found = metrics.select(pattern);
-            if found.is_empty() {
-                return Err(not_found(pattern));
-            }
-            found.retain(|definition| seen.insert(std::ptr::from_ref(*definition)));
-            chosen.extend(found);
+        let Selection { found: chosen, unmatched, .. } = Selection::new(metrics, patterns);
+        if let Some(pattern) = unmatched.first() {
+            return Err(not_found(pattern));
         }
         let labels = Labels::new(metrics);
         let row = |(definition, depth)| Row {
