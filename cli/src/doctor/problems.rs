@@ -111,7 +111,7 @@ fn no_table(pfm: &Pfm) -> Option<Problem> {
         None => "No PMU was detected for this processor".to_owned(),
     };
     let remedy = "Use the generic events, or raw ones such as r1c2. For the vendor's names, point LIBPFM_EVENT_PATH at \
-        tools/perf/pmu-events of a newer Linux.";
+        tools/perf/pmu-events of a newer Linux or, on Arm, at a folder with Arm's file for the core.";
     Some(problem("no_table", summary, remedy))
 }
 

@@ -2,20 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::arm_file::{ArmCore, ArmFile};
+use crate::arm_file::ArmFile;
 use crate::chip::{Chip, Chips};
 use crate::event::Event;
 use crate::files::ImportError;
 use crate::map::Architecture;
 
-/// The C1-SME2 is a unit beside the cores. No CPU has its part number, and Linux has no device for it.
-const NO_CORES: [ArmCore; 1] = [ArmCore { implementer: 0x41, part: 0xd8d }];
-
 /// A core that Linux knows keeps Linux's list, and Arm's further names follow it, so that no event's index moves.
 /// Cores that share a list in Linux go on sharing it as long as Arm gives them the same events.
 pub fn add_arm(chips: &mut Chips, files: &[ArmFile], problems: &mut Vec<ImportError>) {
     let mut cores = BTreeMap::<_, Vec<_>>::new();
-    for file in files.iter().filter(|file| !NO_CORES.contains(&file.core)) {
+    for file in files {
         cores.entry(file.core).or_default().push(file);
     }
     let linux = chips.iter().filter(|(_, chip)| chip.architecture == Architecture::Arm);
