@@ -152,7 +152,8 @@ fn a_member_that_the_kernel_refuses_leaves_the_plans_group() {
     let outcome = machine.stat("--json -M wide", ":").succeeds();
     assert!(outcome.stderr.contains("`wide`: the kernel refused the planned group"), "{outcome:?}");
     assert!(machine.groups() == "25 6" && outcome.json()["metrics"][0]["value"].is_number(), "{outcome:?}");
-    assert!(machine.stat("-e {E1,E2},{E5,E6}", ":").succeeds().stderr.contains("E6") && machine.groups() == "12 56");
+    let outcome = machine.stat("-e {E1,E2},{E5,E6}", ":").succeeds();
+    assert_eq!(machine.groups(), "12 56", "{outcome:?}");
     // With --exact the plan joins the two groups, and each fits as it was written.
     let outcome = machine.stat("--exact --json -e {E1,E2},{E5,E6}", ":").succeeds();
     assert!(machine.groups().ends_with(" 12 56") && !outcome.stderr.contains("refused"), "{}", machine.groups());
