@@ -3,7 +3,7 @@
 use crate::attr::{Levels, PerfAttr, TYPE_TRACEPOINT};
 use crate::driver::{Check, Checker, Verdict, check_harts, check_levels};
 use crate::encode::Encoding;
-use crate::error::{Error, Fault, Result};
+use crate::error::{Cause, Error, Fault, Result};
 use crate::expand::{self, Counter};
 use crate::explain::explain;
 use crate::pmu::PmuSet;
@@ -64,6 +64,7 @@ pub(crate) struct Failure {
     pub position: usize,
     pub name: String,
     pub reason: String,
+    pub cause: Cause,
 }
 
 /// The counters of a list, without added leaders, and the events that give none. A list that cannot be cut up is one such.
@@ -74,7 +75,7 @@ pub(crate) fn expand_the_rest<'a>(
 ) -> Result<(Vec<Counter<'a>>, Vec<Failure>)> {
     let failure = |text: &[u8], position, fault: Fault| {
         let reason = explain(pmus, text, &Error::from(fault)).to_string();
-        Failure { position, name: String::from_utf8_lossy(text).into_owned(), reason }
+        Failure { position, name: String::from_utf8_lossy(text).into_owned(), reason, cause: fault.cause() }
     };
     let (mut failures, memory) = (Vec::new(), pmus.memory());
     let expanded = expand::event_list_but(pmus, list, levels, |text, position, fault| {

@@ -58,6 +58,10 @@ impl<'a> List<'a> {
     /// Returns the number of new counters.
     fn add(&mut self, pmus: &'a PmuSet, text: &[u8], request: &PlanRequest, places: &mut Vec<usize>) -> Result<usize> {
         let (memory, (counters, failures)) = (pmus.memory(), expand_the_rest(pmus, text, request.levels)?);
+        // A long request is read in pieces, and a plan of only the small ones would look whole.
+        if failures.iter().any(|failure| matches!(failure.cause, Cause::TooManyCounters)) {
+            return Err(Cause::TooManyCounters.into());
+        }
         let refused = |failure: Failure| Event { name: failure.name, problem: Some(failure.reason) };
         let (first_place, first_position, mut failures) =
             (self.counters.len(), places.len(), failures.into_iter().peekable());

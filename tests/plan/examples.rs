@@ -194,4 +194,9 @@ fn a_request_past_the_limit_is_refused() {
     let (genoa, mut request) = (model("genoa", false), PlanRequest::new());
     (1..=10_001).for_each(|period| _ = request.events(format!("rc0/period={period}/")));
     assert_eq!(genoa.plan(&request).unwrap_err().kind(), ErrorKind::TooMany);
+
+    // Each counts on 96 boxes.
+    let gnr = host("intel-gnr");
+    let error = gnr.plan(PlanRequest::new().events(["UNC_CHA_CLOCKTICKS"; 1400].join(","))).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::TooMany);
 }
