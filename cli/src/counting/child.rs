@@ -5,6 +5,7 @@ use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::OWN_FAILURE;
 use super::signals::{Signal, SignalSet};
@@ -25,6 +26,22 @@ pub struct Surroundings {
     witness: Arc<Witness>,
     /// The first signal that would have ended `pfm`, had it not been held back.
     interruption: Option<c_int>,
+}
+
+/// How the command ended.
+#[derive(Clone, Copy)]
+pub struct End {
+    pub status: ExitStatus,
+    /// Whether `pfm` asked it to end, because its time was up.
+    pub is_timed_out: bool,
+}
+
+impl End {
+    /// The status to pass on. Dying of the signal that the user asked for is no failure, as with `perf stat`.
+    pub fn verdict(self) -> ExitStatus {
+        let has_obeyed = self.is_timed_out && self.status.signal() == Some(Signal::TERMINATE.number);
+        if has_obeyed { ExitStatus::default() } else { self.status }
+    }
 }
 
 impl Surroundings {
@@ -59,7 +76,7 @@ impl Surroundings {
         }
     }
 
-    pub(super) fn run(&mut self, words: &[OsString]) -> Result<ExitStatus> {
+    pub(super) fn run(&mut self, words: &[OsString], timeout: Option<Duration>) -> Result<End> {
         let (mut command, given, parent) = (Command::new(&words[0]), self.clone(), own_pid());
         // SAFETY: the closure makes only system calls that are allowed between `fork` and `exec`.
         unsafe {
@@ -86,17 +103,24 @@ impl Surroundings {
             };
             Failure::new(format_args!("cannot run {}: {error}", words[0].display())).with_status(status)
         })?;
-        self.wait(child).map_err(|error| Failure::from(error).with_status(OWN_FAILURE))
+        self.wait(child, timeout).map_err(|error| Failure::from(error).with_status(OWN_FAILURE))
     }
 
-    fn wait(&mut self, mut child: Child) -> io::Result<ExitStatus> {
-        let (pid, awaited) = (child.id() as libc::pid_t, awaited());
+    fn wait(&mut self, mut child: Child, timeout: Option<Duration>) -> io::Result<End> {
+        let (pid, awaited, start) = (child.id() as libc::pid_t, awaited(), Instant::now());
+        let mut is_timed_out = false;
         loop {
             if let Some(status) = child.try_wait()? {
-                return Ok(status);
+                return Ok(End { status, is_timed_out });
+            }
+            let time_left = timeout.filter(|_| !is_timed_out).map(|timeout| timeout.saturating_sub(start.elapsed()));
+            if time_left == Some(Duration::ZERO) {
+                Signal::TERMINATE.send_to(pid);
+                is_timed_out = true;
             }
             // A warning that could not be written leaves a `SIGPIPE` or `SIGXFSZ` from `pfm` itself.
-            let signal = awaited.wait().filter(|signal| signal.number != libc::SIGCHLD && signal.sender != own_pid());
+            let signal =
+                awaited.wait(time_left).filter(|signal| signal.number != libc::SIGCHLD && signal.sender != own_pid());
             signal.into_iter().for_each(|signal| self.note(signal));
             // SAFETY: neither call takes a pointer.
             let is_in_group = unsafe { libc::getpgid(pid) == libc::getpgrp() };
@@ -122,6 +146,17 @@ pub fn pass_on(status: ExitStatus) -> Result<()> {
         return Err(Failure::silent(KILLED + signal as u8));
     }
     status.code().filter(|code| *code != 0).map_or(Ok(()), |code| Err(Failure::silent(code as u8)))
+}
+
+/// The user and system time of all commands so far, with that of the descendants which they waited for.
+pub(super) fn processor_times() -> [Duration; 2] {
+    // SAFETY: zeros are a valid `rusage`, and the call writes one.
+    let usage = unsafe {
+        let mut usage = std::mem::zeroed::<libc::rusage>();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &raw mut usage);
+        usage
+    };
+    [usage.ru_utime, usage.ru_stime].map(|time| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000))
 }
 
 fn awaited() -> SignalSet {

@@ -6,6 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
+use super::child::{End, processor_times};
 use super::session::Session;
 use super::{Count, OWN_FAILURE, Schedule, Surroundings, Target};
 use crate::{Failure, Result};
@@ -19,6 +20,8 @@ pub struct Measurement {
     pub runs: Vec<Run>,
     /// How many were to take place.
     pub planned_runs: usize,
+    /// Of how many whole series the counts and times are the means.
+    pub repeats: usize,
     /// The last run's, or that of a signal which ended the series. Hand it to [`pass_on`](super::pass_on) last.
     pub status: ExitStatus,
     /// Why a run after the first could not be made.
@@ -28,37 +31,43 @@ pub struct Measurement {
 /// One run of the command.
 pub struct Run {
     pub elapsed: Duration,
-    pub status: ExitStatus,
+    /// That of the elapsed time, as [`Count::spread`].
+    pub spread: Option<f64>,
+    pub user: Duration,
+    pub system: Duration,
+    pub end: End,
 }
 
 /// What is known before the command runs.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Notice {
     Warning(String),
     /// The command will run so many times, and more than once.
     Runs(usize),
+    /// The repeat with this number, from 1, begins.
+    Repeat(usize),
 }
 
 struct Series<'a, F> {
     schedule: &'a Schedule<'a>,
     target: &'a Target,
     tell: F,
-    told: HashSet<String>,
     /// For each event of the schedule.
     counts: Vec<Option<Count>>,
     runs: Vec<Run>,
 }
 
-/// The command is not run unless at least one event can be opened.
-pub fn measure(
-    mut surroundings: Surroundings,
+/// The command is not run unless at least one event can be opened. A notice may come several times.
+pub(super) fn measure(
+    surroundings: &mut Surroundings,
     schedule: &Schedule,
     target: &Target,
     tell: impl FnMut(Notice),
 ) -> Result<Measurement> {
     let counts = vec![None; schedule.events.len()];
-    let mut series = Series { schedule, target, tell, told: HashSet::new(), counts, runs: Vec::new() };
+    let mut series = Series { schedule, target, tell, counts, runs: Vec::new() };
     let turns = series.turns().map_err(own)?;
-    let mut status = series.run(&mut surroundings, &turns[0], turns.len())?;
+    let mut status = series.run(surroundings, &turns[0], turns.len())?;
     let (mut failure, mut reason) = (None, String::new());
     for turn in &turns[1..] {
         let last = series.runs.len();
@@ -69,7 +78,7 @@ pub fn measure(
                 status = ExitStatus::from_raw(signal);
                 format!("pfm got signal {signal}")
             }
-            _ => match series.run(&mut surroundings, turn, turns.len()) {
+            _ => match series.run(surroundings, turn, turns.len()) {
                 Ok(next) => {
                     status = next;
                     continue;
@@ -87,7 +96,7 @@ pub fn measure(
     let mut counts: Vec<_> = counts.collect();
     let mut metrics: Vec<_> = schedule.metrics.iter().rev().map(|events| counts.split_off(events.start)).collect();
     metrics.reverse();
-    Ok(Measurement { counts, metrics, runs: series.runs, planned_runs: turns.len(), status, failure })
+    Ok(Measurement { counts, metrics, runs: series.runs, planned_runs: turns.len(), repeats: 1, status, failure })
 }
 
 fn own(failure: impl Into<Failure>) -> Failure {
@@ -136,11 +145,7 @@ impl<'a, F: FnMut(Notice)> Series<'a, F> {
     }
 
     fn warn(&mut self, session: &Session) {
-        for warning in session.warnings() {
-            if self.told.insert(warning.clone()) {
-                (self.tell)(Notice::Warning(warning));
-            }
-        }
+        session.warnings().into_iter().map(Notice::Warning).for_each(&mut self.tell);
     }
 
     fn run(&mut self, surroundings: &mut Surroundings, turn: &Range<usize>, turns: usize) -> Result<ExitStatus> {
@@ -151,17 +156,18 @@ impl<'a, F: FnMut(Notice)> Series<'a, F> {
         }
         self.warn(&session);
         if self.runs.is_empty() && turns > 1 {
-            (self.tell)(Notice::Runs(turns));
+            (self.tell)(Notice::Runs(turns * self.target.repeat));
         }
-        let start = Instant::now();
+        let ([user_before, system_before], start) = (processor_times(), Instant::now());
         session.start().map_err(own)?;
-        let status = surroundings.run(&self.target.command)?;
-        let (elapsed, run) = (start.elapsed(), Some(self.runs.len()));
-        self.runs.push(Run { elapsed, status });
+        let timeout = self.target.timeout.map(|milliseconds| Duration::from_millis(milliseconds.into()));
+        let end = surroundings.run(&self.target.command, timeout)?;
+        let (elapsed, [user, system], run) = (start.elapsed(), processor_times(), Some(self.runs.len()));
+        self.runs.push(Run { elapsed, spread: None, user: user - user_before, system: system - system_before, end });
         session.stop().map_err(own)?;
         for &event in &session.events {
             self.counts[event] = Some(Count { run, ..session.count(event).map_err(own)? });
         }
-        Ok(status)
+        Ok(end.verdict())
     }
 }

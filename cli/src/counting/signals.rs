@@ -5,6 +5,7 @@
 use std::ffi::{c_int, c_ulong};
 use std::mem::zeroed;
 use std::ptr::null;
+use std::time::Duration;
 
 /// Those that cannot be blocked, and those whose default is not to end a process.
 const NOT_PASSED_ON: [c_int; 9] = [
@@ -63,22 +64,21 @@ impl SignalSet {
         before
     }
 
-    /// Waits for one of these, which must be blocked. None if the process was stopped meanwhile.
-    pub fn wait(&self) -> Option<Signal> {
-        self.take(true)
-    }
-
     /// One of these that is pending.
     pub fn poll(&self) -> Option<Signal> {
-        self.take(false)
+        self.wait(Some(Duration::ZERO))
     }
 
-    fn take(&self, waits: bool) -> Option<Signal> {
+    /// Waits for one of these, which must be blocked. None if the time is up, or the process was stopped meanwhile.
+    pub fn wait(&self, at_most: Option<Duration>) -> Option<Signal> {
         // SAFETY: the set is a `sigset_t`, and zeros are valid for both structures. The union in `siginfo_t` is read
         // only as `si_code` says.
         unsafe {
-            let (mut info, no_time) = (zeroed::<libc::siginfo_t>(), zeroed::<libc::timespec>());
-            let timeout = if waits { null() } else { &raw const no_time };
+            let (mut info, mut time) = (zeroed::<libc::siginfo_t>(), zeroed::<libc::timespec>());
+            let timeout = at_most.map_or(null(), |at_most| {
+                (time.tv_sec, time.tv_nsec) = (at_most.as_secs() as _, at_most.subsec_nanos() as _);
+                &raw const time
+            });
             let number = libc::sigtimedwait((&raw const *self).cast(), &raw mut info, timeout);
             let has_sender = matches!(info.si_code, libc::SI_USER | libc::SI_QUEUE | libc::SI_TKILL);
             let sender = if has_sender { info.si_pid() } else { 0 };
@@ -92,6 +92,8 @@ impl SignalSet {
 }
 
 impl Signal {
+    pub const TERMINATE: Self = Self { number: libc::SIGTERM, sender: 0, value: None };
+
     /// Whether this process ignores it, as it does `SIGHUP` under `nohup`. A blocked signal arrives all the same.
     pub fn is_ignored(self) -> bool {
         // SAFETY: zeros are a valid `sigaction`, and without a new action the call only reads.

@@ -17,10 +17,16 @@ pub struct Count {
     pub estimate: Option<f64>,
     /// Why there is no value.
     pub reason: Option<String>,
+    /// Whether that is because the kernel refused it.
+    pub is_refused: bool,
     /// Whether that is because the command spent no time where it counts.
     pub had_no_time: bool,
     /// The sum of what the counters read.
     pub raw: u64,
+    /// The nanoseconds for which its counters ran, all added up.
+    pub time_running: u64,
+    /// Where the value is a mean of repeats: its standard error, as a share of it.
+    pub spread: Option<f64>,
     /// The share of the time for which it was on a counter. Below 1, the value is an estimate.
     pub share: f64,
     /// Whether it was without a counter for some of the time, or for all of it.
@@ -79,7 +85,19 @@ impl Tally {
         let [value, estimate] = [self.value, self.estimate].map(|sum| reason.is_none().then_some(sum));
         let had_no_time = self.enabled == 0 && self.refusals.is_empty();
         let is_multiplexed = self.running < self.enabled;
-        Count { value, estimate, reason, had_no_time, is_multiplexed, raw: self.raw, share, ..Count::default() }
+        let (is_refused, raw, time_running) = (!self.refusals.is_empty(), self.raw, self.running);
+        Count {
+            value,
+            estimate,
+            reason,
+            is_refused,
+            had_no_time,
+            is_multiplexed,
+            raw,
+            time_running,
+            share,
+            ..Count::default()
+        }
     }
 }
 

@@ -15,7 +15,7 @@ const OWN_DESCRIPTORS: &str = "/proc/self/fd";
 pub enum Destination {
     Stdout,
     Stderr,
-    /// A descriptor, a FIFO or a device, with the name that the user gave it.
+    /// A descriptor, a FIFO, a device or a file to add to, with the name that the user gave it.
     Stream(PathBuf, File),
     File(ResultFile),
 }
@@ -27,6 +27,13 @@ impl Destination {
             Some(file) => Self::Stream(path.to_owned(), file),
             None => Self::File(ResultFile::new(path)),
         })
+    }
+
+    /// Keeps what a file holds, and makes one that is missing.
+    pub fn appended(path: &Path) -> Result<Self> {
+        let file = || File::options().append(true).create(true).open(path);
+        let stream = open_stream(path).transpose().unwrap_or_else(file);
+        Ok(Self::Stream(path.to_owned(), stream.map_err(|error| Failure::in_file(path, error))?))
     }
 
     pub(super) fn stream(&self) -> Option<BorrowedFd<'_>> {

@@ -3,6 +3,7 @@
 mod destination;
 mod grid;
 mod result_file;
+mod separated;
 mod stream;
 mod table;
 
@@ -18,6 +19,7 @@ use serde_json::Value;
 use crate::Result;
 pub use destination::Destination;
 pub use grid::Grid;
+pub use separated::{Field, Separator};
 pub use table::{Column, Table};
 
 pub const PLAIN: Style = Style::new();

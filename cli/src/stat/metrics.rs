@@ -36,6 +36,16 @@ pub struct Outcome<'a> {
     value: std::result::Result<f64, String>,
 }
 
+impl Outcome<'_> {
+    pub fn label(&self) -> &str {
+        &self.row.label
+    }
+
+    pub fn value(&self) -> Option<f64> {
+        self.value.as_ref().ok().copied()
+    }
+}
+
 impl<'a> Chosen<'a> {
     /// Fails if a pattern matches nothing, or if none of the metrics can be counted.
     pub fn new(metrics: &'a Metrics, patterns: &[String]) -> Result<Self> {

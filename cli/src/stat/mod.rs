@@ -2,7 +2,9 @@
 
 mod metrics;
 mod report;
+mod separated;
 
+use std::io::{IsTerminal, stderr};
 use std::path::PathBuf;
 
 use libpfm::Pfm;
@@ -10,7 +12,7 @@ use libpfm::Pfm;
 use crate::counting::{Measurement, Notice, OWN_FAILURE, Schedule, Surroundings, Target, measure, pass_on};
 use crate::host::HostArg;
 use crate::metrics::sources::Sources;
-use crate::output::{self, Destination, Page};
+use crate::output::{self, Destination, Page, Separator};
 use crate::{Failure, Result};
 use metrics::Chosen;
 
@@ -36,6 +38,12 @@ pub struct Args {
     /// Write the counts to this file, or to standard error if that fails
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Add the counts to the end of that file
+    #[arg(long, requires = "output")]
+    append: bool,
+    /// Print the columns of `perf stat -x`, with this between them
+    #[arg(short = 'x', long, value_name = "SEP", allow_hyphen_values = true, value_parser = Separator::parse)]
+    field_separator: Option<Separator>,
     #[command(flatten)]
     target: Target,
 }
@@ -43,6 +51,9 @@ pub struct Args {
 impl Args {
     pub fn run(mut self, json: bool) -> Result<()> {
         let own = |failure: Failure| failure.with_status(OWN_FAILURE);
+        if json && self.field_separator.is_some() {
+            return Err(own(Failure::new("--json and -x exclude each other")));
+        }
         let pfm = HostArg::default().detect().map_err(own)?;
         let whole_cpus = f64::from(u8::from(self.target.all_cpus));
         let load = || self.sources.load(&pfm, &[("target_cpu", whole_cpus), ("core_wide", whole_cpus)]);
@@ -54,6 +65,7 @@ impl Args {
             self.events.extend(pfm.detection().has_core_device.then(|| HARDWARE_EVENTS.to_owned()));
         }
         let destination = match &self.output {
+            Some(path) if self.append => Destination::appended(path).map_err(own)?,
             Some(path) => Destination::named(path).map_err(own)?,
             None if json => Destination::Stdout,
             None => Destination::Stderr,
@@ -61,15 +73,15 @@ impl Args {
         destination.check().map_err(own)?;
         let surroundings = Surroundings::take_over().map_err(own)?;
         let schedule = self.schedule(&pfm, &chosen).map_err(own)?;
-        let measurement = measure(surroundings, &schedule, &self.target, |notice| match notice {
-            Notice::Warning(text) => output::warn(text),
-            Notice::Runs(runs) => output::note(format_args!("the command will run {runs} times")),
-        })?;
+        let measurement = measure(surroundings, &schedule, &self.target, |notice| self.tell(notice))?;
         let outcomes = chosen.outcomes(&schedule, &measurement);
         let report = |destination| {
             let mut page = Page::new(destination);
             if json {
                 page.json(&report::to_json(&self.target.command, &measurement, &outcomes));
+            } else if let Some(separator) = &self.field_separator {
+                let rows = separated::rows(&measurement, &outcomes, self.target.repeat > 1);
+                rows.iter().for_each(|row| page.fields(row, separator));
             } else {
                 page.table(&report::table(&measurement, self.target.exact));
                 if !outcomes.is_empty() {
@@ -85,6 +97,10 @@ impl Args {
             return Err(own(if is_saved { failure.with_hint("the counts are above") } else { failure }));
         }
         self.tell_of_multiplexing(&measurement);
+        let (made, wanted) = (measurement.repeats, self.target.repeat);
+        if made < wanted {
+            output::warn(format_args!("the repeats ended early: the counts are of {made}, not of {wanted}"));
+        }
         measurement.failure.map_or_else(|| pass_on(measurement.status), Err)
     }
 
@@ -95,6 +111,17 @@ impl Args {
         let schedule = Schedule::new(pfm, &self.events, &chosen.requests())?;
         schedule.counters().for_each(|it| output::warn_if_it_counts_nowhere(&it.name, it.encoding.attr()));
         Ok(schedule)
+    }
+
+    fn tell(&self, notice: Notice) {
+        match notice {
+            Notice::Warning(text) => output::warn(text),
+            Notice::Runs(runs) => output::note(format_args!("the command will run {runs} times")),
+            Notice::Repeat(number) if stderr().is_terminal() => {
+                output::note(format_args!("repeat {number} of {}", self.target.repeat));
+            }
+            Notice::Repeat(_) => {}
+        }
     }
 
     fn tell_of_multiplexing(&self, Measurement { counts, metrics, .. }: &Measurement) {

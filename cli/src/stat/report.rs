@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -11,20 +12,40 @@ use crate::output::Column::{Name, Number, Text};
 use crate::output::Table;
 
 pub fn to_json(command: &[OsString], measurement: &Measurement, outcomes: &[Outcome]) -> Value {
-    let run = |Run { elapsed, status }: &Run| json!({"seconds": elapsed.as_secs_f64(), "status": status.code(), "signal": status.signal()});
+    let run = |Run { elapsed, spread, user, system, end }: &Run| {
+        json!({
+            "seconds": elapsed.as_secs_f64(),
+            "spread": spread,
+            "user_seconds": user.as_secs_f64(),
+            "system_seconds": system.as_secs_f64(),
+            "status": end.status.code(),
+            "signal": end.status.signal(),
+            "timed_out": end.is_timed_out,
+        })
+    };
+    let [elapsed, user, system] = total_seconds(measurement);
     json!({
         "command": command.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>(),
         "status": measurement.status.code(),
         "signal": measurement.status.signal(),
-        "seconds": measurement.runs.iter().map(|run| run.elapsed.as_secs_f64()).sum::<f64>(),
+        "seconds": elapsed,
+        "user_seconds": user,
+        "system_seconds": system,
+        "repeats": measurement.repeats,
         "runs": measurement.runs.iter().map(run).collect::<Vec<_>>(),
         "events": measurement.counts.iter().map(count_to_json).collect::<Vec<_>>(),
         "metrics": outcomes.iter().map(metrics::to_json).collect::<Vec<_>>(),
     })
 }
 
-/// A count of events stays a whole number when it is an estimate.
-fn whole(count: &Count) -> Option<u64> {
+/// The elapsed, user and system time of all runs.
+fn total_seconds(Measurement { runs, .. }: &Measurement) -> [f64; 3] {
+    let times: [fn(&Run) -> Duration; 3] = [|run| run.elapsed, |run| run.user, |run| run.system];
+    times.map(|time| runs.iter().map(|run| time(run).as_secs_f64()).sum())
+}
+
+/// A count of events stays a whole number when it is an estimate or a mean.
+pub fn whole(count: &Count) -> Option<u64> {
     let estimate = count.estimate.filter(|_| count.estimate == count.value)?;
     Some(if count.share < 1.0 { estimate.round() as u64 } else { count.raw })
 }
@@ -32,7 +53,8 @@ fn whole(count: &Count) -> Option<u64> {
 pub fn count_to_json(count: &Count) -> Value {
     json!({
         "event": count.name,
-        "value": whole(count).map_or_else(|| json!(count.value), Value::from),
+        "value": whole(count).filter(|_| count.spread.is_none()).map_or_else(|| json!(count.value), Value::from),
+        "spread": count.spread,
         "unit": count.unit,
         "reason": count.reason,
         "raw": count.value.map(|_| count.raw),
@@ -56,12 +78,26 @@ pub fn table(measurement: &Measurement, is_exact: bool) -> Table<4> {
         let notes = notes(count, measurement, is_exact);
         table.row([&with_commas(&value), count.unit.as_deref().unwrap_or_default(), &count.name, &notes]);
     }
-    for (at, Run { elapsed, status }) in measurement.runs.iter().enumerate() {
+    for (at, Run { elapsed, spread, end, .. }) in measurement.runs.iter().enumerate() {
         // The counts of a run that failed may be of less work than the others'.
-        let note = run_note(&[at], measurement).map(|run| if status.success() { run } else { run + ", which failed" });
-        table.row([&format!("{:.6}", elapsed.as_secs_f64()), "s", "elapsed", &note.unwrap_or_default()]);
+        let notes = [
+            spread_note(*spread),
+            (measurement.repeats > 1).then(|| format!("mean of {}", measurement.repeats)),
+            run_note(&[at], measurement).map(|run| if end.verdict().success() { run } else { run + ", which failed" }),
+            end.is_timed_out.then(|| "timed out".to_owned()),
+        ];
+        let notes = Vec::from_iter(notes.into_iter().flatten()).join(", ");
+        table.row([&format!("{:.6}", elapsed.as_secs_f64()), "s", "elapsed", &notes]);
     }
+    let [elapsed, user, system] = total_seconds(measurement);
+    table.row([&format!("{user:.6}"), "s", "user", ""]);
+    table.row([&format!("{system:.6}"), "s", "system", ""]);
+    table.row([&format!("{:.3}", (user + system) / elapsed), "", "CPUs used", ""]);
     table
+}
+
+fn spread_note(spread: Option<f64>) -> Option<String> {
+    spread.map(|spread| format!("+- {:.2}%", spread * 100.0))
 }
 
 /// Such as `run 2`, unless there was to be only one.
@@ -78,6 +114,7 @@ pub fn scaled_note(share: f64, is_exact: bool) -> Option<String> {
 
 fn notes(count: &Count, measurement: &Measurement, is_exact: bool) -> String {
     let notes = [
+        spread_note(count.spread),
         run_note(count.run.as_slice(), measurement),
         scaled_note(count.share, is_exact),
         (count.devices.len() > 1).then(|| format!("sum of {} PMUs", count.devices.len())),

@@ -15,6 +15,7 @@ mod run;
 mod search;
 mod snapshot;
 mod stat;
+mod stat_options;
 mod stat_output;
 mod stat_plan;
 mod stat_signals;

@@ -9,9 +9,10 @@ fn in_folder(name: &str, script: &str) -> Outcome {
     Outcome::of(shell.args(["-c", script]).current_dir(scratch(name)).env("stat", "pfm stat -e task-clock:u"))
 }
 
-/// The last word of each line.
+/// The last word of each line, but for the rows that always follow `elapsed`.
 fn words(outcome: &Outcome) -> String {
-    Vec::from_iter(outcome.stdout.lines().filter_map(|line| line.split(' ').next_back())).join(" ")
+    let all = Vec::from_iter(outcome.stdout.lines().filter_map(|line| line.split(' ').next_back())).join(" ");
+    all.replace("elapsed user system used", "elapsed")
 }
 
 #[test]
@@ -144,4 +145,15 @@ fn the_command_finds_closed_what_was_closed() {
         let outcome = in_folder("closed", &format!("$stat -o out sh -c '{report}' {closed} && cat seen out"));
         assert_eq!(words(&outcome.succeeds()), format!("open:{open} task-clock:u elapsed"));
     }
+}
+
+#[test]
+fn append_keeps_what_the_file_holds() {
+    if counting_is_refused() {
+        return;
+    }
+    let script = "set -e; $stat --append -o log true; echo between >>log; $stat --append -o log true; cat log";
+    assert_eq!(words(&in_folder("append", script).succeeds()), "task-clock:u elapsed between task-clock:u elapsed");
+    assert_eq!(in_folder("append", "$stat --append -o no/log echo ran").fails(125, "no/log").stdout, "");
+    in_folder("append", "$stat --append true").fails(125, "--output");
 }
