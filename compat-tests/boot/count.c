@@ -3,7 +3,7 @@
  *   count core PMU        PMU is the one present PMU of type core
  *   count loop EVENT      EVENT counts the instructions of a loop of known length
  *   count illegal EVENT   EVENT counts 100 illegal instructions exactly (RISC-V)
- *   count open-all        every listed event of the core PMU opens
+ *   count open-all        every listed event of the core PMU opens, but Arm's CHAIN is refused
  *   count unfiltered EVENT  EVENT opens as encoded, and is refused with an exclude bit added
  */
 #define _GNU_SOURCE
@@ -156,6 +156,12 @@ static void open_all(void)
 		}
 		if (!umasks) {
 			snprintf(name, sizeof name, "%s::%s:u", core.name, event.name);
+			/* Arm lists it, but Linux keeps it for joining two counters. */
+			if (!strcmp(event.name, "CHAIN")) {
+				if (try_open(encode(name)) >= 0 || errno != EINVAL)
+					errx(1, "%s was not refused", name);
+				continue;
+			}
 			close(open_event(name));
 		}
 		opened += umasks ? umasks : 1;
