@@ -19,6 +19,7 @@ mod metrics;
 mod names;
 mod output;
 mod papi_presets;
+mod perf_types;
 mod plan;
 mod pmus;
 mod show;

@@ -37,10 +37,14 @@ pub struct End {
 }
 
 impl End {
-    /// The status to pass on. Dying of the signal that the user asked for is no failure, as with `perf stat`.
-    pub fn verdict(self) -> ExitStatus {
+    /// Dying of the signal that the user asked for is no failure, as with `perf stat`.
+    pub fn status_to_pass_on(self) -> ExitStatus {
         let has_obeyed = self.is_timed_out && self.status.signal() == Some(Signal::TERMINATE.number);
         if has_obeyed { ExitStatus::default() } else { self.status }
+    }
+
+    pub fn is_success(self) -> bool {
+        self.status_to_pass_on().success()
     }
 }
 

@@ -37,8 +37,6 @@ pub use tally::Count;
 /// The status for a failure of `pfm` itself beside a command, as `env` and `timeout` have it.
 pub const OWN_FAILURE: u8 = 125;
 
-const TYPE_SOFTWARE: u32 = 1;
-
 /// What to count for.
 #[derive(clap::Args)]
 pub struct Target {

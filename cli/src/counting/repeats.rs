@@ -93,7 +93,7 @@ fn mean_count(counts: &[&Count]) -> Count {
 
 fn mean_run(runs: &[&Run]) -> Run {
     let mean_of = |time: fn(&Run) -> Duration| runs.iter().map(|run| time(run)).sum::<Duration>() / runs.len() as u32;
-    let status = runs.iter().find(|run| !run.end.verdict().success()).unwrap_or(&runs[0]).end.status;
+    let status = runs.iter().find(|run| !run.end.is_success()).unwrap_or(&runs[0]).end.status;
     Run {
         elapsed: mean_of(|run| run.elapsed),
         spread: spread(&Vec::from_iter(runs.iter().map(|run| run.elapsed.as_secs_f64()))),

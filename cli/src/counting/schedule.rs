@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use libpfm::{Counter, Host, Levels, PerfAttr, Pfm, Plan, PlanRequest, PlannedEvent};
 
-use super::{Count, TYPE_SOFTWARE};
+use super::Count;
+use crate::perf_types::{TYPE_SOFTWARE, TYPE_TRACEPOINT};
 use crate::{Failure, Result};
 
-const TYPE_TRACEPOINT: u32 = 2;
 /// Context switches, migrations and cgroup switches.
 const ONLY_IN_THE_KERNEL: [u64; 3] = [3, 4, 11];
 

@@ -168,6 +168,6 @@ impl<'a, F: FnMut(Notice)> Series<'a, F> {
         for &event in &session.events {
             self.counts[event] = Some(Count { run, ..session.count(event).map_err(own)? });
         }
-        Ok(end.verdict())
+        Ok(end.status_to_pass_on())
     }
 }

@@ -12,7 +12,8 @@ use super::opened::{Opened, Refusal, open_all};
 use super::refusal::paranoia;
 use super::schedule::Schedule;
 use super::tally::{Count, Tally};
-use super::{Descriptor, Reading, Scope, TYPE_SOFTWARE, verdicts};
+use super::{Descriptor, Reading, Scope, verdicts};
+use crate::perf_types::TYPE_SOFTWARE;
 use crate::{Failure, Result};
 
 const CLOCKS: [u64; 2] = [0, 1];

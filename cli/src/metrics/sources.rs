@@ -20,6 +20,12 @@ pub struct Sources {
 }
 
 impl Sources {
+    /// With the constants that tell a formula whether whole CPUs are counted, or only a command.
+    pub fn load_for_counting<'a>(&self, pfm: &'a Pfm, all_cpus: bool) -> Result<Metrics<'a>> {
+        let whole_cpus = f64::from(u8::from(all_cpus));
+        self.load(pfm, &[("target_cpu", whole_cpus), ("core_wide", whole_cpus)])
+    }
+
     /// `defaults` are constants that the user's own replace.
     pub fn load<'a>(&self, pfm: &'a Pfm, defaults: &[(&str, f64)]) -> Result<Metrics<'a>> {
         for path in &self.paths {

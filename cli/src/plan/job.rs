@@ -20,7 +20,7 @@ impl<'a> Job<'a> {
         let (mut unresolved, mut notes) = (Vec::new(), Vec::new());
         if !patterns.is_empty() {
             // As `pfm stat` has them for a command.
-            let metrics = sources.load(pfm, &[("target_cpu", 0.0), ("core_wide", 0.0)])?;
+            let metrics = sources.load_for_counting(pfm, false)?;
             let (labels, selection) = (Labels::new(&metrics), Selection::new(&metrics, patterns));
             unresolved.extend(selection.unmatched.iter().map(|pattern| (pattern.clone(), no_match(pattern))));
             for definition in selection.found {

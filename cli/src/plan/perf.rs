@@ -6,11 +6,7 @@ use super::job::Job;
 use super::names::gathered;
 use super::script::{Script, group, quoted};
 use crate::boxes::kind_of;
-
-const TYPE_HARDWARE: u32 = 0;
-const TYPE_TRACEPOINT: u32 = 2;
-const TYPE_CACHE: u32 = 3;
-const TYPE_BREAKPOINT: u32 = 5;
+use crate::perf_types::{TYPE_BREAKPOINT, TYPE_CACHE, TYPE_HARDWARE, TYPE_TRACEPOINT};
 
 pub fn write(job: &Job, script: &mut Script) {
     for run in &job.plan.runs {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use libpfm::metrics::{Definition, Metric, MetricError, Metrics};
 use serde_json::{Value, json};
 
-use super::report::{count_to_json, run_note, scaled_note, with_commas};
+use super::report::{count_to_json, joined, run_note, scaled_note, with_commas};
 use crate::counting::{Count, Measurement, Schedule};
 use crate::metrics::sources::{Labels, Selection, not_found, unknown_constants};
 use crate::output::Column::{Name, Number, Text};
@@ -160,7 +160,7 @@ fn notes(Outcome { counts, runs, split, .. }: &Outcome, measurement: &Measuremen
         counts.iter().any(|count| count.is_system_wide).then(|| "system-wide counts".to_owned()),
         counts.iter().any(|count| count.is_user_only).then(|| "user code only".to_owned()),
     ];
-    notes.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    joined(notes)
 }
 
 pub fn to_json(Outcome { row, counts, runs, split, value }: &Outcome) -> Value {

@@ -55,8 +55,7 @@ impl Args {
             return Err(own(Failure::new("--json and -x exclude each other")));
         }
         let pfm = HostArg::default().detect().map_err(own)?;
-        let whole_cpus = f64::from(u8::from(self.target.all_cpus));
-        let load = || self.sources.load(&pfm, &[("target_cpu", whole_cpus), ("core_wide", whole_cpus)]);
+        let load = || self.sources.load_for_counting(&pfm, self.target.all_cpus);
         let known = (!self.metrics.is_empty()).then(load).transpose().map_err(own)?;
         let chosen = known.as_ref().map(|known| Chosen::new(known, &self.metrics)).transpose().map_err(own)?;
         let chosen = chosen.unwrap_or_default();

@@ -83,11 +83,10 @@ pub fn table(measurement: &Measurement, is_exact: bool) -> Table<4> {
         let notes = [
             spread_note(*spread),
             (measurement.repeats > 1).then(|| format!("mean of {}", measurement.repeats)),
-            run_note(&[at], measurement).map(|run| if end.verdict().success() { run } else { run + ", which failed" }),
+            run_note(&[at], measurement).map(|run| if end.is_success() { run } else { run + ", which failed" }),
             end.is_timed_out.then(|| "timed out".to_owned()),
         ];
-        let notes = Vec::from_iter(notes.into_iter().flatten()).join(", ");
-        table.row([&format!("{:.6}", elapsed.as_secs_f64()), "s", "elapsed", &notes]);
+        table.row([&format!("{:.6}", elapsed.as_secs_f64()), "s", "elapsed", &joined(notes)]);
     }
     let [elapsed, user, system] = total_seconds(measurement);
     table.row([&format!("{user:.6}"), "s", "user", ""]);
@@ -121,6 +120,11 @@ fn notes(count: &Count, measurement: &Measurement, is_exact: bool) -> String {
         count.is_system_wide.then(|| "system-wide".to_owned()),
         count.is_user_only.then(|| "user code only".to_owned()),
     ];
+    joined(notes)
+}
+
+/// The notes that a row has, for its last column.
+pub fn joined(notes: impl IntoIterator<Item = Option<String>>) -> String {
     notes.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
