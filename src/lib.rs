@@ -58,6 +58,7 @@ mod explain;
 mod validate;
 
 mod check;
+mod findings;
 
 mod plan;
 
@@ -76,7 +77,8 @@ pub use encode::{Encoding, RegisterField};
 pub use error::{Error, ErrorKind};
 pub use expand::Counter;
 pub use explain::Explanation;
-pub use host::Host;
+pub use findings::Findings;
+pub use host::{CpuPlace, Host, cpu_list};
 pub use libpfm_tables::{CounterSet, Text};
 pub use models::Model;
 pub use options::Options;

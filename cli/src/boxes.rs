@@ -1,6 +1,6 @@
 //! Names the identical boxes of an uncore, of which a server has hundreds.
 
-use libpfm::{Check, Pmu, search};
+use libpfm::{Pmu, search};
 
 /// PMUs whose names differ only in a number and whose events are the same. Never empty.
 pub struct Family<'a>(pub Vec<Pmu<'a>>);
@@ -48,11 +48,6 @@ pub fn ranges(names: &[&str]) -> String {
 /// The name by which perf's form means every box of a device's kind, such as `uncore_imc`.
 pub fn kind_of(device: &str) -> &str {
     stem(device).trim_end_matches('_')
-}
-
-/// A reason or warning of `check` without its device's name, so that those of two boxes can be compared.
-pub fn on_any_box(check: &Check, text: &str) -> String {
-    check.device.as_ref().map_or_else(|| text.to_owned(), |device| text.replace(device, ""))
 }
 
 fn stem(name: &str) -> &str {

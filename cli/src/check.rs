@@ -3,7 +3,7 @@
 use libpfm::{Check, CheckedEvent, Levels};
 use serde_json::{Value, json};
 
-use crate::boxes::{on_any_box, range};
+use crate::boxes::range;
 use crate::host::HostArg;
 use crate::output::Column::{Name, Text};
 use crate::output::{Page, Table, WARNING};
@@ -79,7 +79,7 @@ fn print(page: &mut Page, lists: &[Vec<CheckedEvent>]) {
 fn share_a_row(one: &CheckedEvent, other: &CheckedEvent) -> bool {
     let position = |event: &CheckedEvent| event.counter.as_ref().filter(|it| it.is_system_wide).map(|it| it.position);
     let answer = |check: &Check| {
-        let texts = check.warnings.iter().chain([&check.reason]).map(|text| on_any_box(check, text));
+        let texts = check.warnings.iter().chain([&check.reason]).map(|text| check.on_any_box(text));
         (check.verdict, check.counters, texts.collect::<Vec<_>>())
     };
     position(one).is_some() && position(one) == position(other) && answer(&one.check) == answer(&other.check)

@@ -1,10 +1,9 @@
 //! `pfm encode`.
 
 use libpfm::search::folded;
-use libpfm::{Check, Encoding, Levels, PerfAttr, Pfm, Spelling};
+use libpfm::{Check, Encoding, Findings, Levels, PerfAttr, Pfm, Spelling};
 use serde_json::{Map, Value, json};
 
-use crate::findings::Findings;
 use crate::host::HostArg;
 use crate::output::Column::Text;
 use crate::output::{Page, Table, hex, warn_if_it_counts_nowhere};
@@ -55,7 +54,7 @@ impl Args {
                 findings.add(&event.written, check, format!("{}: {}", check.verdict, check.reason));
             }
         }
-        findings.warn();
+        findings.lines().for_each(crate::output::warn);
         let mut page = Page::for_stdout();
         if json {
             page.json(&encoded.iter().map(Encoded::to_json).collect());

@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 
 use crate::boxes::Family;
 use crate::host::HostArg;
-use crate::metrics::sources::Labels;
 use crate::names::{topics, with_aliases};
 use crate::output::Column::{Name, Text};
 use crate::output::{Page, Table, print_json};
@@ -58,7 +57,7 @@ impl Args {
                 page.line(format_args!("No key event for {} was found; these come closest.", names_of(meant)));
             }
             print_events(&mut page, before);
-            metrics.iter().for_each(|metrics| print_metrics(&mut page, &Labels::new(metrics), &usable));
+            metrics.iter().for_each(|metrics| print_metrics(&mut page, metrics, &usable));
             print_events(&mut page, after);
             page.print()?;
         }
@@ -106,10 +105,10 @@ fn print_events(page: &mut Page, hits: &[Hit]) {
     }
 }
 
-fn print_metrics(page: &mut Page, labels: &Labels, definitions: &[&Definition]) {
+fn print_metrics(page: &mut Page, metrics: &Metrics, definitions: &[&Definition]) {
     let mut table = Table::new([Name, Text, Text]).indented();
     for definition in definitions.iter().take(MOST_METRICS) {
-        table.row([&labels.of(definition), definition.unit(), definition.description()]);
+        table.row([&metrics.label(definition), definition.unit(), definition.description()]);
     }
     page.section("Metrics, for `pfm stat -M`", &table);
     if definitions.len() > MOST_METRICS {

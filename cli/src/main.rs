@@ -8,7 +8,6 @@ mod decode;
 mod doctor;
 mod encode;
 mod failure;
-mod findings;
 mod generate;
 mod host;
 mod hosts;

@@ -59,6 +59,11 @@ pub struct Check {
 }
 
 impl Check {
+    /// Its reason or one of its warnings without the device's name, so that those of two boxes can be compared.
+    pub fn on_any_box(&self, text: &str) -> String {
+        self.device.as_ref().map_or_else(|| text.to_owned(), |device| text.replace(device, ""))
+    }
+
     pub(crate) fn new(verdict: Verdict, reason: impl Into<String>) -> Self {
         Self { verdict, reason: reason.into(), warnings: Vec::new(), device: None, counters: None }
     }

@@ -23,6 +23,8 @@ pub struct Counter<'a> {
     /// Whether it is no event of the list, and is there only because the kernel needs it as a leader. It has the
     /// position of the next counter and a scale of 0, so it adds nothing to that event.
     pub is_added: bool,
+    /// Whether its group has perf's `:W`, which asks to break the group up if the kernel refuses it.
+    pub is_weak: bool,
     /// What to open.
     pub encoding: Encoding<'a>,
     /// Its device in sysfs. None for the kernel's own events, and for generic ones where all cores are alike.
@@ -59,6 +61,7 @@ impl<'a> Counter<'a> {
             position,
             leader: own_place,
             is_added: false,
+            is_weak: false,
             device: device.map(Device::name),
             cpus,
             is_system_wide,

@@ -42,7 +42,10 @@ pub(crate) fn event_list_but<'a>(
         for (name, on_units) in events {
             for placed in on_units {
                 let counter = Counter::new(&name, position, counters.len(), placed)?;
-                memory.push(&mut counters, Counter { group: member.group, ..counter })?;
+                memory.push(
+                    &mut counters,
+                    Counter { group: member.group, is_weak: member.modifiers.has(b'W'), ..counter },
+                )?;
             }
             position += 1;
         }

@@ -127,7 +127,7 @@ fn perfs_own(text: &str) -> Option<String> {
     };
     let (what, advice) = match head {
         _ if is_among(name, TOOL_TIMES) => {
-            ("a time that perf takes by itself", "count `task-clock`, or use clock_gettime or getrusage")
+            ("a time that perf takes by itself", "use `pfm stat`, `task-clock`, clock_gettime or getrusage")
         }
         _ if is_among(name, TOOL_CONSTANTS) || (head == "tool" && text.contains('/')) => {
             ("a value that perf works out by itself", "a metric's formula can use constants such as #num_cpus")

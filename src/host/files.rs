@@ -30,8 +30,8 @@ pub(super) fn read_users_file(path: &Path) -> io::Result<Vec<u8>> {
     }
 }
 
-/// Reads a list such as `0-3,8`.
-pub(crate) fn cpu_list(text: &str) -> Option<Vec<u32>> {
+/// Reads a list of CPUs as Linux writes it, such as `0-3,8`. It stops after 65,536.
+pub fn cpu_list(text: &str) -> Option<Vec<u32>> {
     /// Far above any kernel's limit; it keeps a garbled range from filling the memory.
     const MOST_CPUS: usize = 1 << 16;
     let mut cpus = Vec::new();

@@ -12,7 +12,8 @@ use std::path::Path;
 use libpfm_tables::Arch;
 
 use crate::error::{Error, Result};
-pub(crate) use files::{DEVICES, Entries, PARANOID, cpu_list};
+pub use files::cpu_list;
+pub(crate) use files::{DEVICES, Entries, PARANOID};
 use files::{LARGEST_FILE, LARGEST_SYSFS_FILE, read_users_file};
 use snapshot::Snapshot;
 pub(crate) use snapshot::{VERSION as SNAPSHOT_VERSION, arch_named};
@@ -22,6 +23,18 @@ pub(crate) use snapshot::{VERSION as SNAPSHOT_VERSION, arch_named};
 pub struct Host {
     snapshot: Option<Box<Snapshot>>,
     around_io: fn(&mut dyn FnMut()),
+}
+
+/// Where a CPU is, by Linux's numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct CpuPlace {
+    /// Its package, or socket.
+    pub package: i32,
+    /// Its die in that package. 0 where Linux knows no dies.
+    pub die: i32,
+    /// Its core on that die.
+    pub core: i32,
 }
 
 impl PartialEq for Host {
@@ -82,6 +95,14 @@ impl Host {
     /// The CPUs that are online, if the host tells.
     pub fn online_cpus(&self) -> Option<Vec<u32>> {
         cpu_list(&self.read_value("/sys/devices/system/cpu/online").ok()??)
+    }
+
+    /// Where an online CPU is, if the host tells.
+    pub fn cpu_place(&self, cpu: u32) -> Option<CpuPlace> {
+        let path = |file| format!("/sys/devices/system/cpu/cpu{cpu}/topology/{file}");
+        let number = |file| self.read_value(&path(file)).ok()??.parse::<i32>().ok();
+        let die = number("die_id").unwrap_or(0).max(0);
+        Some(CpuPlace { package: number("physical_package_id")?, die, core: number("core_id")? })
     }
 
     /// The kernel's `perf_event_paranoid`, which decides what an ordinary user may count, if the host tells.

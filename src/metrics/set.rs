@@ -32,6 +32,8 @@ pub struct Metrics<'a> {
     by_name: BTreeMap<String, Vec<Place>>,
     /// The shown members of each group, under its name in lower case.
     by_group: BTreeMap<String, Vec<Place>>,
+    /// Whether some are for one kind of core, and some for another.
+    has_kinds: bool,
     problems: Vec<MetricError>,
 }
 
@@ -76,7 +78,9 @@ impl<'a> Metrics<'a> {
             }
         }
         by_group.values_mut().for_each(Vec::dedup);
-        Self { target, constants: BTreeMap::new(), scopes, shown, by_name, by_group, problems }
+        let mut pmus = shown.iter().filter_map(|&(scope, at)| scopes[scope][at].pmu());
+        let has_kinds = pmus.next().is_some_and(|first| pmus.any(|other| other != first));
+        Self { target, constants: BTreeMap::new(), scopes, shown, by_name, by_group, has_kinds, problems }
     }
 
     /// The files, and the parts of files, that could not be read.
@@ -99,6 +103,14 @@ impl<'a> Metrics<'a> {
     pub fn definition(&self, name: &str) -> Result<&Definition, MetricError> {
         let (pmu, bare) = self.split_prefix(name);
         self.named(pmu.as_deref(), bare).first().copied().ok_or_else(|| MetricError::new(name, Cause::NotFound))
+    }
+
+    /// The name by which [`Self::definition`] finds this one: with `pmu::` where cores differ.
+    pub fn label(&self, definition: &Definition) -> String {
+        match definition.pmu().filter(|_| self.has_kinds) {
+            Some(pmu) => format!("{pmu}::{}", definition.name),
+            None => definition.name.clone(),
+        }
     }
 
     /// The definitions of that name, or else those whose name or group fits it as a pattern with `*` and `?`.

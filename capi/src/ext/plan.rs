@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::{c_char, c_int};
 use std::ptr;
 
-use libpfm::metrics::{Definition, Metrics};
+use libpfm::metrics::Metrics;
 use libpfm::{Pfm, PlanRequest};
 
 use super::metric;
@@ -83,8 +83,6 @@ fn add_metrics(pfm: &Pfm, names: &[u8], request: &mut PlanRequest, memory: &Memo
     const BYTES_FOR_AN_ENTRY: usize = 128;
     memory.check()?;
     let (metrics, names) = (metric::load(pfm), String::from_utf8_lossy(names));
-    let mut pmus = metrics.definitions().filter_map(Definition::pmu);
-    let has_kinds = pmus.next().is_some_and(|first| pmus.any(|other| other != first));
     let (mut chosen, mut patterns, mut definitions, mut nevents) = (Vec::new(), BTreeSet::new(), BTreeSet::new(), 0);
     for pattern in names.split(',').map(str::trim).filter(|it| !it.is_empty() && patterns.insert(*it)) {
         let selected = metrics.select(pattern);
@@ -95,9 +93,7 @@ fn add_metrics(pfm: &Pfm, names: &[u8], request: &mut PlanRequest, memory: &Memo
             )?;
         }
         for definition in selected.into_iter().filter(|it| definitions.insert(ptr::from_ref(*it))) {
-            // By this name `pfm_open_metric` finds the same definition.
-            let prefix = definition.pmu().filter(|_| has_kinds).map_or(String::new(), |pmu| format!("{pmu}::"));
-            let name = prefix + definition.name();
+            let name = metrics.label(definition);
             let resolved = metric::resolve(&metrics, definition, &name);
             if let Ok(metric) = &resolved {
                 nevents += metric.events().len();

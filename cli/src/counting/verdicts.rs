@@ -3,10 +3,9 @@
 use std::collections::HashSet;
 use std::io;
 
-use libpfm::{Check, Pfm, Verdict};
+use libpfm::{Check, Findings, Pfm, Verdict};
 
 use super::opened::Opened;
-use crate::findings::Findings;
 
 /// A check for each counter, in the group that it was tried in. Counting goes on without them where sysfs cannot be read just now.
 pub(super) fn checks(pfm: &Pfm, opened: &[Opened]) -> Vec<Option<Check>> {

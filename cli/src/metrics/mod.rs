@@ -15,7 +15,7 @@ use crate::output::Column::{Name, Text};
 use crate::output::{Page, Table, hex, print_json};
 use crate::{Failure, Result};
 use fit::Fit;
-use sources::{Labels, Selection, Sources, not_found, unknown_constants};
+use sources::{Selection, Sources, not_found, unknown_constants};
 
 /// List the presets and metrics, or show one's formula and events
 #[derive(clap::Args)]
@@ -48,11 +48,11 @@ impl Args {
             unmatched.retain(|_| found.is_empty() && self.pattern.is_some());
             found.sort_by_key(|definition| definition.source().to_string());
         }
-        let (labels, mut rows) = (Labels::new(&metrics), Vec::new());
+        let mut rows = Vec::new();
         for definition in found {
             let metric = metrics.resolve(definition);
             let fit = metric.as_ref().ok().map(|metric| Fit::of(&pfm, metric)).transpose()?;
-            rows.push(Row { label: labels.of(definition), definition, metric, fit });
+            rows.push(Row { label: metrics.label(definition), definition, metric, fit });
         }
 
         if json {

@@ -84,25 +84,6 @@ fn constant(text: &str) -> std::result::Result<(String, f64), &'static str> {
     parsed.filter(|(_, value): &(_, f64)| value.is_finite()).ok_or("expected a name and a number, such as slots=8")
 }
 
-/// Names definitions as they can be typed: with `pmu::` where cores differ.
-pub struct Labels {
-    has_kinds: bool,
-}
-
-impl Labels {
-    pub fn new(metrics: &Metrics) -> Self {
-        let mut pmus = metrics.definitions().filter_map(Definition::pmu);
-        Self { has_kinds: pmus.next().is_some_and(|first| pmus.any(|other| other != first)) }
-    }
-
-    pub fn of(&self, definition: &Definition) -> String {
-        match definition.pmu().filter(|_| self.has_kinds) {
-            Some(pmu) => format!("{pmu}::{}", definition.name()),
-            None => definition.name().to_owned(),
-        }
-    }
-}
-
 pub fn not_found(pattern: &str) -> Failure {
     Failure::new(no_match(pattern))
 }

@@ -4,7 +4,7 @@ use libpfm::{Pfm, Plan, PlanRequest};
 
 use super::names::Names;
 use crate::Result;
-use crate::metrics::sources::{Labels, Selection, Sources, no_match, unknown_constants};
+use crate::metrics::sources::{Selection, Sources, no_match, unknown_constants};
 
 pub struct Job<'a> {
     pub pfm: &'a Pfm,
@@ -21,10 +21,10 @@ impl<'a> Job<'a> {
         if !patterns.is_empty() {
             // As `pfm stat` has them for a command.
             let metrics = sources.load_for_counting(pfm, false)?;
-            let (labels, selection) = (Labels::new(&metrics), Selection::new(&metrics, patterns));
+            let selection = Selection::new(&metrics, patterns);
             unresolved.extend(selection.unmatched.iter().map(|pattern| (pattern.clone(), no_match(pattern))));
             for definition in selection.found {
-                let label = labels.of(definition);
+                let label = metrics.label(definition);
                 match metrics.resolve(definition) {
                     Ok(metric) => {
                         let unknown = Some(metric.unknown_constants()).filter(|names| !names.is_empty());

@@ -1,10 +1,9 @@
 //! What stands in a plan's way. Events with the same reason share a sentence.
 
-use libpfm::Verdict;
+use libpfm::{Findings, Verdict};
 
 use super::job::Job;
 use super::names::gathered;
-use crate::findings::Findings;
 
 /// A warning such as that of the privilege may hold for a thousand events.
 const MOST_NAMED: usize = 3;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::report::{count_to_json, joined, run_note, scaled_note, with_commas};
 use crate::counting::{Count, Measurement, Schedule};
-use crate::metrics::sources::{Labels, Selection, not_found, unknown_constants};
+use crate::metrics::sources::{Selection, not_found, unknown_constants};
 use crate::output::Column::{Name, Number, Text};
 use crate::output::Table;
 use crate::{Failure, Result};
@@ -53,10 +53,9 @@ impl<'a> Chosen<'a> {
         if let Some(pattern) = unmatched.first() {
             return Err(not_found(pattern));
         }
-        let labels = Labels::new(metrics);
         let row = |(definition, depth)| Row {
             definition,
-            label: labels.of(definition),
+            label: metrics.label(definition),
             depth,
             metric: metrics.resolve(definition),
         };
