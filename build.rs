@@ -22,7 +22,7 @@ fn build() -> Result<(), Box<dyn Error>> {
         source.parse_folder(&folder)?;
     }
     // A user's driver may be like a built-in one, so the compiler cannot check this.
-    source.drivers.iter().try_for_each(|driver| driver.all_rules(&source.drivers).map(drop))?;
+    libpfm_tables::driver::check_bases(&source.drivers, source.drivers.len())?;
     let catalog = compile(&source)?;
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
     fs::write(out.join("rows"), catalog.row_bytes())?;

@@ -39,7 +39,7 @@ impl Detection {
             }
             _ => "/proc/cpuinfo".to_owned(),
         };
-        let mut cores = pmus.all().filter(|pmu| pmu.is_core() || pmu.name().starts_with("cpum_"));
+        let mut cores = pmus.with_tables().filter(|pmu| pmu.is_core() || pmu.name().starts_with("cpum_"));
         let harts = pmus.differing_harts().into_iter();
         Self {
             arch: machine.arch.word(),

@@ -1,6 +1,7 @@
 //! The tables: those that are built in, and those that users supply.
 
 mod builtin;
+mod drivers;
 #[cfg(feature = "vendor-files")]
 mod event_path;
 mod rules;
@@ -9,10 +10,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use libpfm_tables::Catalog;
-use libpfm_tables::driver::Driver;
 
 use crate::machine::Machine;
 pub(crate) use builtin::builtin;
+pub(crate) use drivers::Drivers;
 #[cfg(feature = "vendor-files")]
 pub(crate) use event_path::map_id;
 pub(crate) use rules::satisfies;
@@ -29,11 +30,6 @@ impl Catalogs {
         let builtin = Arc::new(builtin());
         let users = if folders.is_empty() { None } else { load_users(folders, machine, &builtin, warnings) };
         Self { users: users.map(Arc::new), builtin }
-    }
-
-    /// The rules of Linux's drivers, the users' first.
-    pub fn drivers(&self) -> Vec<Driver> {
-        self.users.iter().chain([&self.builtin]).flat_map(|catalog| catalog.drivers()).collect()
     }
 }
 

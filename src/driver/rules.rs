@@ -23,14 +23,15 @@ struct Setting<'a> {
 /// The rules of the first driver that serves the device called `name`, in their order. None if no driver does.
 pub(super) fn rules_for<'a>(pmus: &'a PmuSet, name: &str, device: Option<Device<'a>>) -> Result<Option<Vec<&'a Rule>>> {
     let setting = Setting { pmus, device, processor: processor_of(pmus, device)?, proc_files: RefCell::default() };
-    for driver in pmus.drivers()? {
+    let drivers = pmus.drivers()?;
+    for driver in drivers.for_device(name) {
         for rule in &driver.rules {
             let Action::Match { devices } = &rule.action else { continue };
             let patterns = if devices.is_empty() { &driver.devices } else { devices };
             if patterns.iter().any(|pattern| glob::matches(pattern, name)) && setting.meets(rule)? {
                 let mut rules = Vec::new();
                 // The bases were checked when the tables were loaded.
-                for rule in driver.all_rules(pmus.drivers()?).unwrap_or_default() {
+                for rule in driver.all_rules(&|base| drivers.named(base)).unwrap_or_default() {
                     if !matches!(rule.action, Action::Match { .. }) && setting.meets(rule)? {
                         rules.push(rule);
                     }

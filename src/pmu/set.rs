@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use libpfm_tables::driver::Driver;
 use libpfm_tables::rows::NONE;
 use libpfm_tables::{Catalog, Encoder, Index, Name, NameHash, PmuFlags};
 use once_cell::race::OnceBox;
@@ -15,7 +14,7 @@ use super::ids::{FIRST_OWN_ID, ID_LIMIT, assign_ids};
 use super::instance::{Instance, Vocabulary};
 use super::owners::Owners;
 use super::tableless;
-use crate::catalog::Catalogs;
+use crate::catalog::{Catalogs, Drivers};
 use crate::error::{Cause, Result};
 use crate::kernel::{Device, Kernel};
 use crate::machine::Machine;
@@ -62,7 +61,7 @@ pub(crate) struct PmuSet {
     owners: OnceBox<Owners>,
     tableless: OnceBox<Vec<Instance>>,
     devices_by_event: OnceBox<DevicesByEvent>,
-    drivers: OnceBox<Vec<Driver>>,
+    drivers: OnceBox<Drivers>,
     /// How often the allocator has found the system out of memory.
     pub memory_failures: fn() -> usize,
 }
@@ -128,8 +127,9 @@ impl PmuSet {
     }
 
     /// The rules of every driver that the tables know, whether the host has it or not.
-    pub fn drivers(&self) -> Result<&[Driver]> {
-        Ok(self.drivers.get_or_try_init(|| require_room(0).map(|()| Box::new(self.catalogs.drivers())))?)
+    pub fn drivers(&self) -> Result<&Drivers> {
+        let catalogs = || self.catalogs.users.iter().chain([&self.catalogs.builtin]).cloned().collect();
+        self.drivers.get_or_try_init(|| require_room(0).map(|()| Box::new(Drivers::new(catalogs()))))
     }
 
     pub fn warnings(&self) -> &[String] {

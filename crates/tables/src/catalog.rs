@@ -121,8 +121,9 @@ catalog! {
     glossary: GlossaryRow,
     /// By table, and then by selector.
     counter_lists: CounterListRow,
-    /// The text of the `driver` sections.
-    drivers: u8,
+    drivers: DriverRow,
+    /// What those refer to.
+    driver_text: u8,
     /// The text of the `habits` sections.
     habits: u8,
 }

@@ -53,7 +53,7 @@ pub fn compile(source: &Source) -> Result<Catalog, TableError> {
     let Compiler { mut catalog, writer, conditions, ranges, .. } = compiler;
     catalog.conditions = conditions.rows.into();
     catalog.ranges = ranges.rows.into();
-    catalog.drivers = source.driver_text.clone().into_bytes().into();
+    add_drivers(source, &mut catalog);
     catalog.habits = source.habits.iter().flat_map(|habits| habits.text.bytes()).collect();
     writer.finish(&mut catalog);
     catalog.build_indexes();
@@ -307,4 +307,16 @@ fn variant_of(table: &Table, variant: Option<&str>, refinement: Option<&str>) ->
         event.flags.set(EventFlags::HOLE, !applies(&event.detail));
     }
     table
+}
+
+fn add_drivers(source: &Source, catalog: &mut Catalog) {
+    let (rows, all) = (catalog.drivers.to_mut(), catalog.driver_text.to_mut());
+    for driver in &source.drivers {
+        let devices = String::from_iter(driver.device_patterns().flat_map(|pattern| [pattern, "\n"]));
+        let [name, devices, text, end] = [&driver.name, &devices, &driver.text, ""].map(|part| {
+            all.extend_from_slice(part.as_bytes());
+            U32::new((all.len() - part.len()) as u32)
+        });
+        rows.push(DriverRow { name, devices, text, end });
+    }
 }

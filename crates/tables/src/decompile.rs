@@ -218,12 +218,25 @@ impl Catalog {
         }
     }
 
-    /// Its `driver` sections, which are parsed anew at each call.
-    pub fn drivers(&self) -> Vec<Driver> {
+    /// A `driver` section, which is parsed anew at each call.
+    pub fn driver(&self, row: &DriverRow) -> Driver {
         let mut source = Source::default();
         // The text was parsed once before. It may have keys that a user's file is allowed to have.
-        let parsed = source.parse("drivers", &String::from_utf8_lossy(&self.drivers), UnknownKeys::Ignore);
-        parsed.map(|()| source.drivers).unwrap_or_default()
+        let parsed = source.parse("drivers", self.driver_part(row.text, row.end), UnknownKeys::Ignore);
+        parsed.ok().and_then(|()| source.drivers.pop()).unwrap_or_default()
+    }
+
+    pub fn driver_name(&self, row: &DriverRow) -> &str {
+        self.driver_part(row.name, row.devices)
+    }
+
+    /// Whether a driver may serve the device of this name. Its `match` rows have the last word.
+    pub fn may_serve(&self, row: &DriverRow, device: &str) -> bool {
+        self.driver_part(row.devices, row.text).lines().any(|pattern| crate::glob::matches(pattern, device))
+    }
+
+    fn driver_part(&self, start: U32, end: U32) -> &str {
+        str::from_utf8(&self.driver_text[start.get() as usize..end.get() as usize]).unwrap_or_default()
     }
 
     fn modifier_keys(&self, modifiers: Span) -> Vec<String> {

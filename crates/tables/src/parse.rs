@@ -112,7 +112,7 @@ impl Source {
             *section = self.parse_header(&mut line, origin)?;
         }
         match section {
-            Section::Driver => self.driver_text.extend([text, "\n"]),
+            Section::Driver => self.drivers.last_mut().expect("the header added it").text.extend([text, "\n"]),
             Section::Habits => self.habits.last_mut().expect("the header added it").text.extend([text, "\n"]),
             _ => {}
         }
@@ -166,7 +166,7 @@ impl Source {
             "driver" => {
                 let name = line.word("the driver's name")?.to_owned();
                 let (like, devices) = (line.list("like"), line.list("device"));
-                self.drivers.push(Driver { origin, name, like, devices, rules: Vec::new() });
+                self.drivers.push(Driver { origin, name, like, devices, ..Driver::default() });
                 Section::Driver
             }
             "describe" => {

@@ -59,6 +59,16 @@ rows! {
         pub offcore_bits: u8,
     }
 
+    /// Places in `driver_text`. Each part ends where the next starts.
+    pub struct DriverRow {
+        pub name: U32,
+        /// The patterns of the devices that it may serve, each on a line.
+        pub devices: U32,
+        /// Its section.
+        pub text: U32,
+        pub end: U32,
+    }
+
     /// What one of libpfm4's ids stands for.
     pub struct IdRow {
         pub name: Span,

@@ -43,8 +43,6 @@ pub struct Source {
     /// Words that have a meaning only in some tables. The compiled catalogue does not keep them.
     pub scoped_glossaries: Vec<Descriptions>,
     pub drivers: Vec<Driver>,
-    /// The lines that `drivers` came from, which is what a catalogue keeps of them.
-    pub driver_text: String,
     /// What was ignored or overridden in a file that was accepted.
     pub warnings: Vec<TableError>,
 }

@@ -14,6 +14,7 @@ pub(crate) use identity::map_id;
 
 use std::path::PathBuf;
 
+use libpfm_tables::driver::{Driver, check_bases};
 use libpfm_tables::{Catalog, Source, compile, memory};
 use rustc_hash::FxHashSet;
 
@@ -66,7 +67,8 @@ fn memory_for(supplies: &[Supply]) -> usize {
     let others = files().map(|file| {
         let rules: usize = file.pmus.iter().map(|pmu| 1 + pmu.rules.len()).sum();
         let habits: usize = file.habits.iter().map(|habits| habits.text.len()).sum();
-        BYTES_PER_ROW * (rules + file.modifiers.len()) + 100 * (file.driver_text.len() + habits)
+        let drivers: usize = file.drivers.iter().map(|driver| driver.text.len()).sum();
+        BYTES_PER_ROW * (rules + file.modifiers.len()) + 100 * (drivers + habits)
     });
     (names.map(|name| row(&name.name, name.text.as_ref())))
         .chain(events().map(|event| row(&event.name, event.text.as_ref())))
@@ -97,7 +99,7 @@ fn compile_supplies(
         vocabulary.modifiers.extend_from_slice(&source.modifiers);
         vocabulary.glossary.extend_from_slice(&source.glossary);
     }
-    vocabulary.driver_text = sound_drivers(&supplies, builtin, warnings);
+    vocabulary.drivers = sound_drivers(&supplies, builtin, warnings);
     let assembler = Assembler::new(builtin, &supplies);
     let mut parts = Vec::new();
     for (number, candidate) in pmus::candidates(own, &supplies, machine, builtin, warnings).into_iter().enumerate() {
@@ -118,17 +120,17 @@ fn compile_supplies(
     catalog.filter(|catalog| !catalog.pmus.is_empty() || !catalog.drivers.is_empty())
 }
 
-/// The text of the users' drivers, those that override first. If one has no base, all are left out.
-fn sound_drivers(supplies: &[Supply], builtin: &Catalog, warnings: &mut Vec<String>) -> String {
-    let sources = || supplies.iter().rev().filter_map(Supply::tables);
-    let mut drivers: Vec<_> = sources().flat_map(|source| source.drivers.iter().cloned()).collect();
+/// The users' drivers, those that override first. If one has no base, all are left out.
+fn sound_drivers(supplies: &[Supply], builtin: &Catalog, warnings: &mut Vec<String>) -> Vec<Driver> {
+    let sources = supplies.iter().rev().filter_map(Supply::tables);
+    let mut drivers: Vec<_> = sources.flat_map(|source| source.drivers.iter().cloned()).collect();
     let own = drivers.len();
     if own > 0 {
-        drivers.extend(builtin.drivers());
+        drivers.extend(builtin.drivers.iter().map(|row| builtin.driver(row)));
     }
-    let error = drivers[..own].iter().find_map(|driver| driver.all_rules(&drivers).err());
-    warnings.extend(error.iter().map(ToString::to_string));
-    sources().filter(|_| error.is_none()).map(|source| source.driver_text.as_str()).collect()
+    let checked = check_bases(&drivers, own).map_err(|error| warnings.push(error.to_string()));
+    drivers.truncate(if checked.is_ok() { own } else { 0 });
+    drivers
 }
 
 fn joined(vocabulary: &Source, parts: &[Source]) -> Source {

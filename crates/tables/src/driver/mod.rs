@@ -1,6 +1,6 @@
 //! `driver` sections: what one of Linux's PMU drivers does with an attr. `docs/driver-rules.md` describes them.
 //!
-//! Few programs ask, so a catalogue keeps them as text, and they are parsed again when they are first needed.
+//! Few programs ask, so a catalogue keeps them as text, and each is parsed again when it is first needed.
 
 mod condition;
 mod rule;
@@ -24,18 +24,29 @@ pub struct Driver {
     /// Patterns for the names of its devices, where a `match` row has none.
     pub devices: Vec<String>,
     pub rules: Vec<Rule>,
+    /// The lines that it came from, which is what a catalogue keeps.
+    pub text: String,
 }
 
 impl Driver {
-    /// Its own rules, and then those of each driver that it is `like`. Of two with one name, the first counts.
-    pub fn all_rules<'a>(&'a self, drivers: &'a [Self]) -> Result<Vec<&'a Rule>, TableError> {
+    /// The patterns of its heading and of its `match` rows. It serves no other device.
+    pub fn device_patterns(&self) -> impl Iterator<Item = &String> {
+        let of_rules = self.rules.iter().flat_map(|rule| match &rule.action {
+            Action::Match { devices } => &devices[..],
+            _ => &[],
+        });
+        self.devices.iter().chain(of_rules)
+    }
+
+    /// Its own rules, and then those of each driver that it is `like`, which `named` finds.
+    pub fn all_rules<'a>(&'a self, named: &dyn Fn(&str) -> Option<&'a Self>) -> Result<Vec<&'a Rule>, TableError> {
         let mut rules = Vec::new();
-        self.add_rules(drivers, 0, &mut rules, &mut 0).map(|()| rules)
+        self.add_rules(named, 0, &mut rules, &mut 0).map(|()| rules)
     }
 
     fn add_rules<'a>(
         &'a self,
-        drivers: &'a [Self],
+        named: &dyn Fn(&str) -> Option<&'a Self>,
         depth: usize,
         rules: &mut Vec<&'a Rule>,
         cost: &mut usize,
@@ -46,10 +57,15 @@ impl Driver {
         }
         rules.extend(&self.rules);
         for name in &self.like {
-            let base = drivers.iter().find(|other| other.name == *name);
-            let base = base.ok_or_else(|| self.origin.error(format_args!("no driver is named `{name}`")))?;
-            base.add_rules(drivers, depth + 1, rules, cost)?;
+            let base = named(name).ok_or_else(|| self.origin.error(format_args!("no driver is named `{name}`")))?;
+            base.add_rules(named, depth + 1, rules, cost)?;
         }
         Ok(())
     }
+}
+
+/// The first mistake in what one of the first `checked` drivers is `like`. Of two with one name, the first counts.
+pub fn check_bases(drivers: &[Driver], checked: usize) -> Result<(), TableError> {
+    let named = |name: &str| drivers.iter().find(|driver| driver.name == name);
+    drivers[..checked].iter().try_for_each(|driver| driver.all_rules(&named).map(drop))
 }
