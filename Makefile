@@ -1,7 +1,7 @@
 # Cargo compiles. This file gives its output the names and shapes that C programs expect, and installs them.
 #
 #   make              build/lib/libpfm.so.4, build/lib/libpfm.a and build/bin/pfm
-#   make run          count an event with a short C program
+#   make run          count page faults, or EVENT, with a short C program
 #   make test         every test that needs only Rust, cc and make
 #   make lint         formatting and Clippy
 #   make install      honours PREFIX, LIBDIR and DESTDIR; so does uninstall

@@ -1,18 +1,6 @@
-/* What the benchmarks share: a clock, one encoding, PAPI's start, and rounds in fresh processes. */
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
-
+/* What the benchmarks of encoding share: one encoding, and PAPI's start. */
 #include "../compat-tests/c/abi.h"
-
-enum { ROUNDS = 21 };
-
-static double now_ns(void)
-{
-	struct timespec t;
-	clock_gettime(CLOCK_MONOTONIC, &t);
-	return t.tv_sec * 1e9 + t.tv_nsec;
-}
+#include "rounds.h"
 
 static int encode(struct pfm *pfm, const char *name, int want_fstr)
 {
@@ -34,24 +22,4 @@ static double meet_every_pmu(struct pfm *pfm)
 		p = (struct pmu_info){ .size = sizeof p };
 	encode(pfm, "NO_SUCH_EVENT", 1);
 	return (now_ns() - begin) / 1e3;
-}
-
-static void join(void)
-{
-	int status;
-	if (wait(&status) < 0 || status) {
-		fputs("bench: a library failed\n", stderr);
-		exit(1);
-	}
-}
-
-static int by_value(const void *a, const void *b)
-{
-	return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b);
-}
-
-static double median(double rounds[ROUNDS])
-{
-	qsort(rounds, ROUNDS, sizeof *rounds, by_value);
-	return rounds[ROUNDS / 2];
 }

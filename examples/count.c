@@ -1,68 +1,44 @@
-/* Encodes an event by name, opens it and counts a short loop.
+/* Counts what it takes to touch a thousand new pages: a thousand page faults.
  *
  *   cc count.c $(pkg-config --cflags --libs libpfm) -o count && ./count [EVENT]
- *
- * Without an argument it counts instructions, or CPU time where there are no hardware counters. */
-#include <errno.h>
-#include <perfmon/pfmlib_perf_event.h>
-#include <stdlib.h>
-#include <string.h>
+ */
+#include <perfmon/pfmlib_ext.h>
+#include <sys/mman.h>
 
-enum { TURNS = 10000000 };
+enum { PAGES = 1000 };
 
-/* Returns a stopped counter for this thread, or -1 with errno set. Exits if the name is wrong. */
-static int open_event(const char *name)
+static void touch(volatile char *memory, long page_size)
 {
-	char *full_name = NULL;
-	struct perf_event_attr attr = { .size = sizeof attr, .disabled = 1 };
-	pfm_perf_encode_arg_t arg = { .size = sizeof arg, .attr = &attr, .fstr = &full_name };
+	for (int page = 0; page < PAGES; page++)
+		memory[page * page_size] = 1;
+}
 
-	/* PFM_PLM3: count in user space, unless the name says otherwise. */
-	pfm_err_t error = pfm_get_os_event_encoding(name, PFM_PLM3, PFM_OS_PERF_EVENT_EXT, &arg);
-	if (error != PFM_SUCCESS) {
-		fprintf(stderr, "%s: %s\n", name, pfm_strerror(error));
-		exit(1);
-	}
-	printf("%s is %s (type %u, config %#" PRIx64 ")\n", name, full_name, attr.type, attr.config);
-	free(full_name);
-	return perf_event_open(&attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+static int fail(void)
+{
+	fprintf(stderr, "%s\n", pfm_get_last_error());
+	return 1;
 }
 
 int main(int argc, char **argv)
 {
-	pfm_err_t error = pfm_initialize();
-	if (error != PFM_SUCCESS) {
-		fprintf(stderr, "pfm_initialize: %s\n", pfm_strerror(error));
-		return 1;
-	}
+	const char *event = argc > 1 ? argv[1] : "page-faults:u";
+	long page_size = sysconf(_SC_PAGESIZE);
+	char *memory = mmap(NULL, PAGES * page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (memory == MAP_FAILED)
+		return perror("mmap"), 1;
+	/* One fault may bring in a huge page, which holds hundreds. */
+	madvise(memory, PAGES * page_size, MADV_NOHUGEPAGE);
 
-	const char *what = argc > 1 ? argv[1] : "instructions (a hardware event)";
-	int counter = open_event(argc > 1 ? argv[1] : "instructions");
-	if (counter < 0 && argc == 1) {
-		printf("The kernel offers no hardware counter for it: %s\n", strerror(errno));
-		what = "ns of task-clock (a software event)";
-		counter = open_event("task-clock");
-	}
-	if (counter < 0) {
-		int refusal = errno;
-		perror("perf_event_open");
-		if (refusal == EACCES || refusal == EPERM)
-			fputs("Counting needs root, or kernel.perf_event_paranoid at 2 or less.\n", stderr);
-		return 1;
-	}
+	pfm_counters_t *counters;
+	if (pfm_open_counters(event, NULL, &counters)) return fail();
+	pfm_start_counters(counters);
+	touch(memory, page_size);
+	double count = pfm_get_count(counters, event);
 
-	uint64_t count;
-	ioctl(counter, PERF_EVENT_IOC_ENABLE, 0);
-	for (volatile int turn = 0; turn < TURNS; turn++)
-		continue;
-	ioctl(counter, PERF_EVENT_IOC_DISABLE, 0);
-	if (read(counter, &count, sizeof count) != sizeof count) {
-		perror("read");
-		return 1;
-	}
-	printf("%d turns of a loop: %" PRIu64 " %s\n", TURNS, count, what);
-
-	close(counter);
-	pfm_terminate();
+	/* NaN, which equals nothing, stands for an event that was not counted. */
+	if (count != count)
+		return fail();
+	printf("Touching %d pages: %.0f %s\n", PAGES, count, event);
+	pfm_close_counters(counters);
 	return 0;
 }

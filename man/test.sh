@@ -33,7 +33,7 @@ run_example() {
 functions=$(nm --dynamic --defined-only "$build/lib/libpfm.so.4" | cut -d' ' -f3)
 equal "there is a page for each exported function, and for no other" "$functions" "$(basename -s .3 man/pfm_*.3)"
 equal "the overview names each function" "$functions" "$(sed -n 's/^\.It Xr \(pfm_[a-z_]*\) 3$/\1/p' man/libpfm.3 | sort)"
-equal "the overview names each variable" "$(grep -rhoE '"LIBPFM_[A-Z_]+"' src capi/src | tr -d '"' | sort -u)" \
+equal "the overview names each variable" "$(grep -rhoE '"LIBPFM_[A-Z_]+"' src capi/src crates/count/src | tr -d '"' | grep -v '_$' | sort -u)" \
 	"$(grep -oE '\bLIBPFM_[A-Z_]+' man/libpfm.3 | sort -u)"
 succeeds "the functions' pages lint clean" mandoc -Tlint -Wwarning man/*.3
 succeeds "the command's pages have no errors" mandoc -Tlint -Werror "$build"/share/man/man1/*.1

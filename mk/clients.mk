@@ -12,6 +12,13 @@ test-clients: $(CLIENTS:%=test-client-%)
 $(CLIENTS:%=test-client-%): test-client-%: lib $(DEBIAN_LIBPFM4) $(CLIENT_WORK)/record-opens.so
 	BUILD='$(BUILD)' compat-tests/clients/$*.sh
 
+.PHONY: test-client-stat
+
+test-clients: test-client-stat
+
+test-client-stat: all
+	BUILD='$(BUILD)' CC='$(CC)' compat-tests/clients/stat.sh
+
 test-client-perf: $(CLIENT_WORK)/perf/perf
 
 $(DEBIAN_LIBPFM4): compat-tests/clients/fetch-libpfm4.sh

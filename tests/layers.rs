@@ -1,4 +1,4 @@
-//! Holds `src/` and `capi/src/` to their layers: a module uses only those that `lib.rs` declares before it, and no
+//! Holds `src/`, `capi/src/` and `crates/count/src/` to their layers: a module uses only those that `lib.rs` declares before it, and no
 //! two files import each other, however indirectly.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -103,6 +103,11 @@ fn the_library_is_layered() {
 #[test]
 fn the_c_interface_is_layered() {
     check("capi/src");
+}
+
+#[test]
+fn the_counting_library_is_layered() {
+    check("crates/count/src");
 }
 
 #[test]

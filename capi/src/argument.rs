@@ -1,6 +1,6 @@
 //! Checking the strings and integers that callers pass.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{CString, c_char, c_int};
 use std::ptr::NonNull;
 use std::slice;
 
@@ -39,6 +39,24 @@ pub unsafe fn string_of_at_most<'a>(limit: usize, pointer: *const c_char) -> Out
     required(pointer)?;
     // SAFETY: `strnlen` stops at the NUL.
     Ok(unsafe { slice::from_raw_parts(pointer.cast(), libc::strnlen(pointer, limit + 1)) })
+}
+
+/// A list that may be left out.
+///
+/// # Safety
+/// `text` is null, or a C string that outlives `'a`.
+pub unsafe fn optional<'a>(text: *const c_char, limit: usize, too_long: &str) -> Outcome<Option<&'a [u8]>> {
+    if text.is_null() {
+        return Ok(None);
+    }
+    // SAFETY: as required above.
+    let bytes = unsafe { string_of_at_most(limit, text) }?;
+    if bytes.len() > limit { Err(Failure::invalid(too_long)) } else { Ok(Some(bytes)) }
+}
+
+/// For a text that C borrows.
+pub fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', " ")).unwrap_or_default()
 }
 
 #[inline]

@@ -3,8 +3,9 @@
 use std::ffi::{CStr, CString, OsStr, OsString, c_char};
 use std::os::unix::ffi::OsStrExt;
 
-/// These make the library open files, which a set-user-ID program's caller must not be able to choose.
-const NAMING_FILES: [&str; 3] = ["LIBPFM_HOST", "LIBPFM_PROC_CPUINFO", "LIBPFM_EVENT_PATH"];
+/// These make the library open files, which a set-user-ID program's caller must not be able to choose. Nor may that
+/// caller count with the program's privileges.
+const PRIVILEGED: [&str; 4] = ["LIBPFM_HOST", "LIBPFM_PROC_CPUINFO", "LIBPFM_EVENT_PATH", "LIBPFM_REGION_"];
 
 unsafe extern "C" {
     fn secure_getenv(name: *const c_char) -> *mut c_char;
@@ -12,7 +13,7 @@ unsafe extern "C" {
 
 /// Unlike `std::env`, this takes no lock that a `fork` could leave held.
 pub fn variable(name: &str) -> Option<OsString> {
-    let get = if NAMING_FILES.contains(&name) { secure_getenv } else { libc::getenv };
+    let get = if PRIVILEGED.iter().any(|start| name.starts_with(start)) { secure_getenv } else { libc::getenv };
     let name = CString::new(name).ok()?;
     // SAFETY: the result is null or a C string, which is copied at once.
     unsafe {

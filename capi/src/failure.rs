@@ -41,3 +41,10 @@ impl From<libpfm::Error> for Failure {
         Self(code)
     }
 }
+
+impl From<libpfm_count::Error> for Failure {
+    #[cold]
+    fn from(error: libpfm_count::Error) -> Self {
+        Self::new(error.kind().code(), &error.to_string())
+    }
+}

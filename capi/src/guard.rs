@@ -28,6 +28,16 @@ pub fn guard(body: impl FnOnce() -> Outcome<c_int>) -> c_int {
     outcome.unwrap_or_else(|Failure(code)| code)
 }
 
+/// As [`guard`], for a call that returns a number, or NaN if it fails.
+pub fn guard_number(body: impl FnOnce() -> Outcome<f64>) -> f64 {
+    let mut number = f64::NAN;
+    guard(|| {
+        number = body()?;
+        Ok(0)
+    });
+    number
+}
+
 /// Cancellation would unwind through Rust's frames, which aborts.
 pub fn without_cancellation<T>(action: impl FnOnce() -> T) -> T {
     struct Restore(c_int);

@@ -45,7 +45,12 @@ mod sized_output;
 // The library's state.
 mod papi_limits;
 mod session;
+
+mod region_state;
+
 mod unload;
+
+mod start;
 
 // Encoding for perf_event, which `classic` calls too.
 pub mod perf_event;

@@ -8,3 +8,4 @@ pub const LONGEST_PLANNED_LIST: usize = 1 << 20;
 pub const MOST_COUNTERS: usize = 1 << 17;
 /// No larger group can be read at once: Linux gives at most 16 KiB, and each count takes 8 bytes.
 pub const LARGEST_GROUP: usize = 2048;
+pub const MOST_CPUS: usize = 1 << 16;

@@ -1,4 +1,4 @@
-//! What `LIBPFM_VERBOSE` and `LIBPFM_DEBUG` print. Without them the library prints nothing.
+//! What `LIBPFM_VERBOSE` and `LIBPFM_DEBUG` print. The library prints nothing that was not asked for.
 
 use std::fmt;
 
@@ -21,12 +21,30 @@ pub struct Log {
     to_stdout: bool,
 }
 
+/// Returns whether all of it was written.
+///
+/// # Safety
+/// `stream` is open.
+pub unsafe fn write(stream: *mut libc::FILE, text: &str) -> bool {
+    // SAFETY: the bytes are those of `text`.
+    without_cancellation(|| unsafe { libc::fwrite(text.as_ptr().cast(), 1, text.len(), stream) }) == text.len()
+}
+
 /// # Safety
 /// `stream` is open.
 pub unsafe fn write_line(stream: *mut libc::FILE, line: fmt::Arguments) {
-    let line = format!("{line}\n");
-    // SAFETY: the bytes are those of `line`.
-    without_cancellation(|| unsafe { libc::fwrite(line.as_ptr().cast(), 1, line.len(), stream) });
+    // SAFETY: as required above.
+    unsafe { write(stream, &format!("{line}\n")) };
+}
+
+pub fn to_standard_error(text: &str) {
+    // SAFETY: the standard streams always exist.
+    unsafe { write(stderr, text) };
+}
+
+/// For a user who has asked for a report, and cannot have it.
+pub fn complain(line: fmt::Arguments) {
+    to_standard_error(&format!("libpfm: {line}\n"));
 }
 
 impl Log {

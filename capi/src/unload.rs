@@ -6,7 +6,7 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::{last_error, session};
+use crate::{last_error, region_state, session};
 
 /// Only `libpfm.a` has these destructors: the Makefile renames their sections to those of `.fini_array`.
 #[used]
@@ -42,6 +42,7 @@ extern "C" fn free_all() {
         // SAFETY: the code that could use either is going away.
         unsafe {
             last_error::free_all();
+            region_state::free_all();
             session::free_all();
         }
     }

@@ -83,7 +83,10 @@ fn pfmlib_ext_h_is_current() {
                  #define PFM_PLAN_RUN_ABI0 PFM_SIZE_BY_MODEL(32, 20)\n\
                  #define PFM_PLAN_COUNTER_ABI0 PFM_SIZE_BY_MODEL(88, 56)\n\
                  #define PFM_PLAN_EVENT_ABI0 PFM_SIZE_BY_MODEL(64, 36)\n\
-                 #define PFM_PLAN_METRIC_ABI0 PFM_SIZE_BY_MODEL(56, 32)",
+                 #define PFM_PLAN_METRIC_ABI0 PFM_SIZE_BY_MODEL(56, 32)\n\
+                 /* And for what was counted. */\n\
+                 #define PFM_COUNT_ABI0 PFM_SIZE_BY_MODEL(96, 76)\n\
+                 #define PFM_REGION_ABI0 PFM_SIZE_BY_MODEL(80, 56)",
         style: cbindgen::Style::Both,
     }
     .check();

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use crate::host::HostArg;
 use crate::output::Column::Text;
-use crate::output::{Page, Table, hex, warn_if_it_counts_nowhere};
+use crate::output::{Page, Table, hex, warn};
 use crate::{Failure, Result};
 
 /// Turn events into perf_event_attr, register values and perf's spelling
@@ -46,7 +46,7 @@ impl Args {
             }
         }
         for (event, attr) in encoded.iter().filter_map(|event| Some((event, event.attr.as_ref()?))) {
-            warn_if_it_counts_nowhere(&event.written, attr);
+            attr.level_mistake().inspect(|mistake| warn(format_args!("`{}` {mistake}", event.written)));
         }
         let mut findings = Findings::default();
         for (event, check) in encoded.iter().filter_map(|event| Some((event, event.check.as_ref()?))) {
@@ -54,7 +54,7 @@ impl Args {
                 findings.add(&event.written, check, format!("{}: {}", check.verdict, check.reason));
             }
         }
-        findings.lines().for_each(crate::output::warn);
+        findings.lines().for_each(warn);
         let mut page = Page::for_stdout();
         if json {
             page.json(&encoded.iter().map(Encoded::to_json).collect());

@@ -43,6 +43,12 @@ impl Failure {
         }
     }
 
+    /// The counting library's error, with the mistake in a list marked.
+    pub fn in_counting(error: &libpfm_count::Error) -> Self {
+        let mistake = error.mistake().filter(|(list, _)| !list.is_empty());
+        Self { quote: mistake.and_then(|(list, span)| quote(list, span)), ..Self::new(error) }
+    }
+
     pub fn with_hint(self, hint: &str) -> Self {
         Self { message: format!("{}; {hint}", self.message), ..self }
     }

@@ -24,6 +24,7 @@ mod pmus;
 mod show;
 mod snapshot;
 mod stat;
+mod verify;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -34,6 +35,11 @@ use counting::OWN_FAILURE;
 use failure::{Failure, Result};
 use host::HostArg;
 use output::Page;
+
+// The unwinder is linked in, since libgcc_s would add a tenth to the time of `pfm stat true`.
+#[cfg(target_env = "gnu")]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
 
 const WRONG_USAGE: u8 = 2;
 
@@ -71,6 +77,7 @@ enum Command {
     Check(check::Args),
     Plan(plan::Args),
     Stat(stat::Args),
+    Verify(verify::Args),
     Pmus(pmus::Args),
     Hosts(hosts::Args),
     Metrics(metrics::Args),
@@ -82,11 +89,28 @@ enum Command {
     Generate(generate::Args),
 }
 
+/// `pfm stat` by itself. Describing every subcommand would add a tenth to the time of `pfm stat true`.
+#[derive(Parser)]
+struct StatAlone {
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    args: stat::Args,
+}
+
 fn main() -> ExitCode {
-    let command =
-        ["stat", "hosts", "import"].iter().fold(Cli::command(), |all, name| all.mut_subcommand(name, HostArg::hide));
+    let words = Vec::from_iter(std::env::args_os().skip(1));
+    let stat = words.first().filter(|word| *word == "stat").and_then(|_| StatAlone::try_parse_from(&words).ok());
+    let result = stat.map_or_else(parse_and_run, |StatAlone { json, args }| args.run(json));
+    result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn parse_and_run() -> Result<()> {
+    let command = ["stat", "verify", "hosts", "import"]
+        .iter()
+        .fold(Cli::command(), |all, name| all.mut_subcommand(name, HostArg::hide));
     let cli = command.try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
-    cli.map_or_else(|error| print_usage(&error), run).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    cli.map_or_else(|error| print_usage(&error), run)
 }
 
 /// Prints help, the version or a mistake in the arguments. clap's own way would hide a failed write.
@@ -113,7 +137,7 @@ fn run(Cli { json, host, command }: Cli) -> Result<()> {
         Command::Stat(_) if host.is_given() => {
             Err(Failure::new("`pfm stat` counts on this machine, and takes no --host").with_status(OWN_FAILURE))
         }
-        Command::Hosts(_) | Command::Import(_) | Command::Generate(_) if host.is_given() => {
+        Command::Verify(_) | Command::Hosts(_) | Command::Import(_) | Command::Generate(_) if host.is_given() => {
             Err(Failure::new("this subcommand takes no --host").with_status(WRONG_USAGE))
         }
         Command::List(args) => args.run(json),
@@ -123,6 +147,7 @@ fn run(Cli { json, host, command }: Cli) -> Result<()> {
         Command::Check(args) => args.run(json),
         Command::Plan(args) => args.run(json),
         Command::Stat(args) => args.run(json),
+        Command::Verify(args) => args.run(json),
         Command::Pmus(args) => args.run(json),
         Command::Hosts(args) => args.run(json),
         Command::Metrics(args) => args.run(json),

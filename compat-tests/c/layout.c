@@ -75,6 +75,8 @@ FROZEN(pfm_plan_run_t, highest_paranoid, PFM_PLAN_RUN_ABI0, 32, 20);
 FROZEN(pfm_plan_counter_t, fixed_counter, PFM_PLAN_COUNTER_ABI0, 88, 56);
 FROZEN(pfm_plan_event_t, run, PFM_PLAN_EVENT_ABI0, 64, 36);
 FROZEN(pfm_plan_metric_t, run, PFM_PLAN_METRIC_ABI0, 56, 32);
+FROZEN(pfm_count_t, reserved, PFM_COUNT_ABI0, 96, 76);
+FROZEN(pfm_region_t, depth, PFM_REGION_ABI0, 80, 56);
 #endif
 
 IS(LIBPFM_VERSION, 262144);

@@ -5,4 +5,4 @@ set -eu
 export DEBIAN_FRONTEND=noninteractive
 apt-get -qq -o DPkg::Lock::Timeout=600 update
 apt-get -qq -o DPkg::Lock::Timeout=600 install --no-install-recommends \
-	bison cpio dpkg-dev flex llvm mandoc papi-tools pkg-config rpm xz-utils
+	bison cpio dpkg-dev flex libpapi-dev linux-perf llvm mandoc papi-tools pkg-config rpm xz-utils

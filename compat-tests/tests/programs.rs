@@ -1,6 +1,11 @@
 //! The C test programs of `c/`. Each one's opening comment says what it covers.
 
+#[path = "../../tests/support/kernel.rs"]
+#[allow(dead_code)]
+mod kernel;
+
 use compat_tests::{Program, build_dir, compiler, scratch, succeed};
+use kernel::{Reach, must_skip};
 
 macro_rules! programs {
     ($($name:ident),*) => {$(
@@ -28,6 +33,26 @@ programs!(
     threads,
     unload
 );
+
+#[test]
+fn counting() {
+    if !must_skip(Reach::UserCode) {
+        succeed(&mut Program::build("counting").command(&[]));
+    }
+}
+
+#[test]
+fn the_counting_examples_count_page_faults_exactly() {
+    let [count, regions] = ["count", "regions"].map(|name| Program::build(&format!("../../examples/{name}")));
+    if must_skip(Reach::UserCode) {
+        assert!([count, regions].iter().all(|example| example.command(&[]).output().unwrap().status.code() == Some(1)));
+        return;
+    }
+    assert_eq!(succeed(&mut count.command(&[])), "Touching 1000 pages: 1000 page-faults:u\n");
+    let table = succeed(regions.command(&[]).env("LIBPFM_REGION_EVENTS", "page-faults:u"));
+    let step = Vec::from_iter(table.lines().nth(2).unwrap().split_whitespace());
+    assert_eq!([step[0], step[2], step[4]], ["step", "10", "1000"], "{table}");
+}
 
 #[test]
 fn guest() {

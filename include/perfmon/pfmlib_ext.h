@@ -17,6 +17,9 @@
 #define PFM_PLAN_COUNTER_ABI0 PFM_SIZE_BY_MODEL(88, 56)
 #define PFM_PLAN_EVENT_ABI0 PFM_SIZE_BY_MODEL(64, 36)
 #define PFM_PLAN_METRIC_ABI0 PFM_SIZE_BY_MODEL(56, 32)
+/* And for what was counted. */
+#define PFM_COUNT_ABI0 PFM_SIZE_BY_MODEL(96, 76)
+#define PFM_REGION_ABI0 PFM_SIZE_BY_MODEL(80, 56)
 
 /**
  * The most umasks that one event string can name.
@@ -76,6 +79,25 @@ typedef enum pfm_watchdog_t {
 } pfm_watchdog_t;
 
 /**
+ * How `pfm_print_regions` writes.
+ */
+typedef enum pfm_report_t {
+    /**
+     * A row for each region and thread.
+     */
+    PFM_REPORT_TABLE = 0,
+    /**
+     * One object on one line.
+     */
+    PFM_REPORT_JSON = 1,
+} pfm_report_t;
+
+/**
+ * Events and metrics that are open. One thread at a time may use it, and no child of `fork`.
+ */
+typedef struct pfm_counters_t pfm_counters_t;
+
+/**
  * A metric whose events were found on the host. It never changes, and it outlives `pfm_terminate`.
  */
 typedef struct pfm_metric_t pfm_metric_t;
@@ -129,6 +151,64 @@ typedef struct pfm_check_t {
     enum pfm_verdict_t verdict;
     int nwarnings;
 } pfm_check_t;
+
+/**
+ * The result for one event or metric. Passing the first to `free` releases them all.
+ *
+ * Reach the others through `next`, and never by index: the library's items may be longer than this header's.
+ */
+typedef struct pfm_count_t {
+    /**
+     * NULL in the last.
+     */
+    struct pfm_count_t *next;
+    /**
+     * The size of this structure in the library, which may add fields at the end. At least `PFM_COUNT_ABI0`.
+     */
+    size_t size;
+    /**
+     * An event as it was written, or a metric's name.
+     */
+    const char *name;
+    /**
+     * Of `value`. Empty for a number of events.
+     */
+    const char *unit;
+    /**
+     * Summed over boxes, kinds of core, threads and CPUs, and scaled up for multiplexing. NaN if it was not counted.
+     */
+    double value;
+    /**
+     * The sum of what an event's counters read. 0 for a metric.
+     */
+    uint64_t raw;
+    /**
+     * The nanoseconds for which its counters could have run, all added up. A metric has those of its least exact event.
+     */
+    uint64_t time_enabled;
+    /**
+     * Those for which they did. If they are fewer, `value` is an estimate.
+     */
+    uint64_t time_running;
+    /**
+     * The time that was counted, by the wall clock.
+     */
+    double seconds;
+    /**
+     * Why `value` is NaN. Otherwise NULL.
+     */
+    const char *reason;
+    int is_metric;
+    /**
+     * It counts every task, as an uncore event does.
+     */
+    int is_system_wide;
+    /**
+     * The kernel's part was asked for too, but is not permitted.
+     */
+    int is_user_only;
+    int reserved;
+} pfm_count_t;
 
 /**
  * One result of decoding. Passing the first to `free` releases them all, with their strings.
@@ -481,6 +561,53 @@ typedef struct pfm_plan_t {
     enum pfm_watchdog_t watchdog;
 } pfm_plan_t;
 
+/**
+ * The totals of one region: over all threads, or in one. Passing the first to `free` releases all that it leads to.
+ */
+typedef struct pfm_region_t {
+    /**
+     * The next region, or the next thread of the same. NULL in the last.
+     */
+    struct pfm_region_t *next;
+    /**
+     * The size of this structure in the library, which may add fields at the end. At least `PFM_REGION_ABI0`.
+     */
+    size_t size;
+    const char *name;
+    /**
+     * The region in which it was first begun, or NULL.
+     */
+    const char *parent;
+    /**
+     * The calls that have ended.
+     */
+    uint64_t calls;
+    /**
+     * Those that have not, and so are not counted.
+     */
+    uint64_t unfinished;
+    /**
+     * The time in it. Over all threads, that of the one that was in it longest.
+     */
+    double seconds;
+    /**
+     * Each event, and then each metric.
+     */
+    struct pfm_count_t *counts;
+    /**
+     * The same region in each thread that began it. NULL in those items.
+     */
+    struct pfm_region_t *threads;
+    /**
+     * The thread's id, as `gettid` gives it. 0 for the sum.
+     */
+    int thread;
+    /**
+     * How many parents are above it.
+     */
+    int depth;
+} pfm_region_t;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -502,6 +629,72 @@ PFM_API int pfm_check_perf_event(const struct perf_event_attr *attr, struct pfm_
  * There is an item for each, in their order.
  */
 PFM_API int pfm_check_perf_group(const struct perf_event_attr *const *attrs, int nattrs, struct pfm_check_t **checks);
+
+/**
+ * Opens `events` and `metrics` for the calling thread, and leaves them stopped. They are named as for `pfm_get_plan`,
+ * and either may be NULL. It calls `pfm_initialize` if that has not been done.
+ *
+ * It fails if a name is wrong or if the kernel refuses every event. Where it refuses some, those have no value.
+ */
+PFM_API pfm_err_t pfm_open_counters(const char *events, const char *metrics, struct pfm_counters_t **counters);
+
+/**
+ * As `pfm_open_counters`, for every thread of a process, and the threads and processes that they start later. A `pid`
+ * of 0 means the caller's.
+ */
+PFM_API
+pfm_err_t pfm_open_process_counters(const char *events,
+                                    const char *metrics,
+                                    pid_t pid,
+                                    struct pfm_counters_t **counters);
+
+/**
+ * As `pfm_open_counters`, for every task on the `ncpus` CPUs in `cpus`. NULL means all that are online.
+ */
+PFM_API
+pfm_err_t pfm_open_cpu_counters(const char *events,
+                                const char *metrics,
+                                const int *cpus,
+                                int ncpus,
+                                struct pfm_counters_t **counters);
+
+/**
+ * Starts counting, or goes on after a stop.
+ */
+PFM_API pfm_err_t pfm_start_counters(struct pfm_counters_t *counters);
+
+/**
+ * Stops counting, and keeps the counts.
+ */
+PFM_API pfm_err_t pfm_stop_counters(struct pfm_counters_t *counters);
+
+/**
+ * Forgets the counts and times so far. It neither starts nor stops.
+ */
+PFM_API pfm_err_t pfm_reset_counters(struct pfm_counters_t *counters);
+
+/**
+ * Stores in `*counts` an item for each event and then each metric, with what was counted since the last reset. Returns
+ * their number, or a negative error code. The counters may be running.
+ */
+PFM_API int pfm_read_counters(struct pfm_counters_t *counters, struct pfm_count_t **counts);
+
+/**
+ * Reads the counters, and returns the value of the event or metric with this name. If there is none it returns NaN,
+ * and `pfm_get_last_error` says why.
+ */
+PFM_API double pfm_get_count(struct pfm_counters_t *counters, const char *name);
+
+/**
+ * Returns warning number `n`, from 0, or NULL after the last. It tells what may spoil the counts, such as an event that
+ * Linux miscounts, and lasts until the counters are closed.
+ */
+PFM_API const char *pfm_get_counters_warning(const struct pfm_counters_t *counters, int n);
+
+/**
+ * Closes the counters and releases them. NULL is allowed, and so is a child of `fork`.
+ */
+PFM_API void pfm_close_counters(struct pfm_counters_t *counters);
 
 /**
  * Finds the strings that encode to `attr` with `PFM_OS_PERF_EVENT_EXT` and `PFM_PLM0 | PFM_PLM3`, ordered by
@@ -599,6 +792,41 @@ pfm_err_t pfm_get_plan(const char *events,
                        int dfl_plm,
                        int watchdog,
                        struct pfm_plan_t **plan);
+
+/**
+ * Chooses what the process's regions count, with names as for `pfm_open_counters`. It comes before the first
+ * `pfm_begin_region`, and succeeds only once.
+ *
+ * Without it, or with two NULLs, `LIBPFM_REGION_EVENTS` and `LIBPFM_REGION_METRICS` choose.
+ */
+PFM_API pfm_err_t pfm_open_regions(const char *events, const char *metrics);
+
+/**
+ * Enters a region in the calling thread. Regions nest, and what an inner one counts is in the outer one too.
+ */
+PFM_API pfm_err_t pfm_begin_region(const char *name);
+
+/**
+ * Leaves the calling thread's innermost region. If that has another name, it gives `PFM_ERR_INVAL` and changes nothing.
+ */
+PFM_API pfm_err_t pfm_end_region(const char *name);
+
+/**
+ * Stores in `*regions` an item for each region, with the totals of the calls that have ended in any thread. Returns
+ * their number, or a negative error code.
+ */
+PFM_API int pfm_read_regions(struct pfm_region_t **regions);
+
+/**
+ * Returns the total of the event or metric `name` in a region, over all threads. If there is none it returns NaN, and
+ * `pfm_get_last_error` says why.
+ */
+PFM_API double pfm_get_region_count(const char *region, const char *name);
+
+/**
+ * Writes a report on the regions so far. `format` is a `pfm_report_t`.
+ */
+PFM_API pfm_err_t pfm_print_regions(FILE *file, int format);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -52,6 +52,13 @@ pub struct PerfAttr {
 }
 
 impl PerfAttr {
+    /// What to say after the event's name if it excludes both levels. On AMD, perf's `:H` reads as libpfm4's `:h`, which
+    /// does that.
+    pub fn level_mistake(&self) -> Option<&'static str> {
+        let text = "counts in neither user code nor the kernel; for the host or guests, write :mh or :mg";
+        (self.exclude_user && self.exclude_kernel).then_some(text)
+    }
+
     #[inline]
     pub(crate) fn words(&self) -> Words {
         [self.config, self.config1, self.config2, self.config3]

@@ -93,6 +93,11 @@ impl<'a> Metrics<'a> {
         self.constants.insert(name.trim_start_matches('#').to_ascii_lowercase(), value);
     }
 
+    /// Tells the formulas that ask whether whole CPUs are counted, or only a task, as they take it by default.
+    pub fn set_whole_cpus(&mut self, is_so: bool) {
+        ["target_cpu", "core_wide"].into_iter().for_each(|name| self.set_constant(name, f64::from(u8::from(is_so))));
+    }
+
     /// Every definition, whether or not it resolves.
     pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
         self.at(&self.shown)
@@ -129,6 +134,13 @@ impl<'a> Metrics<'a> {
         let is_chosen = |it: &&Definition| it.groups.iter().any(fits) || (named.is_empty() && fits(&it.name));
         let candidates = if glob::has_wildcards(pattern) { &self.shown } else { members };
         self.at(candidates).filter(|it| pmu.is_none() || it.pmu == pmu).filter(is_chosen).collect()
+    }
+
+    /// What to tell a user whose pattern [selects](Self::select) nothing.
+    pub fn why_none(&self, pattern: &str) -> String {
+        let unread =
+            self.problems.first().map(|problem| format!(", unless it is in what could not be read ({problem})"));
+        format!("no metric or group matches \"{pattern}\" here{}; `pfm metrics` lists them", unread.unwrap_or_default())
     }
 
     fn at<'s>(&'s self, places: &'s [Place]) -> impl DoubleEndedIterator<Item = &'s Definition> {

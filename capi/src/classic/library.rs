@@ -3,19 +3,15 @@
 use std::ffi::{CStr, c_char, c_int};
 
 use crate::abi::constants::*;
-use crate::guard::{guard, silence_panics};
-use crate::{session, unload};
+use crate::guard::guard;
+use crate::{session, start};
 
 /// Reads the `LIBPFM_*` variables and detects the host's PMUs. Further calls do nothing until `pfm_terminate`.
 ///
 /// Fails with `PFM_ERR_INVAL` if `LIBPFM_HOST` names a file that cannot be used.
 #[unsafe(no_mangle)]
 pub extern "C" fn pfm_initialize() -> pfm_err_t {
-    guard(|| {
-        silence_panics();
-        unload::watch_for_exit();
-        session::begin().map(|()| PFM_SUCCESS)
-    })
+    guard(|| start::initialise().map(|()| PFM_SUCCESS))
 }
 
 /// Undoes every `pfm_initialize`. Strings that the library has returned stay valid.

@@ -10,6 +10,7 @@ use libpfm::metrics::{Cause, Definition, Metric, MetricError, Metrics};
 use crate::abi::constants::{
     PFM_ERR_ATTR_VAL, PFM_ERR_INVAL, PFM_ERR_NOTFOUND, PFM_ERR_NOTSUPP, PFM_SUCCESS, pfm_err_t,
 };
+use crate::argument::c_string;
 use crate::failure::{Failure, Outcome};
 use crate::guard::{guard, without_cancellation};
 use crate::log::Log;
@@ -105,7 +106,6 @@ pub(super) fn resolve(metrics: &Metrics, definition: &Definition, name: &str) ->
 fn open(metrics: &Metrics, name: &str) -> Outcome<Box<pfm_metric_t>> {
     let definition = metrics.definition(name).map_err(|error| refusal(&error, metrics))?;
     let metric = resolve(metrics, definition, name)?;
-    let c_string = |text: &str| CString::new(text.replace('\0', " ")).unwrap_or_default();
     let memory = MemoryWatch::start();
     let names = memory.collect(metric.events().iter().map(|event| c_string(event.name())))?;
     let leaders = metric.events().iter().enumerate().map(|(own, event)| event.leader().unwrap_or(own) as c_int);

@@ -34,8 +34,12 @@ pub unsafe extern "C" fn pfm_get_plan(
         // SAFETY: the caller's promise.
         let (events, names) = unsafe {
             (
-                optional(events, LONGEST_PLANNED_LIST, "the events of a plan may have at most 1048576 bytes")?,
-                optional(metrics, LONGEST_LIST, "the metrics of a plan may have at most 65535 bytes")?,
+                argument::optional(
+                    events,
+                    LONGEST_PLANNED_LIST,
+                    "the events of a plan may have at most 1048576 bytes",
+                )?,
+                argument::optional(metrics, LONGEST_LIST, "the metrics of a plan may have at most 65535 bytes")?,
             )
         };
         let (memory, mut request) = (MemoryWatch::start(), PlanRequest::new());
@@ -57,17 +61,6 @@ pub unsafe extern "C" fn pfm_get_plan(
         unsafe { linked_list::hand_out(&[answer?], place, |answer, _, packer| answer.pack(packer)) }?;
         Ok(PFM_SUCCESS)
     })
-}
-
-/// # Safety
-/// `text` is null, or a C string that outlives `'a`.
-unsafe fn optional<'a>(text: *const c_char, limit: usize, too_long: &str) -> Outcome<Option<&'a [u8]>> {
-    if text.is_null() {
-        return Ok(None);
-    }
-    // SAFETY: as required above.
-    let bytes = unsafe { argument::string_of_at_most(limit, text) }?;
-    if bytes.len() > limit { Err(Failure::invalid(too_long)) } else { Ok(Some(bytes)) }
 }
 
 fn watchdog_setting(watchdog: c_int) -> Outcome<Option<bool>> {

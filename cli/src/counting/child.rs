@@ -1,172 +1,157 @@
-//! Runs the command as if `pfm` were not there: with its limits and signals, and ending as it ends.
+//! Runs the command as if `pfm` were not there: with its limits and signals.
+//!
+//! Its process waits before the `exec` until its counters are open, so nothing that `pfm` does is counted. Until then
+//! it shares `pfm`'s memory, as with `posix_spawn`, since a copy would take longer than a short command does.
 
-use std::ffi::{OsString, c_int, c_ulong};
-use std::io;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, ExitStatus};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::ffi::{CString, OsString, c_char, c_int, c_ulong, c_void};
+use std::io::{self, Read, Write};
+use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::ptr::{null, null_mut};
+use std::time::Duration;
 
 use super::OWN_FAILURE;
-use super::signals::{Signal, SignalSet};
+use super::signals::Signal;
+use super::surroundings::{Given, Surroundings};
 use super::witness::Witness;
-use crate::{Failure, Result, inherited};
+use crate::{Failure, Result};
 
 /// The shell's statuses.
 const CANNOT_EXECUTE: u8 = 126;
 const NOT_FOUND: u8 = 127;
-const KILLED: u8 = 128;
 
-/// What `pfm` changed for itself, as it was before, and the witness that the command shares its group with.
-#[derive(Clone)]
-pub struct Surroundings {
-    open_files: libc::rlimit,
-    blocked: SignalSet,
-    on_child: libc::sighandler_t,
-    witness: Arc<Witness>,
-    /// The first signal that would have ended `pfm`, had it not been held back.
-    interruption: Option<c_int>,
+/// Beside this, `execvp` may put a copy of the arguments' addresses on the stack.
+const STACK_BYTES: usize = 1 << 16;
+
+pub(super) struct Child<'a> {
+    words: &'a [OsString],
+    pid: libc::pid_t,
+    /// A byte lets it go on. It answers with the `errno` of its `exec`, or closes its end by succeeding.
+    gate: UnixStream,
+    is_reaped: bool,
+    /// The process uses them until its `exec`.
+    _memory: (Box<Orders>, Vec<u128>),
 }
 
-/// How the command ended.
-#[derive(Clone, Copy)]
-pub struct End {
+/// All that the new process needs, since it may not allocate.
+struct Orders {
+    /// Ends in a null, and points into `_words`.
+    arguments: Vec<*const c_char>,
+    _words: Vec<CString>,
+    given: Given,
+    parent: libc::pid_t,
+    gate: RawFd,
+    parents_gate: RawFd,
+}
+
+pub(super) struct Exit {
     pub status: ExitStatus,
-    /// Whether `pfm` asked it to end, because its time was up.
-    pub is_timed_out: bool,
+    /// Its user and system time, with that of the descendants which it waited for.
+    pub times: [Duration; 2],
 }
 
-impl End {
-    /// Dying of the signal that the user asked for is no failure, as with `perf stat`.
-    pub fn status_to_pass_on(self) -> ExitStatus {
-        let has_obeyed = self.is_timed_out && self.status.signal() == Some(Signal::TERMINATE.number);
-        if has_obeyed { ExitStatus::default() } else { self.status }
-    }
-
-    pub fn is_success(self) -> bool {
-        self.status_to_pass_on().success()
-    }
-}
-
-impl Surroundings {
-    /// Makes room for a descriptor on each box and CPU, and holds signals back until the counts are printed.
-    pub fn take_over() -> Result<Self> {
-        let mut open_files = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-        // SAFETY: each call gets a pointer to a whole `rlimit`.
-        unsafe {
-            libc::getrlimit(libc::RLIMIT_NOFILE, &raw mut open_files);
-            libc::setrlimit(libc::RLIMIT_NOFILE, &libc::rlimit { rlim_cur: open_files.rlim_max, ..open_files });
-        }
-        let blocked = awaited().change_mask(libc::SIG_BLOCK);
-        // Were it ignored, the kernel would throw the command's status away.
-        // SAFETY: the default action runs no code of ours.
-        let on_child = unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
-        let witness =
-            Witness::start().map_err(|error| Failure::new(format_args!("cannot start a process: {error}")))?;
-        Ok(Self { open_files, blocked, on_child, witness: Arc::new(witness), interruption: None })
-    }
-
-    /// A signal that asked `pfm` to end, during a run or since.
-    pub(super) fn interruption(&mut self) -> Option<c_int> {
-        while let Some(signal) = SignalSet::fatal().poll() {
-            self.note(signal);
-        }
-        self.interruption
-    }
-
-    fn note(&mut self, signal: Signal) {
-        if signal.sender != own_pid() && !signal.is_ignored() && !self.blocked.has(signal.number) {
-            self.interruption.get_or_insert(signal.number);
+impl<'a> Child<'a> {
+    pub fn hold(words: &'a [OsString], surroundings: &Surroundings) -> Result<Self> {
+        let (gate, other_end) = UnixStream::pair().map_err(|error| cannot_run(words, &error))?;
+        // No argument of a process holds a NUL.
+        let strings: Vec<_> = words.iter().map(|word| CString::new(word.as_bytes()).unwrap_or_default()).collect();
+        let orders = Box::new(Orders {
+            arguments: strings.iter().map(|word| word.as_ptr()).chain([null()]).collect(),
+            _words: strings,
+            given: surroundings.given,
+            parent: std::process::id() as libc::pid_t,
+            gate: other_end.as_raw_fd(),
+            parents_gate: gate.as_raw_fd(),
+        });
+        let mut stack = Vec::<u128>::with_capacity(STACK_BYTES / size_of::<u128>() + words.len());
+        let (top, argument) = (stack.spare_capacity_mut().as_mut_ptr_range().end, (&raw const *orders).cast_mut());
+        // SAFETY: the stack and the orders last until the process has been reaped, and nothing else touches them.
+        match unsafe { libc::clone(become_command, top.cast(), libc::CLONE_VM | libc::SIGCHLD, argument.cast()) } {
+            -1 => Err(cannot_run(words, &io::Error::last_os_error())),
+            pid => Ok(Self { words, pid, gate, is_reaped: false, _memory: (orders, stack) }),
         }
     }
 
-    pub(super) fn run(&mut self, words: &[OsString], timeout: Option<Duration>) -> Result<End> {
-        let (mut command, given, parent) = (Command::new(&words[0]), self.clone(), own_pid());
-        // SAFETY: the closure makes only system calls that are allowed between `fork` and `exec`.
-        unsafe {
-            command.args(&words[1..]).pre_exec(move || {
-                given.witness.forget_all();
-                // `SIGKILL` is the one signal that `pfm` cannot pass on by itself.
-                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as c_ulong);
-                if libc::getppid() != parent {
-                    libc::raise(libc::SIGKILL);
-                }
-                libc::setrlimit(libc::RLIMIT_NOFILE, &given.open_files);
-                libc::signal(libc::SIGCHLD, given.on_child);
-                libc::signal(libc::SIGPIPE, inherited::on_sigpipe());
-                given.blocked.change_mask(libc::SIG_SETMASK);
-                Ok(())
-            })
+    pub fn id(&self) -> u32 {
+        self.pid as u32
+    }
+
+    /// Returns once the command runs. If a signal has killed it meanwhile, its exit tells that.
+    pub fn release(&mut self) -> Result<()> {
+        let mut errno = [0; 4];
+        match self.gate.write_all(&[0]).and_then(|()| self.gate.read_exact(&mut errno)) {
+            Ok(()) => Err(cannot_run(self.words, &io::Error::from_raw_os_error(i32::from_ne_bytes(errno)))),
+            Err(_) => Ok(()),
+        }
+    }
+
+    /// None while it runs.
+    pub fn exit(&mut self) -> io::Result<Option<Exit>> {
+        // SAFETY: zeros are a valid `rusage`, and the call writes one of those and a status.
+        let (result, status, usage) = unsafe {
+            let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
+            (libc::wait4(self.pid, &raw mut status, libc::WNOHANG, &raw mut usage), status, usage)
         };
-        let child = command.spawn().map_err(|error| {
-            let status = match error.raw_os_error() {
-                Some(libc::ENOENT) => NOT_FOUND,
-                // These say nothing against the command.
-                Some(libc::EMFILE | libc::ENFILE | libc::EAGAIN | libc::ENOMEM) => OWN_FAILURE,
-                _ => CANNOT_EXECUTE,
-            };
-            Failure::new(format_args!("cannot run {}: {error}", words[0].display())).with_status(status)
-        })?;
-        self.wait(child, timeout).map_err(|error| Failure::from(error).with_status(OWN_FAILURE))
+        self.is_reaped = result > 0;
+        let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+        let exit = Exit { status: ExitStatus::from_raw(status), times: [usage.ru_utime, usage.ru_stime].map(duration) };
+        if result < 0 { Err(io::Error::last_os_error()) } else { Ok(self.is_reaped.then_some(exit)) }
     }
 
-    fn wait(&mut self, mut child: Child, timeout: Option<Duration>) -> io::Result<End> {
-        let (pid, awaited, start) = (child.id() as libc::pid_t, awaited(), Instant::now());
-        let mut is_timed_out = false;
-        loop {
-            if let Some(status) = child.try_wait()? {
-                return Ok(End { status, is_timed_out });
-            }
-            let time_left = timeout.filter(|_| !is_timed_out).map(|timeout| timeout.saturating_sub(start.elapsed()));
-            if time_left == Some(Duration::ZERO) {
-                Signal::TERMINATE.send_to(pid);
-                is_timed_out = true;
-            }
-            // A warning that could not be written leaves a `SIGPIPE` or `SIGXFSZ` from `pfm` itself.
-            let signal =
-                awaited.wait(time_left).filter(|signal| signal.number != libc::SIGCHLD && signal.sender != own_pid());
-            signal.into_iter().for_each(|signal| self.note(signal));
-            // SAFETY: neither call takes a pointer.
-            let is_in_group = unsafe { libc::getpgid(pid) == libc::getpgrp() };
-            // The child is not yet reaped, so `pid` is still its own.
-            if let Some(signal) = signal.filter(|signal| !(self.witness.has_got(*signal) && is_in_group)) {
-                signal.send_to(pid);
+    /// It is not yet reaped, so its id is still its own.
+    pub fn send(&self, signal: Signal) {
+        signal.send_to(self.pid);
+    }
+
+    /// Passes on a signal that `pfm` got, unless the command got it too.
+    pub fn forward(&self, signal: Signal, witness: &Witness) {
+        // SAFETY: neither call takes a pointer.
+        let is_in_group = unsafe { libc::getpgid(self.pid) == libc::getpgrp() };
+        if !(signal.is_own() || witness.has_got(signal) && is_in_group) {
+            self.send(signal);
+        }
+    }
+}
+
+impl Drop for Child<'_> {
+    fn drop(&mut self) {
+        if !self.is_reaped {
+            // SAFETY: its id is still its own, and the status may be left out.
+            unsafe {
+                libc::kill(self.pid, libc::SIGKILL);
+                libc::waitpid(self.pid, null_mut(), 0);
             }
         }
     }
 }
 
-/// Ends as the command did. A shell stops a loop only for a program that the interrupt really killed.
-pub fn pass_on(status: ExitStatus) -> Result<()> {
-    if let Some(signal) = status.signal() {
-        // SAFETY: the calls change only this process, which is about to end.
-        unsafe {
-            // A core dump of `pfm` would overwrite the command's.
-            libc::prctl(libc::PR_SET_DUMPABLE, 0 as c_ulong);
-            libc::signal(signal, libc::SIG_DFL);
-            libc::kill(own_pid(), signal);
+/// Returns only if that fails. It shares `errno` with `pfm`, so no call may fail until `pfm` waits at the gate.
+extern "C" fn become_command(orders: *mut c_void) -> c_int {
+    // SAFETY: `hold` passes its orders. The calls take no lock and allocate nothing, and get whole buffers and strings.
+    unsafe {
+        let Orders { arguments, given, parent, gate, parents_gate, .. } = &*orders.cast::<Orders>();
+        libc::close(*parents_gate);
+        // `SIGKILL` is the one signal that `pfm` cannot pass on by itself.
+        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as c_ulong);
+        if libc::read(*gate, [0_u8].as_mut_ptr().cast(), 1) == 1 && libc::getppid() == *parent {
+            given.restore();
+            libc::execvp(arguments[0], arguments.as_ptr());
+            let errno = io::Error::last_os_error().raw_os_error().unwrap_or(libc::EINVAL);
+            libc::write(*gate, (&raw const errno).cast(), size_of_val(&errno));
         }
-        SignalSet::EMPTY.with(signal).change_mask(libc::SIG_UNBLOCK);
-        return Err(Failure::silent(KILLED + signal as u8));
     }
-    status.code().filter(|code| *code != 0).map_or(Ok(()), |code| Err(Failure::silent(code as u8)))
+    OWN_FAILURE.into()
 }
 
-/// The user and system time of all commands so far, with that of the descendants which they waited for.
-pub(super) fn processor_times() -> [Duration; 2] {
-    // SAFETY: zeros are a valid `rusage`, and the call writes one.
-    let usage = unsafe {
-        let mut usage = std::mem::zeroed::<libc::rusage>();
-        libc::getrusage(libc::RUSAGE_CHILDREN, &raw mut usage);
-        usage
+fn cannot_run(words: &[OsString], error: &io::Error) -> Failure {
+    let status = match error.raw_os_error() {
+        Some(libc::ENOENT) => NOT_FOUND,
+        // These say nothing against the command.
+        Some(libc::EMFILE | libc::ENFILE | libc::EAGAIN | libc::ENOMEM) => OWN_FAILURE,
+        _ => CANNOT_EXECUTE,
     };
-    [usage.ru_utime, usage.ru_stime].map(|time| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000))
-}
-
-fn awaited() -> SignalSet {
-    SignalSet::fatal().with(libc::SIGCHLD)
-}
-
-fn own_pid() -> libc::pid_t {
-    std::process::id() as libc::pid_t
+    Failure::new(format_args!("cannot run {}: {error}", words[0].display())).with_status(status)
 }

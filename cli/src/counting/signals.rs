@@ -94,6 +94,11 @@ impl SignalSet {
 impl Signal {
     pub const TERMINATE: Self = Self { number: libc::SIGTERM, sender: 0, value: None };
 
+    /// A message that could not be written leaves a `SIGPIPE` or `SIGXFSZ` from `pfm` itself.
+    pub fn is_own(self) -> bool {
+        self.sender as u32 == std::process::id()
+    }
+
     /// Whether this process ignores it, as it does `SIGHUP` under `nohup`. A blocked signal arrives all the same.
     pub fn is_ignored(self) -> bool {
         // SAFETY: zeros are a valid `sigaction`, and without a new action the call only reads.

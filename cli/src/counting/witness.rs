@@ -28,7 +28,7 @@ pub struct Witness {
 }
 
 impl Witness {
-    /// Call it with the fatal signals blocked, and before any counter is open for it to inherit.
+    /// Call it with the fatal signals blocked.
     pub fn start() -> io::Result<Self> {
         let (socket, other_end) = UnixStream::pair()?;
         // SAFETY: `pfm` has one thread, so the copy may do all that it could.
@@ -40,16 +40,11 @@ impl Witness {
                 // SAFETY: it ends the copy, without running what is the original's to run.
                 unsafe { libc::_exit(0) }
             }
-            pid => {
-                drop(other_end);
-                let witness = Self { pid, socket };
-                // Its start is then over before the command is timed.
-                witness.ask(FORGET_ALL).map(|_| witness)
-            }
+            pid => Ok(Self { pid, socket }),
         }
     }
 
-    /// For the command to call once it exists, since it has missed all earlier signals. It allocates nothing.
+    /// Call it once the command exists, which has missed all earlier signals. It also waits for the start of the witness.
     pub fn forget_all(&self) {
         _ = self.ask(FORGET_ALL);
     }
@@ -57,6 +52,12 @@ impl Witness {
     /// Each signal that it got answers one question. If it was killed, it has got none.
     pub fn has_got(&self, signal: Signal) -> bool {
         self.ask([signal.number, signal.sender]).unwrap_or(false)
+    }
+
+    /// Lets it end while `pfm` does other work. It has then got no signal.
+    pub fn dismiss(&self) {
+        // SAFETY: it is not yet reaped, so `pid` is still its own.
+        unsafe { libc::kill(self.pid, libc::SIGKILL) };
     }
 
     fn ask(&self, question: Question) -> io::Result<bool> {
@@ -72,11 +73,9 @@ impl Witness {
 
 impl Drop for Witness {
     fn drop(&mut self) {
-        // SAFETY: it is not yet reaped, so `pid` is still its own.
-        unsafe {
-            libc::kill(self.pid, libc::SIGKILL);
-            libc::waitpid(self.pid, null_mut(), 0);
-        }
+        self.dismiss();
+        // SAFETY: the status may be left out.
+        unsafe { libc::waitpid(self.pid, null_mut(), 0) };
     }
 }
 

@@ -1,8 +1,7 @@
 //! Opens a few events, because only the kernel knows what this user may count.
 
 use libpfm::Pfm;
-
-use crate::counting::{Descriptor, Scope, reason};
+use libpfm_count::{Absence, Count, Opening, Request, Schedule, Target};
 
 /// What `perf_event_paranoid` can forbid, from the least to the most.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,10 +21,15 @@ pub struct Trial {
 pub fn run(pfm: &Pfm) -> Vec<Trial> {
     let first_cpu = pfm.host().online_cpus().and_then(|cpus| cpus.first().copied()).unwrap_or(0);
     let trial = |(what, reach, event)| {
-        let scope = if reach == Reach::WholeCpu { Scope::Cpu(first_cpu) } else { Scope::Command(None) };
-        let error = Descriptor::open(pfm.encode(event).ok()?.attr(), scope, None).err();
-        let errno = error.as_ref().and_then(std::io::Error::raw_os_error);
-        Some(Trial { what, reach, errno, refusal: error.map(|error| reason(&error, scope, false)) })
+        let target = if reach == Reach::WholeCpu { Target::Cpus(vec![first_cpu]) } else { Target::Thread };
+        let schedule = Schedule::new(pfm, Request::new().events(event)).ok()?;
+        let counts = schedule.try_open(&target, Opening::Apart).and_then(|mut counters| counters.read());
+        let (errno, refusal) = match counts.map(|mut counts| counts.events.remove(0)) {
+            Ok(Count { absence: Some(Absence::Refused(errno)), reason, .. }) => (Some(errno), reason),
+            Ok(_) => (None, None),
+            Err(error) => (error.os_error(), Some(error.to_string())),
+        };
+        Some(Trial { what, reach, errno, refusal })
     };
     let trials = [
         ("a software event in user code", Reach::UserCode, "perf::page-faults:u"),

@@ -39,7 +39,7 @@ struct Row<'a> {
 impl Args {
     pub fn run(self, json: bool) -> Result<()> {
         let pfm = self.host.detect()?;
-        let metrics = self.sources.load(&pfm, &[])?;
+        let metrics = self.sources.load(&pfm, false)?;
         let pattern = self.pattern.as_deref().unwrap_or("*").trim();
         let Selection { mut found, mut unmatched, is_by_name } = Selection::new(&metrics, pattern.split(','));
         let is_named = is_by_name && !found.is_empty();

@@ -20,14 +20,8 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// With the constants that tell a formula whether whole CPUs are counted, or only a command.
-    pub fn load_for_counting<'a>(&self, pfm: &'a Pfm, all_cpus: bool) -> Result<Metrics<'a>> {
-        let whole_cpus = f64::from(u8::from(all_cpus));
-        self.load(pfm, &[("target_cpu", whole_cpus), ("core_wide", whole_cpus)])
-    }
-
-    /// `defaults` are constants that the user's own replace.
-    pub fn load<'a>(&self, pfm: &'a Pfm, defaults: &[(&str, f64)]) -> Result<Metrics<'a>> {
+    /// Some formulas ask whether whole CPUs are counted, or only a command.
+    pub fn load<'a>(&self, pfm: &'a Pfm, is_for_cpus: bool) -> Result<Metrics<'a>> {
         for path in &self.paths {
             path.metadata().map_err(|error| Failure::in_file(path, error))?;
         }
@@ -36,8 +30,8 @@ impl Sources {
         let known: BTreeSet<_> = pfm.warnings().iter().collect();
         let is_new = |problem: &String| !known.contains(problem);
         metrics.problems().iter().map(ToString::to_string).filter(is_new).for_each(output::warn);
-        let given = self.constants.iter().map(|(name, value)| (name.as_str(), *value));
-        defaults.iter().copied().chain(given).for_each(|(name, value)| metrics.set_constant(name, value));
+        metrics.set_whole_cpus(is_for_cpus);
+        self.constants.iter().for_each(|(name, value)| metrics.set_constant(name, *value));
         Ok(metrics)
     }
 

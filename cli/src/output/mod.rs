@@ -112,6 +112,26 @@ impl Page {
         self.destination.write(self.text.as_bytes())
     }
 
+    /// Writes what it has so far, and stays open for more. If that fails, it keeps the text.
+    pub fn flush(&mut self) -> Result<()> {
+        self.destination.write(self.text.as_bytes())?;
+        self.text.clear();
+        Ok(())
+    }
+
+    /// Lets later writes add to a file that the first has replaced.
+    pub fn go_on(&mut self) -> Result<()> {
+        if let Destination::File(file) = &self.destination {
+            self.destination = Destination::appended(file.path())?;
+        }
+        Ok(())
+    }
+
+    /// Sends its text, and all that follows, to standard error. Returns false if it goes there already.
+    pub fn divert(&mut self) -> bool {
+        !matches!(std::mem::replace(&mut self.destination, Destination::Stderr), Destination::Stderr)
+    }
+
     /// For messages, whose own failure could be told to nobody.
     pub fn print_or_drop(self) {
         _ = self.print();
@@ -154,15 +174,6 @@ pub fn note(message: impl Display) {
     let mut page = Page::for_stderr();
     page.labelled("note", HEADING, message);
     page.print_or_drop();
-}
-
-/// On AMD, perf's `:H` reads as libpfm4's `:h`, which turns both levels off.
-pub fn warn_if_it_counts_nowhere(name: &str, attr: &libpfm::PerfAttr) {
-    if attr.exclude_user && attr.exclude_kernel {
-        warn(format_args!(
-            "`{name}` counts in neither user code nor the kernel; for the host or guests, write :mh or :mg"
-        ));
-    }
 }
 
 /// Escapes control characters, so that no name from a file or an argument can steer the terminal.

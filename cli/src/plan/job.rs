@@ -20,7 +20,7 @@ impl<'a> Job<'a> {
         let (mut unresolved, mut notes) = (Vec::new(), Vec::new());
         if !patterns.is_empty() {
             // As `pfm stat` has them for a command.
-            let metrics = sources.load_for_counting(pfm, false)?;
+            let metrics = sources.load(pfm, false)?;
             let selection = Selection::new(&metrics, patterns);
             unresolved.extend(selection.unmatched.iter().map(|pattern| (pattern.clone(), no_match(pattern))));
             for definition in selection.found {

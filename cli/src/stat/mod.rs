@@ -1,31 +1,34 @@
 //! `pfm stat`.
 
+mod json;
 mod metrics;
-mod report;
+mod printer;
+mod rows;
 mod separated;
+mod table;
 
 use std::io::{IsTerminal, stderr};
 use std::path::PathBuf;
 
-use libpfm::Pfm;
+use libpfm_count::{Request, Schedule};
 
-use crate::counting::{Measurement, Notice, OWN_FAILURE, Schedule, Surroundings, Target, measure, pass_on};
+use crate::counting::{Job, Notice, OWN_FAILURE, Options, Place, Surroundings, measure, pass_on, times};
 use crate::host::HostArg;
 use crate::metrics::sources::Sources;
-use crate::output::{self, Destination, Page, Separator};
+use crate::output::{self, Destination, Separator};
 use crate::{Failure, Result};
 use metrics::Chosen;
+use printer::{Format, Printer};
+pub use table::with_commas;
 
-const SOFTWARE_EVENTS: &str = "task-clock,context-switches,cpu-migrations,page-faults";
-const HARDWARE_EVENTS: &str = "cycles,instructions,branches,branch-misses";
-
-/// Run a command and count events in it
+/// Count events in a command, in running processes or on CPUs
 ///
 /// The counts go to standard error, so that the command's output stays its own.
 /// JSON goes to standard output. The status is the command's, or 125 if pfm
 /// failed, 126 if the command cannot be run and 127 if it was not found.
+/// Without a command, Ctrl-C ends the counting.
 #[derive(clap::Args)]
-#[command(verbatim_doc_comment)]
+#[command(verbatim_doc_comment, override_usage = USAGE)]
 pub struct Args {
     /// Events separated by commas, perhaps in {groups}. A few generic ones by default
     #[arg(short, long = "events", alias = "event", value_name = "EVENTS")]
@@ -45,93 +48,83 @@ pub struct Args {
     #[arg(short = 'x', long, value_name = "SEP", allow_hyphen_values = true, value_parser = Separator::parse)]
     field_separator: Option<Separator>,
     #[command(flatten)]
-    target: Target,
+    options: Options,
 }
 
+const USAGE: &str =
+    "pfm stat [OPTIONS] <COMMAND>...\n       pfm stat [OPTIONS] <-a|-C CPUS|-p PIDS|-t TIDS> [COMMAND]...";
+
 impl Args {
-    pub fn run(mut self, json: bool) -> Result<()> {
+    pub fn run(self, json: bool) -> Result<()> {
         let own = |failure: Failure| failure.with_status(OWN_FAILURE);
-        if json && self.field_separator.is_some() {
-            return Err(own(Failure::new("--json and -x exclude each other")));
-        }
+        let format = self.format(json).map_err(own)?;
+        let destination = self.destination(json).map_err(own)?;
+        // The witness starts beside the work below, and has less to copy now.
+        let mut surroundings = Surroundings::take_over().map_err(own)?;
         let pfm = HostArg::default().detect().map_err(own)?;
-        let load = || self.sources.load_for_counting(&pfm, self.target.all_cpus);
+        let load = || self.sources.load(&pfm, self.options.is_for_cpus());
         let known = (!self.metrics.is_empty()).then(load).transpose().map_err(own)?;
-        let chosen = known.as_ref().map(|known| Chosen::new(known, &self.metrics)).transpose().map_err(own)?;
-        let chosen = chosen.unwrap_or_default();
-        if self.events.is_empty() && self.metrics.is_empty() {
-            self.events.push(SOFTWARE_EVENTS.to_owned());
-            self.events.extend(pfm.detection().has_core_device.then(|| HARDWARE_EVENTS.to_owned()));
+        let mut request = Request::new();
+        let chosen = known.as_ref().map(|known| Chosen::all(known, &self.metrics, &mut request));
+        let chosen = chosen.transpose().map_err(own)?.unwrap_or_default();
+        self.events.iter().for_each(|list| _ = request.events(times::with_dummies(list)));
+        if request.is_empty() {
+            request.usual_events(&pfm);
         }
-        let destination = match &self.output {
-            Some(path) if self.append => Destination::appended(path).map_err(own)?,
-            Some(path) => Destination::named(path).map_err(own)?,
-            None if json => Destination::Stdout,
-            None => Destination::Stderr,
-        };
-        destination.check().map_err(own)?;
-        let surroundings = Surroundings::take_over().map_err(own)?;
-        let schedule = self.schedule(&pfm, &chosen).map_err(own)?;
-        let measurement = measure(surroundings, &schedule, &self.target, |notice| self.tell(notice))?;
-        let outcomes = chosen.outcomes(&schedule, &measurement);
-        let report = |destination| {
-            let mut page = Page::new(destination);
-            if json {
-                page.json(&report::to_json(&self.target.command, &measurement, &outcomes));
-            } else if let Some(separator) = &self.field_separator {
-                let rows = separated::rows(&measurement, &outcomes, self.target.repeat > 1);
-                rows.iter().for_each(|row| page.fields(row, separator));
-            } else {
-                page.table(&report::table(&measurement, self.target.exact));
-                if !outcomes.is_empty() {
-                    page.gap();
-                    page.table(&metrics::table(&outcomes, &measurement, self.target.exact));
-                }
-            }
-            page.print()
-        };
-        let has_fallback = !matches!(destination, Destination::Stderr);
-        if let Err(failure) = report(destination) {
-            let is_saved = has_fallback && report(Destination::Stderr).is_ok();
-            return Err(own(if is_saved { failure.with_hint("the counts are above") } else { failure }));
+        let schedule = Schedule::new(&pfm, &request).map_err(|error| own(Failure::in_counting(&error)))?;
+        let places = Place::all(&self.options).map_err(own)?;
+        let job = Job { schedule: &schedule, options: &self.options, places: &places };
+        let mut printer = Printer::new(&job, &chosen, format, destination);
+        let measurement = measure(&mut surroundings, &job, |notice| self.tell(notice, &mut printer))?;
+        printer.finish(&measurement).map_err(own)?;
+        if printer.has_seen_multiplexing {
+            self.tell_of_multiplexing();
         }
-        self.tell_of_multiplexing(&measurement);
-        let (made, wanted) = (measurement.repeats, self.target.repeat);
+        let (made, wanted) = (measurement.repeats, self.options.repeat);
         if made < wanted {
             output::warn(format_args!("the repeats ended early: the counts are of {made}, not of {wanted}"));
         }
         measurement.failure.map_or_else(|| pass_on(measurement.status), Err)
     }
 
-    fn schedule<'a>(&self, pfm: &'a Pfm, chosen: &Chosen) -> Result<Schedule<'a>> {
-        if !pfm.host().is_live() {
-            output::warn("LIBPFM_HOST is set: the events are encoded for that machine, but counted on this one");
+    fn format(&self, json: bool) -> Result<Format<'_>> {
+        match &self.field_separator {
+            Some(_) if json => Err(Failure::new("--json and -x exclude each other")),
+            Some(separator) => Ok(Format::Separated(separator)),
+            None => Ok(if json { Format::Json } else { Format::Table }),
         }
-        let schedule = Schedule::new(pfm, &self.events, &chosen.requests())?;
-        schedule.counters().for_each(|it| output::warn_if_it_counts_nowhere(&it.name, it.encoding.attr()));
-        Ok(schedule)
     }
 
-    fn tell(&self, notice: Notice) {
+    fn destination(&self, json: bool) -> Result<Destination> {
+        let destination = match &self.output {
+            Some(path) if self.append => Destination::appended(path)?,
+            Some(path) => Destination::named(path)?,
+            None if json => Destination::Stdout,
+            None => Destination::Stderr,
+        };
+        destination.check().map(|()| destination)
+    }
+
+    fn tell(&self, notice: Notice, printer: &mut Printer) {
         match notice {
             Notice::Warning(text) => output::warn(text),
             Notice::Runs(runs) => output::note(format_args!("the command will run {runs} times")),
             Notice::Repeat(number) if stderr().is_terminal() => {
-                output::note(format_args!("repeat {number} of {}", self.target.repeat));
+                output::note(format_args!("repeat {number} of {}", self.options.repeat));
             }
             Notice::Repeat(_) => {}
+            Notice::Interval(interval) => printer.interval(&interval),
         }
     }
 
-    fn tell_of_multiplexing(&self, Measurement { counts, metrics, .. }: &Measurement) {
-        if !counts.iter().chain(metrics.iter().flatten()).any(|count| count.is_multiplexed) {
-            return;
-        }
-        if self.target.exact {
+    fn tell_of_multiplexing(&self) {
+        if self.options.exact {
             output::warn(
                 "some events were multiplexed after all, so their counts are not exact; another program may hold \
                  counters, or a hypervisor may offer fewer",
             );
+        } else if self.options.command.is_empty() || self.options.interval().is_some() {
+            output::note("some events were multiplexed; `pfm plan` says which fit together");
         } else {
             output::note("some events were multiplexed; --exact runs the command as often as it takes to avoid that");
         }

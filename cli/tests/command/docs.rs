@@ -29,7 +29,7 @@ fn the_manual_shows_what_the_command_prints() {
     for path in pages.chain([root().join("README.md")]).filter(|path| path.is_file()) {
         let page = fs::read_to_string(&path).unwrap();
         for (command, wanted) in examples(&page) {
-            if command.starts_with("pfm stat") && counting_is_refused() {
+            if ["pfm stat", "pfm verify"].iter().any(|it| command.starts_with(it)) && counting_is_refused() {
                 continue;
             }
             println!("{}: {command}", path.display());

@@ -19,5 +19,7 @@ mod stat_options;
 mod stat_output;
 mod stat_plan;
 mod stat_signals;
+mod stat_targets;
 #[path = "../../../tests/support/mod.rs"]
 mod support;
+mod verify;

@@ -228,7 +228,7 @@ fn falling_back_to_user_code_is_said_aloud() {
         "stat",
         "--json",
         "-e",
-        "page-faults,page-faults:k,context-switches,page-faults:u:k",
+        "page-faults,page-faults:k,context-switches,page-faults:u:k,{cs,minor-faults}",
         "true",
     ]));
     let level: i32 = fs::read_to_string("/proc/sys/kernel/perf_event_paranoid").unwrap().trim().parse().unwrap();
@@ -242,6 +242,9 @@ fn falling_back_to_user_code_is_said_aloud() {
     assert!(counts[0]["value"].as_u64().unwrap() > 0 && counts[0]["user_only"] == is_hidden);
     // None may turn into a count of something else, or into 0.
     assert_eq!([1, 2, 3].map(|at| counts[at]["value"].is_null()), [is_hidden; 3]);
+    // A group counts what it may.
+    assert_eq!(counts[4]["reason"].as_str().is_some_and(|reason| reason.starts_with("not permitted")), is_hidden);
+    assert!(counts[5]["value"].as_u64().unwrap() > 0 && counts[5]["user_only"] == is_hidden, "{counts:#}");
 }
 
 /// Counts on this kernel's software device, by rules that stand in for those of a hardware PMU.

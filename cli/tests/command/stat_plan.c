@@ -72,7 +72,7 @@ ssize_t read(int descriptor, void *buffer, size_t size)
 	ssize_t length = real(descriptor, buffer, size);
 	uint64_t id, *words = buffer;
 
-	if (length == 3 * sizeof *words && getenv("HALF_TIME") && ioctl(descriptor, PERF_EVENT_IOC_ID, &id) == 0)
+	if (length >= (ssize_t)(3 * sizeof *words) && getenv("HALF_TIME") && ioctl(descriptor, PERF_EVENT_IOC_ID, &id) == 0)
 		words[1] = 2 * words[2];
 	return length;
 }

@@ -170,6 +170,33 @@ fn a_member_that_the_kernel_refuses_leaves_the_plans_group() {
 }
 
 #[test]
+fn a_weak_group_is_broken_only_if_it_does_not_open() {
+    let Some(mut machine) = Machine::new("plan-weak", 2) else { return };
+    machine.settings = vec![("MOST_MEMBERS", "2")];
+    assert!(!machine.stat("-e {E1,E2}:W", ":").succeeds().stderr.contains(":W") && machine.groups() == "12");
+    let outcome = machine.stat("--json -e {E1,E2,E5}:W,{E1,E6}", ":").succeeds();
+    assert!(machine.groups().ends_with("16 1 2 5") && outcome.stderr.matches("warning: `").count() == 1, "{outcome:?}");
+    assert!(outcome.stderr.contains("as :W allows") && column(&outcome.json()["events"], "reason") == [""; 5]);
+    machine.settings = vec![("ABSENT", "1")];
+    let report = machine.stat("--json -e {E1,E2}:W", ":").succeeds().json();
+    assert!(report["events"][0]["value"].is_null() && number(&report["events"][1]["value"]) > 0.0, "{report:#}");
+}
+
+#[test]
+fn a_top_down_share_has_a_bar() {
+    let Some(machine) = Machine::new("plan-bars", 2) else { return };
+    let metric =
+        |name, group| json!({"MetricName": name, "MetricExpr": "0.25", "ScaleUnit": "100%", "MetricGroup": group});
+    fs::write(
+        machine.folder.join("metrics.json"),
+        json!([metric("m_bound", "TopdownL1"), metric("m_ratio", "Cache")]).to_string(),
+    )
+    .unwrap();
+    let text = machine.stat("-M m_*", ":").succeeds().stderr;
+    assert!(text.ends_with("25.000  %  m_bound  #####...............\n  25.000  %  m_ratio\n"), "{text}");
+}
+
+#[test]
 fn what_the_plan_leaves_out_is_tried_and_gets_a_run_only_if_it_opens() {
     let Some(mut machine) = Machine::new("plan-left-out", 2) else { return };
     let report = machine.stat("--exact --json -e {E1,E2,E5},E6", ":").succeeds().json();

@@ -1,7 +1,0 @@
-#[path = "../mk/bindings.rs"]
-mod bindings;
-
-fn main() {
-    println!("cargo::rerun-if-changed=build.rs");
-    bindings::declare();
-}
