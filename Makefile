@@ -107,9 +107,9 @@ lint::
 headers:
 	PFM_UPDATE_HEADERS=1 $(CARGO) test -p libpfm-capi --test headers
 
-# Regenerates docs/pmus.md from tables/.
+# Regenerates docs/pmus.md and the table in docs/metrics.md from tables/.
 docs:
-	PFM_UPDATE_DOCS=1 $(CARGO) test --test pmu_page
+	PFM_UPDATE_DOCS=1 $(CARGO) test --test pmu_page --test metrics_page
 
 # Regenerates compat-tests/present-pmus.txt from what the library detects.
 present-pmus: lib

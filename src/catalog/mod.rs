@@ -15,7 +15,7 @@ use crate::machine::Machine;
 pub(crate) use builtin::builtin;
 pub(crate) use drivers::Drivers;
 #[cfg(feature = "vendor-files")]
-pub(crate) use event_path::map_id;
+pub(crate) use event_path::{arm_core, map_id};
 pub(crate) use rules::satisfies;
 
 #[derive(Debug)]

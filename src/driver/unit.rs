@@ -64,7 +64,7 @@ impl<'a> Unit<'a> {
             _ => None,
         });
         let (counters, may_have_more_counters) = (has.map(|(set, _)| set), has.is_some_and(|(_, is_least)| is_least));
-        let is_system_wide = read("cpumask")?.is_some() && !device.is_some_and(Device::follows_tasks);
+        let is_system_wide = device.map_or(Ok(false), Device::is_system_wide)?;
         let sharers = sharers(pmus, device)?;
         Ok(Self { pmus, name, device, rules, limits, lists, sharers, counters, may_have_more_counters, is_system_wide })
     }

@@ -102,6 +102,11 @@ impl<'a> Device<'a> {
         Ok(self.perf_type()? == Some(TYPE_RAW) || self.read("cpus")?.is_some())
     }
 
+    /// Whether it counts whatever happens in its part of the machine, and cannot follow a task.
+    pub fn is_system_wide(self) -> Result<bool> {
+        Ok(self.read("cpumask")?.is_some() && !self.follows_tasks())
+    }
+
     /// Whether it can count for a task although it has a `cpumask`, which then lists the CPUs that support it.
     /// Nothing in sysfs but the name says so.
     pub fn follows_tasks(self) -> bool {

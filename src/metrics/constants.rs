@@ -23,6 +23,8 @@ pub(super) fn value(target: &Target, name: &str, pmu: Option<&str>) -> Option<f6
         "smt_on" => Some(f64::from(u8::from(has_smt(host).ok()??))),
         "num_cpus" => count(&format!("{CPUS}/present")),
         "num_cpus_online" => count(&format!("{CPUS}/online")),
+        "num_counters" => Some(target.core(pmu)?.counters.into()),
+        "num_core_kinds" => Some(target.cores.len() as f64),
         "num_nodes" => count("/sys/devices/system/node/online"),
         "num_packages" => distinct(host, &["physical_package_id"]),
         "num_dies" => distinct(host, &["physical_package_id", "die_id"]),

@@ -20,6 +20,8 @@ pub enum Source {
     Likwid,
     /// A table in the format of PAPI's `papi_events.csv`.
     Papi,
+    /// A specification of Arm's Telemetry Solution.
+    Arm,
 }
 
 impl fmt::Display for Source {
@@ -30,6 +32,7 @@ impl fmt::Display for Source {
             Self::Intel => "intel",
             Self::Likwid => "likwid",
             Self::Papi => "papi",
+            Self::Arm => "arm",
         })
     }
 }
@@ -94,7 +97,7 @@ impl Definition {
             alias_places: BTreeMap::new(),
             origin: None,
             scale: 1.0,
-            takes_joules: matches!(source, Source::Intel | Source::Likwid),
+            takes_joules: matches!(source, Source::BuiltIn | Source::Intel | Source::Likwid),
             scope: 0,
             place: 0,
         }

@@ -4,20 +4,30 @@ use crate::error::Fault;
 
 /// A metric or a file that cannot be used, with the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}{subject}: {cause}", origin.as_ref().map_or_else(String::new, |origin| format!("{origin}: ")))]
+#[error(
+    "{}{subject}: {cause}{}",
+    origin.as_ref().map_or_else(String::new, |origin| format!("{origin}: ")),
+    lack.map_or_else(String::new, |lack| format!(": {lack}"))
+)]
 pub struct MetricError {
     subject: String,
     cause: Cause,
     origin: Option<Box<str>>,
+    /// Why a built-in metric is not found on this host.
+    lack: Option<&'static str>,
 }
 
 impl MetricError {
     pub(super) fn new(subject: &str, cause: Cause) -> Self {
-        Self { subject: subject.to_owned(), cause, origin: None }
+        Self { subject: subject.to_owned(), cause, origin: None, lack: None }
     }
 
     pub(super) fn at(self, origin: Option<&str>) -> Self {
         Self { origin: origin.map(Box::from), ..self }
+    }
+
+    pub(super) fn because(self, lack: Option<&'static str>) -> Self {
+        Self { lack, ..self }
     }
 
     /// The file and the row of the metric, as [`Definition::origin`](super::Definition::origin) gives them.

@@ -44,6 +44,8 @@ pub struct Metric {
     pub(super) formula: Expr<Slot>,
     pub(super) uses: Vec<(String, String)>,
     pub(super) unknown_constants: Vec<String>,
+    pub(super) has_task_event: bool,
+    pub(super) has_system_wide_event: bool,
 }
 
 impl Metric {
@@ -61,6 +63,14 @@ impl Metric {
     /// It has no value until [`Metrics::set_constant`](super::Metrics::set_constant) gives them.
     pub fn unknown_constants(&self) -> &[String] {
         &self.unknown_constants
+    }
+
+    /// What to tell a user who counts less than every CPU, if it joins events that follow a task with system-wide ones.
+    pub fn caveat(&self) -> Option<&'static str> {
+        (self.has_task_event && self.has_system_wide_event).then_some(
+            "the cores count the measured work alone, but the boxes count the whole machine's; run nothing else \
+             meanwhile, or count every CPU (`pfm stat -a`)",
+        )
     }
 
     /// The value, from a count for each of [`Self::events`] and the seconds that the counting took.

@@ -1,5 +1,5 @@
-//! Numbers that are worked out from counts: PAPI's presets, instructions per cycle, top-down shares, and the metrics
-//! in Linux's, Intel's, LIKWID's and PAPI's own files.
+//! Numbers that are worked out from counts: PAPI's presets, bandwidth, FLOP/s, power and top-down shares, and the
+//! metrics in Linux's, Intel's, Arm's, LIKWID's and PAPI's own files.
 //!
 //! [`Metrics`] holds the [`Definition`]s for one host. Resolving one gives a [`Metric`]: the events to count, and a
 //! function of their counts. Nothing here opens a counter.
@@ -31,10 +31,12 @@ mod counters;
 mod definition;
 mod error;
 mod expr;
+mod lack;
 mod metric;
 mod papi_preset;
 mod papi_table;
 mod parse;
+mod preset_table;
 mod presets;
 #[cfg(feature = "vendor-files")]
 mod read;

@@ -1,107 +1,161 @@
-//! Reads `tables/presets`. The opening lines of `common.txt` there describe the format.
+//! Chooses the built-in definitions that hold on a host, and notes what it lacks for the others.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
-
-use libpfm_tables::glob;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::constants;
 use super::counters::has_event;
 use super::definition::{Definition, Source};
 use super::error::Cause;
 use super::parse::{Formula, Term};
+use super::preset_table::{Quantity, Row, quantities, rows};
 use super::target::Target;
 
-/// In this order, as a later row replaces an earlier one.
-const TABLE: &str = concat!(
-    include_str!("../../tables/presets/common.txt"),
-    include_str!("../../tables/presets/papi.txt"),
-    include_str!("../../tables/presets/amd.txt"),
-    include_str!("../../tables/presets/intel.txt"),
-    include_str!("../../tables/presets/arm.txt"),
-    include_str!("../../tables/presets/riscv.txt"),
-    include_str!("../../tables/presets/loongarch.txt"),
-    include_str!("../../tables/presets/power.txt"),
-);
-
-/// A quantity that a `group` section declares.
-struct Quantity {
-    name: &'static str,
-    description: &'static str,
-    group: &'static str,
-    unit: &'static str,
+/// What the table gives for one host.
+#[derive(Default)]
+pub(super) struct BuiltIn {
+    pub definitions: Vec<Definition>,
+    pub lacks: Vec<Lack>,
 }
 
-/// The built-in definitions for each of the host's kinds of core.
-pub(super) fn definitions(target: &Target) -> Result<Vec<Definition>, Cause> {
-    let quantities = quantities();
-    let mut definitions = Vec::new();
+/// A declared quantity that is not defined on this host.
+#[derive(Debug)]
+pub(super) struct Lack {
+    pub name: &'static str,
+    pub groups: Vec<&'static str>,
+    /// The kind of core that lacks it, unless the whole machine does.
+    pub pmu: Option<String>,
+    /// The table's, if it has one.
+    pub reason: Option<&'static str>,
+}
+
+impl Lack {
+    pub fn is_on(&self, pmu: Option<&str>) -> bool {
+        pmu.is_none() || self.pmu.is_none() || self.pmu.as_deref() == pmu
+    }
+
+    pub fn reason(&self) -> &'static str {
+        self.reason.unwrap_or("we know no event of this processor that means it")
+    }
+}
+
+/// The quantities of one kind of core, or of the machine as a whole.
+#[derive(Clone, Default)]
+struct Chosen {
+    defined: BTreeMap<&'static str, Definition>,
+    /// Why a quantity is not defined, where the table tells.
+    reasons: BTreeMap<&'static str, &'static str>,
+    remarks: Vec<Row>,
+}
+
+pub(super) fn built_in(target: &Target) -> Result<BuiltIn, Cause> {
+    let is_for_machine = |row: &Row| row.is_for("") || target.cores.iter().any(|core| row.is_for(core.pmu));
+    let mut machine = Chosen::default();
+    machine.apply(
+        target,
+        None,
+        rows().filter(|row| matches!(row.keyword, "machine" | "remark")).filter(is_for_machine),
+    )?;
+    let names: Vec<_> = rows().filter(|row| row.keyword == "machine").map(|row| row.subject).collect();
+    let (of_machine, of_cores): (Vec<_>, Vec<_>) = quantities().into_iter().partition(|it| names.contains(&it.name));
+    let mut all = BuiltIn::default();
     for core in &target.cores {
-        let mut rows = rows_for(target, core.pmu)?;
-        drop_incomplete(&mut rows);
-        for quantity in &quantities {
-            if let Some(mut definition) = rows.remove(quantity.name) {
-                definition.description = quantity.description.to_owned();
-                definition.unit = quantity.unit.to_owned();
-                definition.groups = vec![quantity.group.to_owned()];
-                definitions.push(definition);
-            }
-        }
-        definitions.extend(rows.into_values());
+        // A core's formulas may use the machine's quantities.
+        let mut own = Chosen { remarks: Vec::new(), ..machine.clone() };
+        own.apply(target, Some(core.pmu), rows().filter(|row| row.keyword != "machine" && row.is_for(core.pmu)))?;
+        all.add(own, Some(core.pmu), &of_cores);
     }
-    Ok(definitions)
+    all.add(machine, None, &of_machine);
+    Ok(all)
 }
 
-/// Why PAPI's row with these events does not count what its name says, if that is known.
-pub(super) fn mistake_of_papi(pmu: &str, preset: &str, events: &[String]) -> Option<&'static str> {
-    let rows = rows().filter(|(keyword, patterns, _)| *keyword == "wrong_in_papi" && applies(patterns, pmu));
-    let mut mistakes = rows.filter_map(|(.., row)| row.strip_prefix(preset)?.strip_prefix(' ')?.split_once(' '));
-    mistakes.find(|(wrong, _)| events.iter().eq(wrong.split(','))).map(|(_, reason)| reason)
+impl BuiltIn {
+    /// The declared quantities in their order, and then the parts that are not shown.
+    fn add(&mut self, mut chosen: Chosen, pmu: Option<&str>, quantities: &[Quantity]) {
+        let descriptions: Vec<_> = quantities.iter().map(|quantity| chosen.description(quantity)).collect();
+        for (quantity, description) in quantities.iter().zip(descriptions) {
+            let Some(mut definition) = chosen.defined.remove(quantity.name) else {
+                let (name, reason) = (quantity.name, chosen.reasons.get(quantity.name).copied());
+                self.lacks.push(Lack { name, groups: quantity.groups.clone(), pmu: pmu.map(str::to_owned), reason });
+                continue;
+            };
+            definition.description = description;
+            definition.unit = quantity.unit.to_owned();
+            definition.groups = quantity.groups.iter().map(|&group| group.to_owned()).collect();
+            definition.parent = quantity.parent.map(str::to_owned);
+            self.definitions.push(definition);
+        }
+        self.definitions.extend(chosen.defined.into_values().filter(|part| part.pmu() == pmu));
+    }
 }
 
-fn applies(patterns: &str, pmu: &str) -> bool {
-    patterns.split(' ').any(|pattern| glob::matches(pattern, pmu))
-}
-
-/// Each row, with the keyword and the rest of its section's heading.
-fn rows() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
-    let mut heading = ("", "");
-    TABLE.lines().filter(|line| !line.is_empty() && !line.trim_start().starts_with("# ") && *line != "#").filter_map(
-        move |line| {
-            let row = line.strip_prefix("  ");
-            if row.is_none() {
-                heading = line.split_once(' ')?;
-            }
-            Some((heading.0, heading.1, row?))
-        },
-    )
-}
-
-fn quantities() -> Vec<Quantity> {
-    let declarations = rows().filter(|(keyword, ..)| *keyword == "group").filter_map(|(_, heading, row)| {
-        let ((name, description), (group, unit)) =
-            (row.split_once(' ')?, heading.split_once(' ').unwrap_or((heading, "")));
-        Some(Quantity { name, description: description.trim_start(), group, unit })
-    });
-    declarations.collect()
-}
-
-fn rows_for(target: &Target, pmu: &str) -> Result<BTreeMap<&'static str, Definition>, Cause> {
-    let mut definitions = BTreeMap::new();
-    let defines = |keyword: &str| matches!(keyword, "on" | "where_possible");
-    for (keyword, _, row) in rows().filter(|(keyword, patterns, _)| defines(keyword) && applies(patterns, pmu)) {
-        match row.split_once(" = ") {
-            Some((name, formula)) => {
-                let mut definition = Definition::new(Source::BuiltIn, name, formula);
-                definition.pmu = Some(pmu.to_owned());
-                if keyword == "on" || is_possible(target, &definition)? {
-                    definitions.insert(name, definition);
+impl Chosen {
+    fn apply(&mut self, target: &Target, pmu: Option<&str>, rows: impl Iterator<Item = Row>) -> Result<(), Cause> {
+        for row in rows {
+            match (row.keyword, row.text.strip_prefix("= ")) {
+                ("on" | "where_possible" | "machine", Some(formula)) => {
+                    let mut definition = Definition::new(Source::BuiltIn, row.subject, formula);
+                    definition.pmu = pmu.map(str::to_owned);
+                    if row.keyword == "on" || is_possible(target, &definition)? {
+                        self.defined.insert(row.subject, definition);
+                        self.reasons.remove(row.subject);
+                    }
                 }
+                ("on" | "where_possible" | "machine", None) => {
+                    for name in row.names() {
+                        self.defined.remove(name);
+                        self.reasons.extend((!row.text.is_empty()).then_some((name, row.text)));
+                    }
+                }
+                ("remark" | "unlike_papi", _) => self.remarks.push(row),
+                _ => {}
             }
-            None => _ = definitions.remove(row.trim_start_matches('-')),
+        }
+        self.drop_incomplete();
+        Ok(())
+    }
+
+    /// Leaves out the rows that use a quantity without a row, and so on. Each takes the reason for what it misses.
+    fn drop_incomplete(&mut self) {
+        loop {
+            let is_missing = |name: &&str| is_quantity(name) && !self.defined.contains_key(name);
+            let incomplete = self.defined.iter().filter_map(|(&name, definition)| {
+                let mut missing = names_in(definition).filter(is_missing).peekable();
+                missing.peek()?;
+                Some((name, missing.find_map(|used| self.reasons.get(used).copied())))
+            });
+            let incomplete: Vec<_> = incomplete.collect();
+            if incomplete.is_empty() {
+                return;
+            }
+            for (name, reason) in incomplete {
+                self.defined.remove(name);
+                self.reasons.extend(reason.map(|reason| (name, reason)));
+            }
         }
     }
-    Ok(definitions)
+
+    /// With the remarks on it and on everything that goes into it.
+    fn description(&self, quantity: &Quantity) -> String {
+        let (mut used, mut unseen) = (BTreeSet::new(), vec![quantity.name]);
+        while let Some(name) = unseen.pop() {
+            if used.insert(name) {
+                unseen.extend(self.defined.get(name).into_iter().flat_map(names_in));
+            }
+        }
+        let holds = |row: &&Row| match row.keyword {
+            "remark" => row.names().any(|name| used.contains(name)),
+            _ => row.names().any(|name| name == quantity.name),
+        };
+        let mut remarks: Vec<_> = self.remarks.iter().filter(holds).collect();
+        remarks.sort_by_key(|row| row.keyword != "remark");
+        let remarks = remarks.into_iter().map(|row| row.text);
+        Vec::from_iter([quantity.description].into_iter().chain(remarks)).join(". ")
+    }
+}
+
+fn names_in(definition: &Definition) -> impl Iterator<Item = &str> {
+    definition.formula.iter().flat_map(Formula::names)
 }
 
 /// Whether the host has the events and the constants that a row names itself, in the branch that it takes there.
@@ -111,7 +165,7 @@ fn is_possible(target: &Target, definition: &Definition) -> Result<bool, Cause> 
     let sample = |term: &Term| match term {
         Term::HasEvent(event) => Some(f64::from(u8::from(has(event)))),
         Term::Constant(name) => constants::value(target, name, definition.pmu()),
-        Term::Name(name) if !is_quantity(name) && !has(name) => None,
+        Term::Name(name) if !is_quantity(name) && name != "duration_time" && !has(name) => None,
         _ => Some(1.0),
     };
     let has_value = definition.formula.as_ref().is_ok_and(|formula| formula.evaluate(sample).is_some());
@@ -120,17 +174,4 @@ fn is_possible(target: &Target, definition: &Definition) -> Result<bool, Cause> 
 
 fn is_quantity(name: &str) -> bool {
     name.starts_with("PAPI_") || name.starts_with('_')
-}
-
-/// Leaves out the rows that use a quantity without a row, and so on.
-fn drop_incomplete(rows: &mut BTreeMap<&'static str, Definition>) {
-    loop {
-        let defined: Vec<_> = rows.keys().copied().collect();
-        rows.retain(|_, definition| {
-            definition.formula.iter().flat_map(Formula::names).all(|name| !is_quantity(name) || defined.contains(&name))
-        });
-        if rows.len() == defined.len() {
-            return;
-        }
-    }
 }

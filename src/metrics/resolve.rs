@@ -15,6 +15,7 @@ use super::parse::{Formula, Term};
 use super::set::Metrics;
 use crate::attr::PerfAttr;
 use crate::error::Fault;
+use crate::kernel::Device;
 use crate::memory::Memory;
 
 /// The longest chain of metrics that each use the next. It bounds the cost of listing a file that is one long chain.
@@ -262,6 +263,10 @@ impl<'a> Resolver<'a> {
             self.make_room().map_err(Cause::host)?;
             let earlier = self.value;
             let scale = if owner.takes_joules { counter.energy_scale()? } else { 1.0 };
+            match counter.device.map_or(Ok(false), Device::is_system_wide).map_err(Cause::host)? {
+                true => self.metric.has_system_wide_event = true,
+                false => self.metric.has_task_event = true,
+            }
             let leader = counter.leader(self.set.target.pmus).map_err(Cause::host)?.map(|it| self.add(it, None));
             let count = Slot::Count(self.add(counter, leader));
             self.emit(Node::Leaf(count));

@@ -7,7 +7,7 @@ use libpfm_tables::glob;
 
 use super::definition::{Definition, Scope, Source};
 use super::error::{Cause, MetricError};
-use super::presets;
+use super::presets::{self, Lack};
 #[cfg(feature = "vendor-files")]
 use super::read::read_files;
 use super::target::Target;
@@ -34,6 +34,7 @@ pub struct Metrics<'a> {
     by_group: BTreeMap<String, Vec<Place>>,
     /// Whether some are for one kind of core, and some for another.
     has_kinds: bool,
+    pub(super) lacks: Vec<Lack>,
     problems: Vec<MetricError>,
 }
 
@@ -53,15 +54,15 @@ impl<'a> Metrics<'a> {
 
     /// The built-in definitions and those of `paths` alone.
     pub(super) fn load(pfm: &'a Pfm, paths: &[PathBuf]) -> Self {
-        let built_in = Target::new(&pfm.pmus).map_err(Cause::host).and_then(|it| Ok((presets::definitions(&it)?, it)));
-        let (mut scopes, problems, target): (Vec<Scope>, _, _) = match built_in {
+        let built_in = Target::new(&pfm.pmus).map_err(Cause::host).and_then(|it| Ok((presets::built_in(&it)?, it)));
+        let (mut scopes, lacks, problems, target): (Vec<Scope>, _, _, _) = match built_in {
             Ok((built_in, target)) => {
                 let (from_files, problems) = read_files(&target, paths);
-                ([built_in].into_iter().chain(from_files).collect(), problems, target)
+                ([built_in.definitions].into_iter().chain(from_files).collect(), built_in.lacks, problems, target)
             }
             Err(cause) => {
                 let without_cores = Target { pmus: &pfm.pmus, cores: Vec::new() };
-                (vec![Scope::new()], vec![MetricError::new("this machine", cause)], without_cores)
+                (vec![Scope::new()], Vec::new(), vec![MetricError::new("this machine", cause)], without_cores)
             }
         };
         let shown = shown(&scopes);
@@ -80,7 +81,7 @@ impl<'a> Metrics<'a> {
         by_group.values_mut().for_each(Vec::dedup);
         let mut pmus = shown.iter().filter_map(|&(scope, at)| scopes[scope][at].pmu());
         let has_kinds = pmus.next().is_some_and(|first| pmus.any(|other| other != first));
-        Self { target, constants: BTreeMap::new(), scopes, shown, by_name, by_group, has_kinds, problems }
+        Self { target, constants: BTreeMap::new(), scopes, shown, by_name, by_group, has_kinds, lacks, problems }
     }
 
     /// The files, and the parts of files, that could not be read.
@@ -107,15 +108,18 @@ impl<'a> Metrics<'a> {
     /// says which.
     pub fn definition(&self, name: &str) -> Result<&Definition, MetricError> {
         let (pmu, bare) = self.split_prefix(name);
-        self.named(pmu.as_deref(), bare).first().copied().ok_or_else(|| MetricError::new(name, Cause::NotFound))
+        let lack = || self.lacks.iter().find(|lack| lack.name.eq_ignore_ascii_case(bare) && lack.is_on(pmu.as_deref()));
+        let not_found = || MetricError::new(name, Cause::NotFound).because(lack().map(Lack::reason));
+        self.named(pmu.as_deref(), bare).first().copied().ok_or_else(not_found)
     }
 
     /// The name by which [`Self::definition`] finds this one: with `pmu::` where cores differ.
     pub fn label(&self, definition: &Definition) -> String {
-        match definition.pmu().filter(|_| self.has_kinds) {
-            Some(pmu) => format!("{pmu}::{}", definition.name),
-            None => definition.name.clone(),
-        }
+        self.label_on(definition.pmu(), &definition.name)
+    }
+
+    pub(super) fn label_on(&self, pmu: Option<&str>, name: &str) -> String {
+        pmu.filter(|_| self.has_kinds).map_or_else(|| name.to_owned(), |pmu| format!("{pmu}::{name}"))
     }
 
     /// The definitions of that name, or else those whose name or group fits it as a pattern with `*` and `?`.
@@ -138,6 +142,10 @@ impl<'a> Metrics<'a> {
 
     /// What to tell a user whose pattern [selects](Self::select) nothing.
     pub fn why_none(&self, pattern: &str) -> String {
+        let lacks = self.lacks(pattern);
+        if !lacks.is_empty() {
+            return lacks.join("; ");
+        }
         let unread =
             self.problems.first().map(|problem| format!(", unless it is in what could not be read ({problem})"));
         format!("no metric or group matches \"{pattern}\" here{}; `pfm metrics` lists them", unread.unwrap_or_default())
@@ -152,7 +160,7 @@ impl<'a> Metrics<'a> {
         self.by_name.get(&name.to_lowercase()).map_or(&[], Vec::as_slice)
     }
 
-    fn named(&self, pmu: Option<&str>, name: &str) -> Vec<&Definition> {
+    pub(super) fn named(&self, pmu: Option<&str>, name: &str) -> Vec<&Definition> {
         let is_shown = |it: &&Definition| self.shown.binary_search(&(it.scope, it.place)).is_ok();
         let candidates = self.at(self.namesakes(name)).filter(is_shown);
         let mut found: Vec<_> = candidates.filter(|definition| pmu.is_none() || definition.pmu() == pmu).collect();
@@ -165,7 +173,7 @@ impl<'a> Metrics<'a> {
     }
 
     /// The core PMU that the `pmu::` of `text` names, and the rest of it.
-    fn split_prefix<'t>(&self, text: &'t str) -> (Option<String>, &'t str) {
+    pub(super) fn split_prefix<'t>(&self, text: &'t str) -> (Option<String>, &'t str) {
         let (prefix, rest) = text.trim().split_once("::").map_or((None, text.trim()), |(pmu, rest)| (Some(pmu), rest));
         (prefix.map(|prefix| self.target.pmu_of_device(&prefix.to_ascii_lowercase())), rest)
     }

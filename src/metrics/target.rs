@@ -21,6 +21,7 @@ pub(super) struct Target<'a> {
 pub(super) struct Core<'a> {
     pub(super) pmu: &'a str,
     pub(super) id: u32,
+    pub(super) counters: u32,
     pub(super) device: Option<Device<'a>>,
     /// One of its CPUs, on Arm.
     pub(super) cpu: u32,
@@ -29,7 +30,9 @@ pub(super) struct Core<'a> {
 impl<'a> Target<'a> {
     pub(super) fn new(pmus: &'a PmuSet) -> Result<Self> {
         let cores = biggest_first(pmus)?.into_iter();
-        let cores = cores.map(|pmu| Ok(Core { pmu: pmu.name(), id: pmu.id(), device: pmu.device()?, cpu: pmu.cpu() }));
+        let cores = cores.map(|pmu| {
+            Ok(Core { pmu: pmu.name(), id: pmu.id(), counters: pmu.counters(), device: pmu.device()?, cpu: pmu.cpu() })
+        });
         Ok(Self { pmus, cores: cores.collect::<Result<_>>()? })
     }
 
@@ -52,9 +55,13 @@ impl<'a> Target<'a> {
             let is_it = |id: &str| id.eq_ignore_ascii_case(wanted);
             return Some(is_it(&id) || id.rsplit_once('-').is_some_and(|(model, _)| is_it(model)));
         }
-        let wanted = parse_number(wanted)?;
-        let path = format!("/sys/devices/system/cpu/cpu{}/regs/identification/midr_el1", self.core(pmu)?.cpu);
-        let midr = parse_number(&self.pmus.kernel().host().read_value(&path).ok()??)?;
+        let (wanted, midr) = (parse_number(wanted)?, self.midr(self.core(pmu)?.cpu)?);
         Some(midr & !ARM_REVISION == wanted & !ARM_REVISION && midr & ARM_REVISION >= wanted & ARM_REVISION)
+    }
+
+    /// The identity of an Arm CPU, with its revision.
+    pub(super) fn midr(&self, cpu: u32) -> Option<u64> {
+        let path = format!("/sys/devices/system/cpu/cpu{cpu}/regs/identification/midr_el1");
+        parse_number(&self.pmus.kernel().host().read_value(&path).ok()??)
     }
 }

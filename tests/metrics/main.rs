@@ -3,6 +3,8 @@
 //! Expected configurations are the vendors' event codes, and expected values were worked out on paper.
 
 mod agreement;
+mod arm;
+mod built_in;
 mod core_sizes;
 mod depth;
 mod formulas;
@@ -16,3 +18,4 @@ mod presets;
 mod saved_files;
 #[path = "../support/mod.rs"]
 mod support;
+mod workload;

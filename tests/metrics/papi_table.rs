@@ -132,11 +132,11 @@ fn what_is_no_table_is_refused_and_a_bad_row_is_named() {
 fn a_preset_of_ours_that_fits_no_group_is_left_out_but_papis_own_stays() {
     let pfm = host("intel-skx");
     let ours = PapiTable::new(&pfm);
-    assert_eq!(ours.left_out().map(|(name, _)| name).collect::<Vec<_>>(), ["PAPI_L2_TCH", "PAPI_FP_OPS"]);
+    assert_eq!(ours.left_out().map(|(name, _)| name).collect::<Vec<_>>(), ["PAPI_FP_OPS"]);
     assert!(rows(&ours, "PAPI_FP_OPS").is_empty() && !rows(&ours, "PAPI_DP_OPS").is_empty());
     assert!(ours.to_string().contains("\n# PAPI_FP_OPS is left out: the group needs 5 counters"), "{ours}");
 
     let table = merged(&pfm, "unfit", "CPU,skx\nPRESET,PAPI_FP_OPS,DERIVED_ADD,r1,r2,r3,r4,r5,r6,r7,r8\n");
     assert_eq!(rows(&table, "PAPI_FP_OPS"), ["DERIVED_ADD,r1,r2,r3,r4,r5,r6,r7,r8"]);
-    assert_eq!(table.left_out().map(|(name, _)| name).collect::<Vec<_>>(), ["PAPI_L2_TCH"]);
+    assert_eq!(table.left_out().count(), 0);
 }

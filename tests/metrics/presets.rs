@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use libpfm::Pfm;
 use libpfm::metrics::{Metrics, Source, papi_presets};
+use libpfm::{Host, Options, Pfm};
 use libpfm_tables::glob;
 
 use crate::loading::{load, scratch};
@@ -27,7 +27,8 @@ fn every_host() -> impl Iterator<Item = Pfm> {
     // Nor the C1 cores.
     let c1 = [0xd8a, 0xd8b, 0xd8c, 0xd90].map(|part| with_cpuinfo("aarch64", arm_core(0, 0x41, part)));
     let models = models.chain(c1.map(|model| host_with_devices(model, &["armv8_pmuv3_0"])));
-    host_names().into_iter().map(|name| host(&name)).chain([grand_ridge]).chain(models)
+    let named = ["ampereonex", "grace"].map(|name| Pfm::with(Host::named(name).unwrap(), &Options::default()));
+    host_names().into_iter().map(|name| host(&name)).chain([grand_ridge]).chain(models).chain(named)
 }
 
 #[test]
@@ -36,10 +37,10 @@ fn every_preset_of_every_pmu_encodes() {
     for pfm in every_host() {
         let metrics = Metrics::new(&pfm);
         for definition in metrics.definitions() {
-            let pmu = definition.pmu().unwrap();
+            let pmu = definition.pmu().unwrap_or("*");
             let metric = metrics.resolve(definition).unwrap_or_else(|error| panic!("{pmu}: {error}"));
             assert!(!metric.events().is_empty(), "{pmu}: {}", definition.name());
-            for event in metric.events() {
+            for event in metric.events().iter().filter(|_| pmu != "*" && metric.caveat().is_none()) {
                 let encoding = pfm.encode(event.name()).unwrap();
                 let owner = encoding.event().pmu().name();
                 assert!(owner == "perf" || (owner == pmu && encoding.attr().config != 0), "{}", event.name());
@@ -47,20 +48,24 @@ fn every_preset_of_every_pmu_encodes() {
             pmus.insert(pmu.to_owned());
             names.insert(definition.name().to_owned());
             names.extend(metric.uses().map(|(name, _)| name.to_owned()));
+            // A remark may be on an event.
+            names.extend(metric.events().iter().map(|event| event.name().replace(&format!("{pmu}::"), "")));
         }
     }
     // A misspelt PMU or quantity would otherwise just be left out.
     for line in table().lines().filter(|line| !line.is_empty() && !line.trim_start().starts_with('#')) {
         match line.split_once(' ').unwrap() {
             ("group", _) => {}
-            ("on" | "where_possible" | "wrong_in_papi", patterns) => {
+            ("below", parent) => assert!(names.contains(parent), "no host has {parent}"),
+            ("on" | "where_possible" | "machine" | "remark" | "wrong_in_papi" | "unlike_papi", patterns) => {
                 for pattern in patterns.split(' ') {
                     assert!(pmus.iter().any(|pmu| glob::matches(pattern, pmu)), "no host has {pattern}");
                 }
             }
             ("", row) => {
-                let name = row.trim_start_matches([' ', '-']).split(' ').next().unwrap();
-                assert!(names.contains(name), "no host has {name}");
+                for name in row.trim_start_matches([' ', '-']).split(' ').next().unwrap().split(',') {
+                    assert!(names.contains(name), "no host has {name}");
+                }
             }
             _ => panic!("{line}"),
         }
@@ -128,7 +133,7 @@ fn top_down_shares_follow_each_vendors_method() {
         (0x1_0000_1ea0, 150.0),
         (0x1_0000_60a0, 30.0),
     ];
-    let spr = [(0x1a4, 1000.0), (0x2c2, 400.0), (0x19c, 210.0), (0x10ad, 10.0), (0x2a4, 300.0)];
+    let spr = [(0x400, 1000.0), (0x8000, 400.0), (0x8100, 90.0), (0x8200, 210.0), (0x8300, 300.0), (0x10ad, 10.0)];
     let srf = [(0x3c, 100.0), (0x72, 240.0), (0x73, 60.0), (0x71, 120.0), (0x74, 180.0)];
     // 800 slots, half of them stalled. One misprediction moves 8 slots from the front end and 24 from the back end.
     let v2 = [(0x11, 100.0), (0x3f, 400.0), (0x3a, 80.0), (0x3b, 100.0), (0x3e, 160.0), (0x3d, 240.0), (0x10, 1.0)];

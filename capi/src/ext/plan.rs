@@ -52,8 +52,10 @@ pub unsafe extern "C" fn pfm_get_plan(
             request.events(list);
         }
         let answer = without_cancellation(|| {
-            let metrics = names.map_or(Ok(Vec::new()), |names| add_metrics(pfm, names, &mut request, &memory))?;
-            Outcome::Ok(Answer { plan: pfm.plan(&request)?, metrics })
+            let chosen = names.map(|names| add_metrics(pfm, names, &mut request, &memory));
+            let ((metrics, notes), mut plan) = (chosen.transpose()?.unwrap_or_default(), pfm.plan(&request)?);
+            plan.notes.extend(notes);
+            Outcome::Ok(Answer { plan, metrics })
         });
         // Without memory, a metric or an event may have got a problem that it does not have.
         memory.check()?;
@@ -70,13 +72,20 @@ fn watchdog_setting(watchdog: c_int) -> Outcome<Option<bool>> {
     })
 }
 
-/// Adds each metric that `names` selects, once. Returns them all, with those that this host cannot give.
-fn add_metrics(pfm: &Pfm, names: &[u8], request: &mut PlanRequest, memory: &MemoryWatch) -> Outcome<Vec<ChosenMetric>> {
+/// Adds each metric that `names` selects, once. Returns them all, with those that this host cannot give, and
+/// notes on them.
+fn add_metrics(
+    pfm: &Pfm,
+    names: &[u8],
+    request: &mut PlanRequest,
+    memory: &MemoryWatch,
+) -> Outcome<(Vec<ChosenMetric>, Vec<String>)> {
     /// More than the request takes for a metric or an event, beside its name, even while its list grows.
     const BYTES_FOR_AN_ENTRY: usize = 128;
     memory.check()?;
     let (metrics, names) = (metric::load(pfm), String::from_utf8_lossy(names));
     let (mut chosen, mut patterns, mut definitions, mut nevents) = (Vec::new(), BTreeSet::new(), BTreeSet::new(), 0);
+    let mut notes = Vec::new();
     for pattern in names.split(',').map(str::trim).filter(|it| !it.is_empty() && patterns.insert(*it)) {
         let selected = metrics.select(pattern);
         if selected.is_empty() {
@@ -84,6 +93,8 @@ fn add_metrics(pfm: &Pfm, names: &[u8], request: &mut PlanRequest, memory: &Memo
                 &mut chosen,
                 ChosenMetric { name: pattern.to_owned(), problem: Some(unknown(&metrics, pattern)) },
             )?;
+        } else {
+            metrics.lacks(pattern).into_iter().try_for_each(|lack| memory.push(&mut notes, lack))?;
         }
         for definition in selected.into_iter().filter(|it| definitions.insert(ptr::from_ref(*it))) {
             let name = metrics.label(definition);
@@ -96,15 +107,21 @@ fn add_metrics(pfm: &Pfm, names: &[u8], request: &mut PlanRequest, memory: &Memo
                 let of_events = metric.events().iter().map(|event| event.name().len() + BYTES_FOR_AN_ENTRY);
                 memory.require(of_events.sum::<usize>() + name.len() + chosen.len() * BYTES_FOR_AN_ENTRY)?;
                 request.metric(&name, metric.events());
+                if let Some(caveat) = metric.caveat() {
+                    memory.push(&mut notes, format!("for {name}, {caveat}"))?;
+                }
             }
             let problem = resolved.err().map(|refusal| refusal.reason);
             memory.push(&mut chosen, ChosenMetric { name, problem })?;
         }
     }
-    Ok(chosen)
+    Ok((chosen, notes))
 }
 
 fn unknown(metrics: &Metrics, pattern: &str) -> String {
+    if !metrics.lacks(pattern).is_empty() {
+        return metrics.why_none(pattern);
+    }
     let reason = metrics.definition(pattern).err().map(|error| metric::refusal(&error, metrics).reason);
     format!("{}; `pfm metrics` lists the metrics, and LIBPFM_EVENT_PATH adds more", reason.unwrap_or_default())
 }

@@ -6,14 +6,14 @@ pub mod sources;
 use std::collections::BTreeSet;
 
 use libpfm::Pfm;
-use libpfm::metrics::{Cause, Definition, Metric, MetricError, MetricEvent};
+use libpfm::metrics::{Cause, Definition, Metric, MetricError, MetricEvent, Source};
 use libpfm::search::{Query, Search};
 use serde_json::{Value, json};
 
 use crate::host::HostArg;
 use crate::output::Column::{Name, Text};
 use crate::output::{Page, Table, hex, print_json};
-use crate::{Failure, Result};
+use crate::{Failure, Result, output};
 use fit::Fit;
 use sources::{Selection, Sources, not_found, unknown_constants};
 
@@ -41,10 +41,15 @@ impl Args {
         let pfm = self.host.detect()?;
         let metrics = self.sources.load(&pfm, false)?;
         let pattern = self.pattern.as_deref().unwrap_or("*").trim();
-        let Selection { mut found, mut unmatched, is_by_name } = Selection::new(&metrics, pattern.split(','));
+        let Selection { mut found, mut unmatched, mut lacks, is_by_name } =
+            Selection::new(&metrics, pattern.split(','));
         let is_named = is_by_name && !found.is_empty();
+        // Where this host lacks a built-in metric or group, only a file can offer something in its place.
+        let is_lacking = !metrics.lacks(pattern).is_empty();
         if found.is_empty() {
             found = Search::new(&pfm).metrics(&metrics, &Query::new(pattern));
+            found.retain(|definition| !is_lacking || definition.source() != Source::BuiltIn);
+            lacks.extend(metrics.lacks(pattern).into_iter().filter(|_| !found.is_empty()));
             unmatched.retain(|_| found.is_empty() && self.pattern.is_some());
             found.sort_by_key(|definition| definition.source().to_string());
         }
@@ -66,9 +71,10 @@ impl Args {
             }
             page.print()?;
         }
+        lacks.into_iter().for_each(output::warn);
         if let Some(last) = unmatched.pop() {
-            unmatched.iter().for_each(|pattern| _ = not_found(pattern).report());
-            return Err(not_found(&last));
+            unmatched.iter().for_each(|pattern| _ = not_found(&metrics, pattern).report());
+            return Err(not_found(&metrics, &last));
         }
         match rows.first().map(|row| &row.metric) {
             Some(Err(error)) if is_named && rows.iter().all(|row| row.metric.is_err()) => Err(Failure::new(error)),
@@ -133,6 +139,7 @@ fn show(page: &mut Page, pfm: &Pfm, Row { label, definition, metric, fit }: &Row
         fact(if at == 0 { "where" } else { "" }, &format!("{name} = {meaning}"));
     }
     fact("fits", &fit.as_ref().map(Fit::sentence).unwrap_or_default());
+    fact("caveat", metric.as_ref().ok().and_then(Metric::caveat).unwrap_or_default());
     match metric {
         Ok(metric) if metric.unknown_constants().is_empty() => {}
         Ok(metric) => fact("no value", &unknown_constants(metric.unknown_constants())),
@@ -178,6 +185,7 @@ fn to_json(pfm: &Pfm, Row { definition, metric, fit, .. }: &Row) -> Value {
         "where": parts.collect::<Value>(),
         "events": metric.iter().flat_map(Metric::events).map(event).collect::<Value>(),
         "unknown_constants": metric.as_ref().map_or(&[][..], Metric::unknown_constants),
+        "caveat": metric.as_ref().ok().and_then(Metric::caveat),
         "fits": fit.as_ref().map(|fit| fit.reason().is_none()),
         "runs": fit.as_ref().and_then(Fit::runs),
         "fit_reason": fit.as_ref().and_then(Fit::reason),

@@ -11,7 +11,7 @@ use crate::{Failure, Result, output};
 
 #[derive(clap::Args)]
 pub struct Sources {
-    /// Read metrics from a file or a checkout of Linux, intel/perfmon, LIKWID or PAPI. May be repeated
+    /// Read metrics from a file or a checkout of Linux, intel/perfmon, Arm, LIKWID or PAPI. May be repeated
     #[arg(long = "metric-file", value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Give a formula's #NAME this value, in place of the host's. May be repeated
@@ -53,6 +53,8 @@ pub struct Selection<'a> {
     pub found: Vec<&'a Definition>,
     /// The patterns that match nothing.
     pub unmatched: Vec<String>,
+    /// What the host lacks of the others.
+    pub lacks: Vec<String>,
     /// Whether each of the others is a metric's own name.
     pub is_by_name: bool,
 }
@@ -60,11 +62,16 @@ pub struct Selection<'a> {
 impl<'a> Selection<'a> {
     pub fn new(metrics: &'a Metrics, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         let (mut selection, mut seen) =
-            (Self { found: Vec::new(), unmatched: Vec::new(), is_by_name: true }, HashSet::new());
+            (Self { found: Vec::new(), unmatched: Vec::new(), lacks: Vec::new(), is_by_name: true }, HashSet::new());
+        let mut told = HashSet::new();
         for pattern in patterns {
             let pattern = pattern.as_ref().trim();
             let (found, name) = (metrics.select(pattern), pattern.rsplit("::").next().unwrap_or(pattern));
-            selection.unmatched.extend(found.is_empty().then(|| pattern.to_owned()));
+            if found.is_empty() {
+                selection.unmatched.push(pattern.to_owned());
+            } else {
+                selection.lacks.extend(metrics.lacks(pattern).into_iter().filter(|lack| told.insert(lack.clone())));
+            }
             selection.is_by_name &= found.iter().all(|definition| definition.name().eq_ignore_ascii_case(name));
             selection.found.extend(found.into_iter().filter(|definition| seen.insert(std::ptr::from_ref(*definition))));
         }
@@ -78,11 +85,14 @@ fn constant(text: &str) -> std::result::Result<(String, f64), &'static str> {
     parsed.filter(|(_, value): &(_, f64)| value.is_finite()).ok_or("expected a name and a number, such as slots=8")
 }
 
-pub fn not_found(pattern: &str) -> Failure {
-    Failure::new(no_match(pattern))
+pub fn not_found(metrics: &Metrics, pattern: &str) -> Failure {
+    Failure::new(no_match(metrics, pattern))
 }
 
-pub fn no_match(pattern: &str) -> String {
+pub fn no_match(metrics: &Metrics, pattern: &str) -> String {
+    if !metrics.lacks(pattern).is_empty() {
+        return metrics.why_none(pattern);
+    }
     format!("no metric or group matches \"{pattern}\" here; `pfm metrics` lists them, and --metric-file adds more")
 }
 

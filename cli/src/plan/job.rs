@@ -22,13 +22,15 @@ impl<'a> Job<'a> {
             // As `pfm stat` has them for a command.
             let metrics = sources.load(pfm, false)?;
             let selection = Selection::new(&metrics, patterns);
-            unresolved.extend(selection.unmatched.iter().map(|pattern| (pattern.clone(), no_match(pattern))));
+            unresolved.extend(selection.unmatched.iter().map(|pattern| (pattern.clone(), no_match(&metrics, pattern))));
+            notes.extend(selection.lacks);
             for definition in selection.found {
                 let label = metrics.label(definition);
                 match metrics.resolve(definition) {
                     Ok(metric) => {
                         let unknown = Some(metric.unknown_constants()).filter(|names| !names.is_empty());
                         notes.extend(unknown.map(|names| format!("for {label}, {}", unknown_constants(names))));
+                        notes.extend(metric.caveat().map(|caveat| format!("for {label}, {caveat}")));
                         request.metric(label, metric.events());
                     }
                     Err(error) => {

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use libpfm::metrics::{Definition, Metrics};
 use libpfm_count::Request;
 
-use crate::Result;
 use crate::metrics::sources::{Selection, not_found};
+use crate::{Result, output};
 
 /// One metric.
 pub struct Chosen<'a> {
@@ -23,10 +23,11 @@ impl<'a> Chosen<'a> {
     /// Adds them to the request, parents before their children. Fails if a pattern matches nothing, or if none of the
     /// metrics can be counted.
     pub fn all(metrics: &'a Metrics, patterns: &[String], request: &mut Request) -> Result<Vec<Self>> {
-        let Selection { found, unmatched, .. } = Selection::new(metrics, patterns);
+        let Selection { found, unmatched, lacks, .. } = Selection::new(metrics, patterns);
         if let Some(pattern) = unmatched.first() {
-            return Err(not_found(pattern));
+            return Err(not_found(metrics, pattern));
         }
+        lacks.into_iter().for_each(output::warn);
         let choose = |(definition, depth)| {
             let metric = metrics.resolve(definition);
             request.definition(metrics, definition);

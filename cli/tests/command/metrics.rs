@@ -27,20 +27,32 @@ fn metrics_are_found_by_group_pattern_or_word() {
 
 #[test]
 fn a_list_of_metrics_says_whether_each_fits() {
-    let rows = json_on("intel-spr", "metrics PAPI_L2_TCH,ipc,IPC");
-    assert_eq!(column(&rows, "name"), ["PAPI_L2_TCH", "ipc"]);
+    let rows = json_on("intel-skx", "metrics PAPI_FP_OPS,ipc,IPC");
+    assert_eq!(column(&rows, "name"), ["PAPI_FP_OPS", "ipc"]);
     assert_eq!([&rows[0]["fits"], &rows[0]["runs"], &rows[1]["fits"]], [&json!(false), &json!(2), &json!(true)]);
-    let shown = on("intel-spr", "metrics PAPI_L2_TCH,stereolab,ipc").fails(1, "matches \"stereolab\"").stdout;
-    assert!(shown.contains("no, it takes 2 runs: the group needs 6") && shown.contains("yes, in one run"), "{shown}");
-    let listing = on("intel-spr", "metrics topdown,PAPI_L2_TCH").succeeds().stdout;
-    assert_eq!([listing.matches("  yes  ").count(), listing.matches("  no  ").count()], [4, 1], "{listing}");
+    let shown = on("intel-skx", "metrics PAPI_FP_OPS,stereolab,ipc").fails(1, "matches \"stereolab\"").stdout;
+    assert!(shown.contains("no, it takes 2 runs: the group needs 5") && shown.contains("yes, in one run"), "{shown}");
+    let listing = on("intel-skx", "metrics floating_point").succeeds().stdout;
+    assert_eq!([listing.matches("  yes  ").count(), listing.matches("  no  ").count()], [2, 1], "{listing}");
+}
+
+#[test]
+fn what_a_host_lacks_of_a_group_is_told_and_the_rest_is_used() {
+    let lack = "this host has no dram_power, dram_energy: Linux shows no power/energy-ram/";
+    let listed = on(ZEN4, "metrics power").succeeds();
+    assert!(listed.stdout.contains("package_power") && listed.stderr.contains(lack), "{listed:?}");
+    let notes = json_on(ZEN4, "plan -M power,roofline")["notes"].to_string();
+    assert!(notes.contains(lack) && notes.contains("for operational_intensity, the cores count"), "{notes}");
+    on("intel-adl-vm", "metrics memory").fails(1, "no memory controller whose events we know");
+    let stat = shell("LIBPFM_HOST=compat-tests/hosts/intel-adl-vm.json pfm stat -M memory -- true");
+    stat.fails(125, "no memory controller whose events we know");
 }
 
 #[test]
 fn papi_presets_names_what_it_leaves_out() {
-    let outcome = on("intel-spr", "papi-presets --no-merge").succeeds();
-    assert!(outcome.stderr.contains("note: PAPI_L2_TCH is left out: the group needs"), "{outcome:?}");
-    assert!(outcome.stdout.contains("\n# PAPI_L2_TCH is left out") && !outcome.stdout.contains(",PAPI_L2_TCH,"));
+    let outcome = on("intel-skx", "papi-presets --no-merge").succeeds();
+    assert!(outcome.stderr.contains("note: PAPI_FP_OPS is left out: the group needs"), "{outcome:?}");
+    assert!(outcome.stdout.contains("\n# PAPI_FP_OPS is left out") && !outcome.stdout.contains(",PAPI_FP_OPS,"));
 }
 
 #[test]
@@ -73,7 +85,7 @@ fn papi_presets_has_the_same_rows_in_json() {
 #[test]
 fn papi_presets_merges_with_papis_table_or_says_what_is_lost() {
     let papi = scratch("papi");
-    let row = "PRESET,PAPI_FDV_INS,NOT_DERIVED,RETIRED_INSTRUCTIONS\n";
+    let row = "PRESET,PAPI_FNV_INS,NOT_DERIVED,RETIRED_INSTRUCTIONS\n";
     fs::write(papi.join("papi_events.csv"), format!("CPU,amd64_fam19h_zen4\n{row}")).unwrap();
     let run = |rest: &str| {
         let variables = format!("export PAPI_DIR='{}'; export PAPI_CSV_EVENT_FILE=$PAPI_DIR/out.csv", papi.display());
@@ -86,7 +98,7 @@ fn papi_presets_merges_with_papis_table_or_says_what_is_lost() {
     assert_eq!(column(&run("--json").succeeds().json(), "source").last(), Some(&"papi"));
 
     let alone = run("--no-merge").succeeds();
-    assert!(!alone.stdout.contains(row) && alone.stderr.contains("loses these presets: PAPI_FDV_INS\n"), "{alone:?}");
+    assert!(!alone.stdout.contains(row) && alone.stderr.contains("loses these presets: PAPI_FNV_INS\n"), "{alone:?}");
     run("--merge absent.csv").fails(1, "absent.csv");
     run("--merge docs").fails(1, "docs: no papi_events.csv");
     run("--merge absent.csv --no-merge").fails(2, "cannot be used with");

@@ -49,16 +49,16 @@ fn the_watchdog_takes_a_counter() {
 fn what_cannot_be_planned_is_named_and_the_rest_is_planned() {
     let group = format!("{{{}}}", raw_events(9));
     let words = format!(
-        "plan -e instrucions,cycles -e {group} -M stereolab,broken,PAPI_L2_TCH --metric-file tests/metrics/files/software.json"
+        "plan -e instrucions,cycles -e {group} -M stereolab,broken,PAPI_FP_OPS --metric-file tests/metrics/files/software.json"
     );
-    let plan = on(SPR, &format!("--json {words}")).fails(1, "").json();
+    let plan = on("intel-skx", &format!("--json {words}")).fails(1, "").json();
     let unplanned = column(&plan["unplanned"], "event");
     assert_eq!((unplanned.len(), unplanned[0], &unplanned[10..]), (12, "instrucions", &["stereolab", "broken"][..]));
     assert_eq!((&plan["metrics"][0]["runs"], plan["events"][1]["run"].is_number()), (&json!([0, 1]), true));
 
-    let text = on(SPR, &words).fails(1, "").stdout;
+    let text = on("intel-skx", &words).fails(1, "").stdout;
     assert_eq!(text.split_once("\nNot planned\n").unwrap().1.lines().count(), 4, "{text}");
-    assert!(text.contains("PAPI_L2_TCH  split over runs 1-2: the group needs"), "{text}");
+    assert!(text.contains("PAPI_FP_OPS  split over runs 1-2: the group needs"), "{text}");
 }
 
 #[test]

@@ -81,16 +81,16 @@ fn the_lines_of_perf_and_pfm_have_the_groups_of_the_plan() {
 #[test]
 fn the_lines_of_pfm_name_whole_metrics_and_the_events_of_split_ones() {
     let sources = ["--metric-file", "tests/metrics/files/software.json", "--constant", "page_size=4096"];
-    let request = [&["-e", "cycles,r1c4", "-M", "topdown,ipc,pages,PAPI_L2_TCH"], &sources[..]].concat();
-    let lines = words_of(&plan("intel-spr", &[&request[..], &["--format", "pfm"]].concat()).stdout);
+    let request = [&["-e", "cycles,r1c4", "-M", "topdown_retiring,ipc,pages,PAPI_FP_OPS"], &sources[..]].concat();
+    let lines = words_of(&plan("intel-skx", &[&request[..], &["--format", "pfm"]].concat()).stdout);
     let metrics: BTreeSet<_> = lines.iter().flat_map(|line| values(line, "-M")).flat_map(|it| it.split(',')).collect();
-    assert!(metrics.len() == 6 && !metrics.contains("PAPI_L2_TCH"), "{lines:?}");
+    assert!(metrics.len() == 3 && !metrics.contains("PAPI_FP_OPS"), "{lines:?}");
     let members = |run: &BTreeSet<Vec<Attr>>| run.iter().flatten().cloned().collect::<BTreeSet<_>>();
-    let wanted = planned("intel-spr", &request);
+    let wanted = planned("intel-skx", &request);
     assert_eq!(lines.len(), wanted.len());
     for (line, run) in lines.iter().zip(&wanted) {
         let options: Vec<_> = line[1..].iter().map(String::as_str).take_while(|word| *word != "--").collect();
-        let again = planned("intel-spr", &options);
+        let again = planned("intel-skx", &options);
         assert_eq!((again.len(), members(&again[0]).len()), (1, members(run).len()), "{line:?}");
     }
 }

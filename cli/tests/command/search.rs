@@ -13,7 +13,7 @@ fn key_events_come_first_and_the_metrics_follow_them() {
     let rows = json_on("intel-spr", "list flops");
     assert_eq!((&rows[0]["topics"], &rows[0]["key"]), (&json!(["FLOPs"]), &json!(true)));
     assert!(column(&rows, "name").iter().all(|name| !name.starts_with("PAPI_")));
-    assert!(column(&json_on("intel-spr", "metrics flops"), "name").contains(&"PAPI_DP_OPS"));
+    assert!(column(&json_on("intel-spr", "metrics flop"), "name").contains(&"PAPI_DP_OPS"));
 }
 
 #[test]

@@ -67,24 +67,25 @@ impl Request {
         self.lists.is_empty() && self.patterns.is_empty() && self.formulas.is_empty()
     }
 
-    /// Each metric once. Some formulas ask whether whole CPUs are counted.
-    pub(crate) fn formulas(&self, pfm: &Pfm, is_for_cpus: bool) -> Result<Vec<Formula>> {
-        let mut formulas = self.formulas.clone();
+    /// Each metric once, and what the host lacks of those that were named. Some formulas ask whether whole CPUs are counted.
+    pub(crate) fn formulas(&self, pfm: &Pfm, is_for_cpus: bool) -> Result<(Vec<Formula>, Vec<String>)> {
+        let (mut formulas, mut lacks) = (self.formulas.clone(), Vec::new());
         if self.patterns.is_empty() {
-            return Ok(formulas);
+            return Ok((formulas, lacks));
         }
-        let (mut metrics, mut seen) = (Metrics::new(pfm), FxHashSet::default());
+        let (mut metrics, mut seen, mut told) = (Metrics::new(pfm), FxHashSet::default(), FxHashSet::default());
         metrics.set_whole_cpus(is_for_cpus);
         for pattern in &self.patterns {
             let selected = metrics.select(pattern);
             if selected.is_empty() {
                 return Err(Error::new(ErrorKind::NotFound, metrics.why_none(pattern)));
             }
+            lacks.extend(metrics.lacks(pattern).into_iter().filter(|lack| told.insert(lack.clone())));
             for definition in selected.into_iter().filter(|it| seen.insert(ptr::from_ref(*it))) {
                 require_room(formulas.len())?;
                 formulas.push(Formula::new(&metrics, definition));
             }
         }
-        Ok(formulas)
+        Ok((formulas, lacks))
     }
 }

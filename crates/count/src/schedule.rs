@@ -82,10 +82,11 @@ pub(crate) struct Event {
 impl Schedule {
     /// Fails if a string does not encode, if no metric has a name, or if the request leaves nothing to count.
     pub fn new(pfm: &Pfm, request: &Request) -> Result<Self> {
-        Self::with_formulas(pfm, request, request.formulas(pfm, false)?)
+        Self::for_target(pfm, request, false)
     }
 
-    pub(crate) fn with_formulas(pfm: &Pfm, request: &Request, formulas: Vec<Formula>) -> Result<Self> {
+    pub(crate) fn for_target(pfm: &Pfm, request: &Request, is_for_cpus: bool) -> Result<Self> {
+        let (formulas, lacks) = request.formulas(pfm, is_for_cpus)?;
         if request.lists.is_empty() && formulas.iter().all(|formula| formula.metric.is_err()) {
             let cause = formulas.first().and_then(|it| Some(format!("{}: {}", it.name, it.metric.as_ref().err()?)));
             let nothing = || Error::invalid("no event or metric is named");
@@ -119,7 +120,7 @@ impl Schedule {
             run.counters.iter().map(|it| Planned { spec: Spec::of(&it.counter), tie: it.tie }).collect()
         };
         let (runs, can_filter) = (plan.runs.iter().map(own).collect(), pfm.detection().can_filter);
-        let warnings = warnings(pfm, &written);
+        let warnings = [warnings(pfm, &written), lacks].concat();
         Ok(Self { runs, written, events, listed, metrics: metrics.into(), used_runs, can_filter, warnings })
     }
 

@@ -120,6 +120,17 @@ impl ArmFile {
         }))
     }
 
+    /// The value under a key at the top of the file.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.document.get(key)
+    }
+
+    /// The major and the minor revision of the core that it describes, if it tells.
+    pub fn revision(&self) -> Option<(u64, u64)> {
+        let product = Record::of(self.get("product_configuration")?.clone())?;
+        Some((number(&product, "major_revision", 0xf).ok()?, number(&product, "minor_revision", 0xf).ok()?))
+    }
+
     /// Where Arm publishes files of its layout.
     pub(crate) fn publication(&self) -> &'static str {
         if self.document.get("product_configuration").is_some() {

@@ -27,6 +27,6 @@ pub(crate) fn x86_model(processor: &Processor) -> Option<X86Model> {
     })
 }
 
-pub(super) fn arm_core(processor: &Processor) -> Option<ArmCore> {
+pub(crate) fn arm_core(processor: &Processor) -> Option<ArmCore> {
     Some(ArmCore { implementer: processor.number(Fact::Implementer)?, part: processor.number(Fact::Part)? })
 }

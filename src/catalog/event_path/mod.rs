@@ -10,7 +10,7 @@ mod identity;
 mod pmus;
 mod unused;
 
-pub(crate) use identity::map_id;
+pub(crate) use identity::{arm_core, map_id};
 
 use std::path::PathBuf;
 

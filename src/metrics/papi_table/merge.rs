@@ -7,7 +7,7 @@ use crate::encode::Encoding;
 use crate::error::Error;
 use crate::metrics::error::Cause;
 use crate::metrics::papi_preset::PapiPreset;
-use crate::metrics::presets::mistake_of_papi;
+use crate::metrics::preset_table::mistake_of_papi;
 use crate::metrics::read::PapiFile;
 use crate::pfm::Pfm;
 

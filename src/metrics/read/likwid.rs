@@ -1,7 +1,7 @@
 //! LIKWID's performance groups: an `EVENTSET` of counters and events, and `METRICS` over the counters.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use libpfm_import::{entries, has_extension, read_likwid_list, read_text};
 
@@ -48,15 +48,20 @@ impl Reader<'_> {
 
     /// Reads this processor's list of events, from the checkout that holds `group` or from another that was named.
     fn find_likwid_list(&mut self, group: &Path) {
-        let Some((_, list)) = self.likwid_names().filter(|_| self.likwid_list.is_none()) else { return };
+        if self.likwid_list.is_some() {
+            return;
+        }
         let group = std::path::absolute(group).unwrap_or_else(|_| group.to_owned());
         let above = group.ancestors().skip(1).take(FOLDERS_TO_CHECKOUT);
-        let checkouts = above.chain(self.named.iter().map(AsRef::as_ref));
-        let name = format!("perfmon_{list}_events.txt");
-        let mut places = checkouts.flat_map(|folder| [folder.join(EVENT_LISTS).join(&name), folder.join(&name)]);
-        if let Some(file) = places.find(|file| file.exists()) {
+        let mut checkouts = above.chain(self.named.iter().map(AsRef::as_ref));
+        if let Some(file) = checkouts.find_map(|folder| self.likwid_list_in(folder)) {
             self.likwid_list = Some(read_likwid_list(&file, &mut self.problems));
         }
+    }
+
+    pub(super) fn likwid_list_in(&self, folder: &Path) -> Option<PathBuf> {
+        let name = format!("perfmon_{}_events.txt", self.likwid_names()?.1);
+        [folder.join(EVENT_LISTS).join(&name), folder.join(&name)].into_iter().find(|file| file.exists())
     }
 
     pub(super) fn likwid_group(&mut self, file: &Path, text: &str) -> Vec<Definition> {

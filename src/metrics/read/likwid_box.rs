@@ -7,7 +7,9 @@ use crate::topology::numbers_in_package;
 /// Each kind of counter in a box, and the families of devices that Linux may have for it.
 const BOXES: &str = "CPMC amd_l3, DFC amd_df, UMC amd_umc, MBOX uncore_imc, HBM uncore_hbm, M2M uncore_m2m, \
     CBOX uncore_cha uncore_cbox, UPI uncore_upi, QBOX uncore_upi uncore_qpi, SBOX uncore_sbox uncore_upi uncore_qpi, \
-    BBOX uncore_ha, UBOX uncore_ubox, WBOX uncore_pcu";
+    BBOX uncore_ha, UBOX uncore_ubox, WBOX uncore_pcu, SCF nvidia_scf_pmu";
+/// The counters of Grace's links. Linux may count nothing on them unless a filter names their ports.
+const LINKS: [&str; 4] = ["CNV", "NV0", "NV1", "PCIE"];
 
 /// The family of a counter such as `MBOX3C0`, `MBOX3FIX` or `CPMC0`, and the devices of its box on the core PMU `pmu`.
 /// There are none if the host has other boxes of the family but not this one.
@@ -16,6 +18,9 @@ pub(super) fn devices_of<'a>(
     pmu: &str,
     register: &str,
 ) -> Result<(&'static str, Vec<&'a str>), String> {
+    if LINKS.iter().any(|kind| register.starts_with(kind)) {
+        return Err("that link needs a filter for its ports, which LIKWID's groups do not give".to_owned());
+    }
     let row = BOXES.split(", ").filter_map(|row| row.split_once(' ')).find(|(kind, _)| register.starts_with(kind));
     let (kind, families) = row.ok_or("only LIKWID's direct access to the registers reaches that counter")?;
     let present =

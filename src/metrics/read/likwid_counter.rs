@@ -100,8 +100,9 @@ pub(super) fn meaning(
         });
     };
     let options = found.options.iter().map(String::as_str).chain(options);
-    let terms =
-        if register.ends_with("FIX") { box_clock(found, options) } else { in_perf_syntax(found, options, &place) };
+    // Grace's fabric has an event code of its own for its clock.
+    let is_clock = register.ends_with("FIX") && !register.starts_with("SCF");
+    let terms = if is_clock { box_clock(found, options) } else { in_perf_syntax(found, options, &place) };
     let terms = terms.map_err(|why| failed(&why))?;
     // A box that this host lacks counts nothing: LIKWID's groups list as many as the largest part has.
     Ok(Expr::sum(place.devices.iter().map(|device| Term::Name(format!("{device}{terms}")))))

@@ -1,5 +1,6 @@
 //! Finds the metrics for this host in a user's file or folder, whatever its format.
 
+mod arm;
 mod intel;
 mod json_row;
 mod likwid;
@@ -15,7 +16,9 @@ mod reader;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use libpfm_import::{ArmFile, ImportError, Map, MapRow, entries, has_extension, is_data_file, json_files, read_text};
+use libpfm_import::{
+    ArmFile, ImportError, Map, MapRow, entries, files_below, has_extension, is_data_file, json_files, read_text,
+};
 use libpfm_tables::Arch;
 
 use super::definition::Scope;
@@ -42,22 +45,28 @@ pub(super) fn read_files(target: &Target, paths: &[PathBuf]) -> (Vec<Scope>, Vec
 
 impl Reader<'_> {
     fn read(&mut self, path: &Path) -> Vec<Scope> {
-        if path.is_dir() {
-            return self.folder(path);
-        }
-        let Some(text) = self.or_report(read_text(path)) else { return Vec::new() };
         let earlier_problems = self.problems.len();
-        let scope = self.file(path, &text).unwrap_or_else(|| {
+        let scopes = if path.is_dir() { self.folder(path) } else { vec![self.named_file(path)] };
+        // A folder may be named for its events alone, be they the library's or LIKWID's.
+        let is_for_events = path.is_dir()
+            && (self.target.pmus.options().event_path.iter().any(|folder| folder == path)
+                || self.likwid_list_in(path).is_some());
+        if scopes.iter().all(Vec::is_empty) && self.problems.len() == earlier_problems && !is_for_events {
+            self.report(path, "it holds no metrics for this host");
+        }
+        scopes
+    }
+
+    fn named_file(&mut self, path: &Path) -> Scope {
+        let Some(text) = self.or_report(read_text(path)) else { return Vec::new() };
+        let of_arm = ArmFile::is_text_of_one(&text).then(|| self.arm(&[path.to_owned()]));
+        of_arm.or_else(|| self.file(path, &text)).unwrap_or_else(|| {
             if !is_json_list(&text) {
                 self.report(path, "neither JSON metrics, nor a LIKWID group with an EVENTSET, nor PAPI's PRESET rows");
                 return Vec::new();
             }
             self.linux(&[path.to_owned()])
-        });
-        if scope.is_empty() && self.problems.len() == earlier_problems {
-            self.report(path, "it holds no metrics for this host");
-        }
-        vec![scope]
+        })
     }
 
     /// The metrics of a file that stands alone. Linux's do not: one file's may refer to another's.
@@ -82,7 +91,9 @@ impl Reader<'_> {
     fn folder(&mut self, folder: &Path) -> Vec<Scope> {
         let mut scopes = vec![self.likwid_checkout(folder)];
         let mut files = vec![folder.join(PAPI_TABLE)];
-        match self.mapped(folder) {
+        let mapped = self.mapped(folder);
+        let has_map = mapped.is_some();
+        match mapped {
             Some(mapped) => {
                 self.report_beside_map(folder, &mapped);
                 scopes.extend(mapped);
@@ -93,7 +104,6 @@ impl Reader<'_> {
         let mut lists = Vec::new();
         for file in files {
             let Some(text) = self.or_report(read_text(&file)) else { continue };
-            // Only the events of Arm's files are read.
             scopes.extend((!ArmFile::is_text_of_one(&text)).then(|| self.file(&file, &text)).flatten());
             let is_json = has_extension(&file, "json") || (is_json_list(&text) && names_a_metric(&text));
             if is_json && !text.trim_start().starts_with('{') {
@@ -101,6 +111,12 @@ impl Reader<'_> {
             }
         }
         scopes.push(self.linux(&lists));
+        // Arm keeps its files in a folder for each family. Linux's and Intel's trees, which have a map, are far larger.
+        if !has_map && matches!(self.target.pmus.machine().arch, Arch::Aarch64 | Arch::Arm) {
+            let mut files = files_below(folder, "json", &mut Vec::new());
+            files.retain(|file| ArmFile::is_one(file));
+            scopes.push(self.arm(&files));
+        }
         scopes
     }
 

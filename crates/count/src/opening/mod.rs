@@ -31,7 +31,7 @@ impl Schedule {
     /// As [`Self::open`], but a refusal of every event is no failure: a read then gives each one's reason.
     pub fn try_open(&self, target: &Target, opening: Opening) -> Result<Counters> {
         let session = Session::open(self, target, opening)?;
-        let (refusal, warnings) = (session.total_refusal(), warnings::of(&session));
+        let (refusal, warnings) = (session.total_refusal(), warnings::of(&session, target));
         let (groups, legend) = legend::assemble(session, warnings)?;
         let mut counters = Counters::new(groups, legend, refusal);
         if [Target::Thread, Target::process()].contains(target) {
@@ -49,7 +49,7 @@ impl Request {
 
     /// The same, with the names of `pfm`.
     pub fn open_with(&self, pfm: &Pfm, target: &Target) -> Result<Counters> {
-        Schedule::with_formulas(pfm, self, self.formulas(pfm, target.is_cpus())?)?.open(target)
+        Schedule::for_target(pfm, self, target.is_cpus())?.open(target)
     }
 }
 

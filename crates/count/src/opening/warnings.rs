@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::refusal::paranoia;
 use super::session::Session;
+use crate::target::Target;
 
-pub(super) fn of(session: &Session) -> Vec<String> {
+pub(super) fn of(session: &Session, target: &Target) -> Vec<String> {
     let (schedule, mut warnings) = (session.schedule, session.schedule.warnings().to_vec());
     if session.opened.iter().any(|opened| session.is_user_only(opened)) {
         warnings.push(format!("{}, so only user code is counted; see `pfm doctor`", paranoia()));
@@ -26,6 +27,10 @@ pub(super) fn of(session: &Session) -> Vec<String> {
         parted.map(|(formula, _)| formula.name.as_str()).collect(),
         "the kernel refused the planned group, so the events may be counted at different moments",
     );
+    let with_caveat =
+        schedule.metrics.iter().filter_map(|(it, _)| Some((&*it.name, it.metric.as_ref().ok()?.caveat()?)));
+    let (names, caveats): (Vec<_>, Vec<_>) = with_caveat.filter(|_| *target != Target::AllCpus).unzip();
+    about(names, caveats.first().copied().unwrap_or_default());
     warnings
 }
 
