@@ -34,37 +34,44 @@ static void open_group(const char *events)
 	}
 }
 
-/* The first call opens the counters. PAPI writes its report at the exit, which is left out. */
-static void time_round(int (*region)(void), double *nanoseconds)
+/* The first call opens the counters. The reports are written at the exit. */
+static void time_round(int (*region)(void), double *nanoseconds, double *began)
 {
 	if (region())
 		_exit(1);
-	double begin = now_ns();
+	double begin = *began = now_ns();
 	for (int call = 0; call < CALLS; call++)
 		if (region())
 			_exit(1);
 	*nanoseconds = (now_ns() - begin) / CALLS;
-	_exit(0);
+	exit(0);
 }
 
 int main(int argc, char **argv)
 {
 	int (*const regions[])(void) = { papis, ours, bare };
-	double (*times)[ROUNDS] = mmap(NULL, 3 * sizeof *times, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	double (*times)[ROUNDS] = mmap(NULL, 6 * sizeof *times, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (argc != 3 || times == MAP_FAILED)
 		return 2;
 	setenv("LIBPFM_REGION_EVENTS", argv[1], 1);
+	setenv("LIBPFM_REGION_REPORT", "json", 1);
+	setenv("LIBPFM_REGION_OUTPUT", "/dev/null", 1);
 	setenv("PAPI_EVENTS", argv[2], 1);
 	for (int round = 0; round < ROUNDS; round++)
 		for (int which = 0; which < 3; which++) {
+			double *to_exit = &times[3 + which][round];
 			if (!fork()) {
 				if (regions[which] == bare)
 					open_group(argv[1]);
-				time_round(regions[which], &times[which][round]);
+				time_round(regions[which], &times[which][round], to_exit);
 			}
 			join();
+			*to_exit = (now_ns() - *to_exit) / CALLS;
 		}
-	double papi = median(times[0]), own = median(times[1]);
-	printf("%-50s%10.0f%10.0f%12.0f%14.1f\n", argv[1], papi, own, median(times[2]), papi / own);
+	for (int row = 0; row <= 3; row += 3) {
+		double papi = median(times[row]), own = median(times[row + 1]);
+		printf("%-50s%10.0f%10.0f%12.0f%14.1f\n", row ? "  with the report at the exit" : argv[1], papi, own,
+		       median(times[row + 2]), papi / own);
+	}
 	return 0;
 }

@@ -107,10 +107,10 @@ impl<'a> Child<'a> {
     }
 
     /// Passes on a signal that `pfm` got, unless the command got it too.
-    pub fn forward(&self, signal: Signal, witness: &Witness) {
+    pub fn forward(&self, signal: Signal, witness: Option<&Witness>) {
         // SAFETY: neither call takes a pointer.
         let is_in_group = unsafe { libc::getpgid(self.pid) == libc::getpgrp() };
-        if !(signal.is_own() || witness.has_got(signal) && is_in_group) {
+        if !(signal.is_own() || witness.is_some_and(|witness| witness.has_got(signal)) && is_in_group) {
             self.send(signal);
         }
     }

@@ -4,7 +4,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
-use libpfm_count::{Counters, Counts, Opening, Schedule};
+use libpfm_count::{Counters, Counts, Opening, Schedule, Target};
 
 use super::child::Child;
 use super::figure::Figure;
@@ -12,6 +12,7 @@ use super::options::Options;
 use super::places::Place;
 use super::signals::Signal;
 use super::surroundings::Surroundings;
+use super::witness::Witness;
 use super::{OWN_FAILURE, tasks, times};
 use crate::{Failure, Result};
 
@@ -94,6 +95,9 @@ impl Job<'_> {
     ) -> Result<(Run, Counts)> {
         let words = &self.options.command;
         let child = (!words.is_empty()).then(|| Child::hold(words, surroundings)).transpose()?;
+        if child.is_some() {
+            surroundings.renew_witness().map_err(own)?;
+        }
         let target = self.options.target(child.as_ref().map_or(0, Child::id));
         let counters = self.schedule.try_open(&target, opening).map_err(own)?;
         if let Some(refusal) = counters.refusal() {
@@ -103,7 +107,10 @@ impl Job<'_> {
             ))));
         }
         counters.warnings().iter().cloned().map(Notice::Warning).for_each(&mut *tell);
-        surroundings.witness.forget_all();
+        // Its start would count on whole CPUs.
+        if matches!(target, Target::Cpus(_) | Target::AllCpus) {
+            surroundings.witness.iter().for_each(Witness::wait_until_idle);
+        }
         Watch { job: self, counters, child, surroundings, tell, run: Run::default() }.until_the_end()
     }
 }
@@ -134,7 +141,7 @@ impl Watch<'_> {
         self.counters.stop().map_err(own)?;
         self.run.lifetime = start.elapsed();
         if options.repeat == 1 && !options.exact {
-            self.surroundings.witness.dismiss();
+            self.surroundings.witness.iter().for_each(Witness::dismiss);
         }
         let counts = self.read()?;
         Ok((self.run, counts))
@@ -181,7 +188,7 @@ impl Watch<'_> {
                     return Ok(true);
                 }
                 if let Some(signal) = self.surroundings.next_signal(time_left) {
-                    child.forward(signal, &self.surroundings.witness);
+                    child.forward(signal, self.surroundings.witness.as_ref());
                 }
             } else if self.ends_without_a_command(time_left) {
                 return Ok(true);

@@ -34,15 +34,15 @@ impl Given {
 
 pub struct Surroundings {
     pub(super) given: Given,
-    /// It shares its group with the command.
-    pub(super) witness: Witness,
+    /// It shares its group with the command, and starts with the first.
+    pub(super) witness: Option<Witness>,
     /// The first signal that would have ended `pfm`, had it not been held back.
     interruption: Option<c_int>,
 }
 
 impl Surroundings {
     /// Makes room for a descriptor on each box and CPU, and holds signals back until the counts are printed.
-    pub fn take_over() -> Result<Self> {
+    pub fn take_over() -> Self {
         let mut open_files = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
         // SAFETY: each call gets a pointer to a whole `rlimit`.
         unsafe {
@@ -53,9 +53,19 @@ impl Surroundings {
         // Were it ignored, the kernel would throw the command's status away.
         // SAFETY: the default action runs no code of ours.
         let on_child = unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+        Self { given: Given { open_files, blocked, on_child }, witness: None, interruption: None }
+    }
+
+    /// Call it once a command's process exists. That has missed all earlier signals, so the witness must know of none.
+    pub(super) fn renew_witness(&mut self) -> Result<()> {
+        if let Some(witness) = &self.witness {
+            witness.forget_all();
+            return Ok(());
+        }
         let witness =
             Witness::start().map_err(|error| Failure::new(format_args!("cannot start a process: {error}")))?;
-        Ok(Self { given: Given { open_files, blocked, on_child }, witness, interruption: None })
+        self.witness = Some(witness);
+        Ok(())
     }
 
     /// A signal that asked `pfm` to end, during a run or since.

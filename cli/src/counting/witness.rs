@@ -44,9 +44,13 @@ impl Witness {
         }
     }
 
-    /// Call it once the command exists, which has missed all earlier signals. It also waits for the start of the witness.
     pub fn forget_all(&self) {
         _ = self.ask(FORGET_ALL);
+    }
+
+    /// Returns once it has started and idles. No signal has this number.
+    pub fn wait_until_idle(&self) {
+        _ = self.ask([-1, 0]);
     }
 
     /// Each signal that it got answers one question. If it was killed, it has got none.

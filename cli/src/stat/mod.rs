@@ -60,7 +60,7 @@ impl Args {
         let format = self.format(json).map_err(own)?;
         let destination = self.destination(json).map_err(own)?;
         // The witness starts beside the work below, and has less to copy now.
-        let mut surroundings = Surroundings::take_over().map_err(own)?;
+        let mut surroundings = Surroundings::take_over();
         let pfm = HostArg::default().detect().map_err(own)?;
         let load = || self.sources.load(&pfm, self.options.is_for_cpus());
         let known = (!self.metrics.is_empty()).then(load).transpose().map_err(own)?;
