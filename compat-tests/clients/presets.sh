@@ -21,8 +21,10 @@ write_our_file() {
 	with_our_file "$build/bin/pfm" papi-presets >"$file"
 }
 
+# An older PAPI passes over the names that it does not know, such as PAPI_HP_OPS.
 built_in() {
-	"$build/bin/pfm" papi-presets --no-merge 2>/dev/null | awk -F, '$1 == "PRESET" { print $2 }'
+	"$build/bin/pfm" papi-presets --no-merge 2>/dev/null | awk -F, '$1 == "PRESET" { print $2 }' |
+		grep -xFf <(papi_avail | awk '/^PAPI_/ { print $1 }')
 }
 
 for host in "$@"; do
