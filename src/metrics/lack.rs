@@ -9,8 +9,8 @@ impl Metrics<'_> {
     /// [`Self::select`] gives the rest, so a user who asks for `roofline` in a virtual machine should be told this.
     pub fn lacks(&self, name: &str) -> Vec<String> {
         let (selected, (pmu, name)) = (self.select(name), self.split_prefix(name));
-        // No processor has every preset, nor every share of top-down.
-        let is_expected = |lack: &Lack| lack.reason.is_some() && !lack.name.starts_with("PAPI_");
+        // No processor has every preset or basic ratio, nor every share of top-down.
+        let is_expected = |lack: &Lack| lack.reason.is_some() && !matches!(lack.groups[..], ["presets" | "basic"]);
         let is_member = |lack: &Lack| lack.groups.iter().any(|group| group.eq_ignore_ascii_case(name));
         let is_asked = |lack: &&Lack| match lack.name.eq_ignore_ascii_case(name) {
             true => selected.is_empty() || lack.reason.is_some(),

@@ -59,12 +59,23 @@ impl Bench<'_> {
 
     /// What is known to stand in the way, so that a wrong count would tell nothing new.
     fn obstacle(&self, name: &str) -> Option<String> {
+        self.obstacle_at(name, self.levels(name))
+    }
+
+    /// User code alone, unless the core can only count it together with the kernel.
+    fn levels(&self, name: &str) -> Levels {
+        let mut usable =
+            [Levels::USER, Levels::default()].into_iter().filter(|it| self.obstacle_at(name, *it).is_none());
+        usable.next().unwrap_or(Levels::USER)
+    }
+
+    fn obstacle_at(&self, name: &str, levels: Levels) -> Option<String> {
         let list = match self.metrics.get(name) {
             Ok(metric) => Vec::from_iter(metric.events().iter().map(|event| event.name())).join(","),
             Err(_) if name.contains("PAPI_") => return Some("this processor has no such preset".to_owned()),
             Err(_) => name.to_owned(),
         };
-        let checked = self.pfm.check(list, Levels::USER).ok()?;
+        let checked = self.pfm.check(list, levels).ok()?;
         checked.into_iter().find(|event| event.check.verdict.is_bad()).map(|event| event.check.reason)
     }
 
@@ -89,7 +100,7 @@ impl Bench<'_> {
             Err(_) => request.events(name),
         };
         let mut counters =
-            request.levels(Levels::USER).open_with(self.pfm, &Target::Thread).map_err(|it| it.to_string())?;
+            request.levels(self.levels(name)).open_with(self.pfm, &Target::Thread).map_err(|it| it.to_string())?;
         // The first pass brings the code into memory.
         let [_, one, all] = [1, 1, 1 + work.turns].map(|turns| value_after(&mut counters, || run(turns)));
         Ok((all? - one?).round() as u64)
