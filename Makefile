@@ -7,13 +7,14 @@
 #   make install      honours PREFIX, LIBDIR and DESTDIR; so does uninstall
 #
 # PROFILE=dev builds quickly, without optimising. To cross-compile, set TARGET to Rust's name for the
-# target and CROSS_COMPILE to the C tools' prefix (aarch64-linux-gnu-). mk/*.mk add the heavier checks.
+# target and CROSS_COMPILE to the C tools' prefix (aarch64-linux-gnu-). mk/*.mk add the packages and the heavier checks.
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 PKGCONFIGDIR ?= $(LIBDIR)/pkgconfig
+CMAKEDIR ?= $(LIBDIR)/cmake/libpfm
 
 BUILD ?= build
 PROFILE ?= release
@@ -40,10 +41,10 @@ STATIC := $(BUILD)/lib/libpfm.a
 COMMAND := $(if $(wildcard cli/Cargo.toml),$(BUILD)/bin/pfm)
 
 CARGO_OUT := $(CARGO_TARGET_DIR)/$(if $(TARGET),$(TARGET)/)$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
-CARGO_BUILD = $(CARGO) build --profile $(PROFILE) --target-dir $(CARGO_TARGET_DIR) \
+CARGO_BUILD = $(CARGO) build --locked --profile $(PROFILE) --target-dir $(CARGO_TARGET_DIR) \
 	$(if $(TARGET),--target $(TARGET)) $(CARGO_LINKER) $(CARGOFLAGS)
 # The tests in compat-tests/ take the library from here. compat-tests/README.md has their other variables.
-CARGO_TEST = PFM_TEST_BUILD='$(abspath $(BUILD))' $(if $(filter dev,$(PROFILE)),PFM_TEST_UNOPTIMISED=1) $(CARGO) test
+CARGO_TEST = PFM_TEST_BUILD='$(abspath $(BUILD))' $(if $(filter dev,$(PROFILE)),PFM_TEST_UNOPTIMISED=1) $(CARGO) test --locked
 
 .PHONY: all lib run test test-live test-valgrind test-toolchains lint headers docs present-pmus install uninstall clean FORCE
 .DELETE_ON_ERROR:
@@ -70,7 +71,7 @@ $(BUILD)/lib/libpfm.so: | $(SHARED)
 $(STATIC): $(SHARED)
 	@mkdir -p $(BUILD)/obj
 	$(CC) -r -nostdlib -Wl,--force-group-allocation,--gc-sections -o $(BUILD)/obj/libpfm.o \
-		$$($(NM) -D --defined-only $(SHARED) | sed -n 's/.* \(pfm_.*\)/-u \1/p') $(CARGO_OUT)/libpfm.a
+		$$($(NM) -D --defined-only $(SHARED) | sed -n 's/.* \(pfm_.*\)/-u \1/p') $(CARGO_OUT)/libpfm.a $(UNWINDER)
 	$(OBJCOPY) --wildcard --keep-global-symbol 'pfm_*' -R .llvmbc -R .llvmcmd \
 		--rename-section .pfm_unload_first=.fini_array --rename-section .pfm_unload_last=.fini_array.00101 $(BUILD)/obj/libpfm.o
 	rm -f $@
@@ -100,20 +101,25 @@ test-toolchains: all
 
 lint::
 	$(CARGO) fmt --all --check
-	$(CARGO) clippy --workspace --all-targets -- -D warnings
-	$(CARGO) clippy --no-default-features -- -D warnings
+	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
+	$(CARGO) clippy --locked --no-default-features -- -D warnings
 
 # Regenerates the headers that cbindgen makes from capi/.
 headers:
-	PFM_UPDATE_HEADERS=1 $(CARGO) test -p libpfm-capi --test headers
+	PFM_UPDATE_HEADERS=1 $(CARGO) test --locked -p libpfm-capi --test headers
 
 # Regenerates docs/pmus.md and the table in docs/metrics.md from tables/.
 docs:
-	PFM_UPDATE_DOCS=1 $(CARGO) test --test pmu_page --test metrics_page
+	PFM_UPDATE_DOCS=1 $(CARGO) test --locked --test pmu_page --test metrics_page
 
 # Regenerates compat-tests/present-pmus.txt from what the library detects.
 present-pmus: lib
 	PFM_UPDATE_PMUS=1 $(CARGO_TEST) -p libpfm-compat-tests --test present_pmus
+
+# $(call fill_in,TEMPLATE,FILE,LIBDIR,INCLUDEDIR) installs a template with its values.
+fill_in = sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$3|' -e 's|@INCLUDEDIR@|$4|' -e 's|@VERSION@|$(VERSION)|' \
+	-e 's|@LIBPFM_VERSION@|$(LIBPFM_VERSION)|' $1 | install -D -m 644 /dev/stdin '$(DESTDIR)$2'
+from_cmakedir = $(shell realpath -ms --relative-to='$(CMAKEDIR)' '$1')
 
 # Under sudo there is often no Cargo: what `make` built is then installed as it is.
 install:: $(if $(shell command -v $(CARGO)),all)
@@ -122,15 +128,17 @@ install:: $(if $(shell command -v $(CARGO)),all)
 	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(STATIC)
 	ln -sf libpfm.so.4 '$(DESTDIR)$(LIBDIR)/libpfm.so'
 	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)/perfmon' $(HEADERS)
-	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' \
-		-e 's|@VERSION@|$(VERSION)|' -e 's|@LIBPFM_VERSION@|$(LIBPFM_VERSION)|' pkgconfig/libpfm.pc.in \
-		| install -D -m 644 /dev/stdin '$(DESTDIR)$(PKGCONFIGDIR)/libpfm.pc'
+	$(call fill_in,pkgconfig/libpfm.pc.in,$(PKGCONFIGDIR)/libpfm.pc,$(LIBDIR),$(INCLUDEDIR))
+	$(call fill_in,cmake/libpfmConfig.cmake.in,$(CMAKEDIR)/libpfmConfig.cmake,$(call from_cmakedir,$(LIBDIR)),$(call from_cmakedir,$(INCLUDEDIR)))
+	$(call fill_in,cmake/libpfmConfigVersion.cmake.in,$(CMAKEDIR)/libpfmConfigVersion.cmake)
 	$(if $(COMMAND),install -D -m 755 -t '$(DESTDIR)$(BINDIR)' $(COMMAND))
 
 uninstall::
 	rm -f $(foreach file,libpfm.so.$(LIBPFM_VERSION) libpfm.so.4 libpfm.so libpfm.a,'$(DESTDIR)$(LIBDIR)/$(file)') \
 		$(foreach file,$(notdir $(HEADERS)),'$(DESTDIR)$(INCLUDEDIR)/perfmon/$(file)') \
-		'$(DESTDIR)$(PKGCONFIGDIR)/libpfm.pc' '$(DESTDIR)$(BINDIR)/pfm'
+		'$(DESTDIR)$(PKGCONFIGDIR)/libpfm.pc' '$(DESTDIR)$(BINDIR)/pfm' \
+		'$(DESTDIR)$(CMAKEDIR)'/libpfmConfig.cmake '$(DESTDIR)$(CMAKEDIR)'/libpfmConfigVersion.cmake
+	[ ! -d '$(DESTDIR)$(CMAKEDIR)' ] || rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(CMAKEDIR)'
 	[ ! -d '$(DESTDIR)$(INCLUDEDIR)/perfmon' ] || rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(INCLUDEDIR)/perfmon'
 
 clean::

@@ -12,7 +12,7 @@ FUNCTION_PAGES := $(wildcard man/*.3)
 DOCUMENTS := LICENSE $(wildcard README.md docs/*.md examples/*.c)
 GENERATED := $(BUILD)/share
 # A command that was cross-compiled cannot run here.
-GENERATOR = $(if $(TARGET),$(CARGO) run --quiet --manifest-path cli/Cargo.toml --target-dir $(CARGO_TARGET_DIR) --,$(COMMAND))
+GENERATOR = $(if $(TARGET),$(CARGO) run --locked --quiet --manifest-path cli/Cargo.toml --target-dir $(CARGO_TARGET_DIR) --,$(COMMAND))
 
 .PHONY: test-man
 

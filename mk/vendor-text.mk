@@ -13,7 +13,7 @@ $(SHARED) $(COMMAND): vendor-text
 # The importer is a quick build without the text. An unchanged result keeps its time stamps, so Cargo has nothing to do.
 vendor-text:
 	rm -rf '$(VENDOR_TABLES).new'
-	LIBPFM_EXTRA_TABLES= $(CARGO) run --quiet --manifest-path cli/Cargo.toml --target-dir $(CARGO_TARGET_DIR)/importer $(CARGOFLAGS) \
+	LIBPFM_EXTRA_TABLES= $(CARGO) run --locked --quiet --manifest-path cli/Cargo.toml --target-dir $(CARGO_TARGET_DIR)/importer $(CARGOFLAGS) \
 		-- import --descriptions '$(VENDOR_TABLES).new' $(VENDOR_TEXT) >/dev/null
 	@diff -r '$(VENDOR_TABLES).new' '$(VENDOR_TABLES)' >/dev/null 2>&1 || \
 		{ rm -rf '$(VENDOR_TABLES)' && mv '$(VENDOR_TABLES).new' '$(VENDOR_TABLES)'; }

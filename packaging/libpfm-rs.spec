@@ -1,17 +1,20 @@
-# Packages files that are built already. build-rpm.sh defines stage, notices and the pfm_* macros.
+# Builds from the tarball of `make dist`, as in `rpmbuild -ta libpfm-rs-*.tar.gz`.
 
-# The files are stripped below. There are no sources here from which to make a debug package.
-%global debug_package %{nil}
-%global _build_id_links none
-# The pages are compressed below too: rpm's own script fails where /bin/sh is dash.
-%global __brp_compress %{nil}
+%global pfm_provides 4.13.0
 %global pfm_docdir %{_datadir}/doc/libpfm-rs
+%global _build_id_links none
+# The pages are compressed below: rpm's own script fails where /bin/sh is dash.
+%global __brp_compress %{nil}
+# Nothing may come from the builder's own cache of crates.
+%global pfm_make CARGO_HOME="$PWD/cargo-home" CARGO_NET_OFFLINE=true make
 
 Name:      libpfm-rs
-Version:   %{pfm_version}
-Release:   %{pfm_release}%{?dist}
+Version:   0.1.0
+Release:   %{?pfm_release}%{!?pfm_release:1}%{?dist}
 Summary:   Library that encodes performance events, in place of libpfm
 License:   MIT
+Source0:   %{name}-%{version}.tar.gz
+BuildRequires: cargo >= 1.88, rust >= 1.88, binutils, gcc, make
 Provides:  libpfm = %{pfm_provides}
 Provides:  libpfm%{?_isa} = %{pfm_provides}
 Conflicts: libpfm
@@ -36,8 +39,8 @@ Obsoletes: libpfm-devel <= %{pfm_provides}
 Obsoletes: libpfm-static <= %{pfm_provides}
 
 %description devel
-The headers, static library, pkg-config file, manual pages and examples of the
-library that turns names of hardware events into what Linux counts.
+The headers, static library, files for pkg-config and CMake, manual pages and
+examples of the library that turns names of hardware events into what Linux counts.
 
 %package tools
 Summary:   Command to list, encode, decode and count performance events
@@ -47,15 +50,22 @@ The pfm command searches a machine's hardware events, shows their encodings,
 counts them and explains why one does not open. It contains its own copy of the
 event tables, so it can be installed beside libpfm.
 
+%prep
+%setup -q
+
+%build
+%{pfm_make} all notices
+
 %install
-cp -a '%{stage}/.' '%{buildroot}'
-cd '%{buildroot}'
-strip --strip-unneeded .%{_libdir}/libpfm.so.4.* .%{_bindir}/pfm
-gzip -9n .%{_mandir}/man?/*
+%{pfm_make} install DESTDIR='%{buildroot}' PREFIX=%{_prefix} LIBDIR=%{_libdir}
+gzip -9n '%{buildroot}'%{_mandir}/man?/*
 for package in libpfm-rs libpfm-rs-tools; do
-	install -D -m 644 -t .%{_datadir}/licenses/$package .%{pfm_docdir}/LICENSE '%{notices}'
+	install -D -m 644 -t '%{buildroot}'%{_datadir}/licenses/$package LICENSE build/packaging/THIRD-PARTY
 done
-rm .%{pfm_docdir}/LICENSE
+rm '%{buildroot}'%{pfm_docdir}/LICENSE
+
+%check
+%{pfm_make} test
 
 %files
 %{_libdir}/libpfm.so.4*
@@ -67,6 +77,7 @@ rm .%{pfm_docdir}/LICENSE
 %{_includedir}/perfmon
 %{_libdir}/libpfm.so
 %{_libdir}/libpfm.a
+%{_libdir}/cmake/libpfm
 %{_libdir}/pkgconfig/libpfm.pc
 %{_mandir}/man3/*
 %doc %{pfm_docdir}/examples

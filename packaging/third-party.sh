@@ -4,11 +4,11 @@ set -euo pipefail
 
 cargo=${CARGO:-cargo}
 host=$("$cargo" -vV | sed -n 's/^host: //p')
-manifests=$("$cargo" metadata --format-version 1 --filter-platform "$host" | grep -o '"manifest_path":"[^"]*"' | cut -d'"' -f4)
+manifests=$("$cargo" metadata --locked --format-version 1 --filter-platform "$host" | grep -o '"manifest_path":"[^"]*"' | cut -d'"' -f4)
 
 echo "libpfm-rs contains Rust's standard library (MIT OR Apache-2.0, copyright The Rust Project Contributors) and these crates."
 # Our own crates are those that are shown with a path.
-"$cargo" tree --package libpfm-capi --package libpfm-cli --edges normal,no-proc-macro --prefix none --no-dedupe --format '{p} {l}' |
+"$cargo" tree --locked --package libpfm-capi --package libpfm-cli --edges normal,no-proc-macro --prefix none --no-dedupe --format '{p} {l}' |
 	grep -v ' (/' | grep . | sort -u | while read -r name version licence; do
 	folder=$(dirname "$(grep -E "/$name(-${version#v})?/Cargo.toml\$" <<<"$manifests" | head -n 1)")
 	printf '\n==== %s %s: %s ====\n\n' "$name" "$version" "$licence"

@@ -62,7 +62,7 @@ prints "PAPI counts" 'TASK-CLOCK :[[:space:]]+[1-9]' inside 'papi_command_line p
 prints "PAPI gains a processor" amd64_fam19h_zen4 inside 'LIBPFM_HOST=amd-zen4-7940hx.json papi_component_avail'
 succeeds "the files match their checksums" inside 'dpkg --verify libpfm-rs libpfm-rs-dev libpfm-rs-tools | { ! grep .; }'
 for link in '' --static; do
-	prints "the example builds with pkg-config $link" 'a loop: [1-9]' \
+	prints "the example builds with pkg-config $link" 'pages: [1-9]' \
 		inside "cc $link count.c \$(pkg-config $link --cflags --libs libpfm) -o count && ./count task-clock"
 done
 prints "the command runs" amd64_fam19h_zen4 inside 'pfm pmus --host amd-zen4-7940hx.json'

@@ -32,7 +32,7 @@ prints "the licence is marked as one" /LICENSE in_root -qp --licensefiles "${run
 prints "pkg-config's name is provided" 'pkgconfig\(libpfm\) = 4\.13\.0' in_root -qp --provides "${ours[@]}"
 
 base=$(in_root -qp --requires "${ours[@]}" | grep -vE '^(rpmlib|libpfm)' | sort -u | xargs)
-rpmbuild -bb --quiet --nodeps --dbpath "$work/database" packaging/tests/stand-ins.spec \
+rpmbuild -bb --quiet --nodeps --dbpath "$work/database" packaging/tests/stand-ins.spec.in \
 	--define "_topdir $work" --define "base $base" --define "soname_suffix ${suffix:-%{nil\}}"
 succeeds "start from the stand-ins" in_root -i "$work"/RPMS/*/*.rpm
 
