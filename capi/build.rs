@@ -4,6 +4,15 @@ mod bindings;
 fn main() {
     bindings::declare();
     println!("cargo::rerun-if-changed=build.rs");
+    match std::env::var("CARGO_CFG_TARGET_OS").as_deref() {
+        Ok("linux") => link_for_linux(),
+        // Otherwise every client would remember the folder that it was built in.
+        Ok("macos") => println!("cargo::rustc-cdylib-link-arg=-Wl,-install_name,@rpath/libpfm.dylib"),
+        _ => {}
+    }
+}
+
+fn link_for_linux() {
     println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libpfm.so.4");
     // Clients keep the strings that they were given for the life of the process, so dlclose must not unmap them.
     println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");

@@ -2,9 +2,10 @@
 
 /// Cargo does not tell a build script which dependencies its target has, so this reads the manifest's condition.
 pub fn declare() {
+    let condition = include_str!("../Cargo.toml").lines().find(|line| line.contains("target_arch")).unwrap_or_default();
     let is_listed = |key: &str| {
         let value = std::env::var(format!("CARGO_CFG_{}", key.to_uppercase())).unwrap_or_default();
-        include_str!("../Cargo.toml").contains(&format!("{key} = \"{value}\""))
+        condition.contains(&format!("{key} = \"{value}\""))
     };
     println!("cargo::rustc-check-cfg=cfg(perf_event_open_sys)");
     if is_listed("target_os") && is_listed("target_arch") {

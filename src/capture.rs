@@ -8,7 +8,9 @@ use serde_json::{Map, Value, json};
 
 use crate::catalog::builtin;
 use crate::error::{Error, Fault, Result};
-use crate::host::{DEVICES, Entries, Host, PARANOID, SNAPSHOT_VERSION, cpu_list};
+use crate::host::{
+    DEVICES, Entries, Host, PARANOID, SNAPSHOT_VERSION, SYSCTLS, System, cpu_list, without_descriptions,
+};
 use crate::kernel::{RELEASE, Tracefs};
 use crate::machine::{DEVICE_TREE, Machine, core_name, fields};
 use crate::options::Options;
@@ -96,7 +98,7 @@ impl Capture<'_> {
 
     fn snapshot(&self) -> String {
         let machine = self.or_note(Machine::identify(self.host, &Options::default()));
-        let machine = machine.unwrap_or_else(|| Machine::unknown(self.host.arch()));
+        let machine = machine.unwrap_or_else(|| Machine::unknown(self.host));
         let mut files = self.processor_files(&machine);
         files.extend(self.plain_files());
         files.extend(self.release().map(|release| (RELEASE.to_owned(), release)));
@@ -107,6 +109,12 @@ impl Capture<'_> {
         let mut root = json!({"version": SNAPSHOT_VERSION, "arch": arch, "files": files, "devices": devices});
         if matches!(machine.arch, Arch::X86_64 | Arch::I686) {
             root["cpuid"] = self.cpuid_object(&machine);
+        }
+        if machine.system != System::Linux {
+            root["system"] = machine.system.as_str().into();
+        }
+        if let Some((_, Ok(database))) = self.host.kpep() {
+            root["kpep"] = without_descriptions(database);
         }
         if let Some(name) = self.host.model_name() {
             root["made_from_model"] = name.into();
@@ -120,6 +128,7 @@ impl Capture<'_> {
             CPUID_LEAVES.into_iter().filter(|leaf| *leaf <= max_leaf).map(|leaf| (leaf, self.host.cpuid(leaf, 0)));
         let leaves = offered.chain([(1, [0, 0, u32::from(self.host.is_guest()) << 31, 0])]);
         let leaves: Map<_, _> = leaves
+            .chain([(7, [0, 0, 0, u32::from(machine.is_hybrid) << 15])])
             .filter(|(_, registers)| *registers != [0; 4])
             .map(|(leaf, registers)| (format!("{leaf:#x}"), json!(registers.map(|value| format!("{value:#x}")))))
             .collect();
@@ -177,7 +186,7 @@ impl Capture<'_> {
 
     fn plain_files(&self) -> Files {
         let of_cpu = |cpu| FILES_OF_EACH_CPU.split(' ').map(move |file| format!("{CPUS}/cpu{cpu}/{file}"));
-        let paths = PLAIN_FILES.lines().chain([PARANOID]).map(str::to_owned);
+        let paths = PLAIN_FILES.lines().chain([PARANOID]).chain(SYSCTLS).map(str::to_owned);
         let online = self.read_value(&format!("{CPUS}/online")).and_then(|list| cpu_list(&list));
         let paths = paths.chain(online.into_iter().flatten().flat_map(of_cpu));
         let contents = paths.filter_map(|path| self.read_value(&path).map(|content| (path, content)));

@@ -2,6 +2,7 @@
 
 use libpfm_tables::{Arch, Fact, PmuFlags};
 
+use crate::host::System;
 use crate::machine::Processor;
 use crate::pmu::{PmuSet, cpu_ranges};
 
@@ -32,6 +33,8 @@ impl Detection {
         let (machine, kernel) = (pmus.machine(), pmus.kernel());
         let source = match (machine.arch, &pmus.options().cpuinfo) {
             (Arch::X86_64 | Arch::I686, _) => "CPUID".to_owned(),
+            _ if machine.system == System::MacOs => "sysctl".to_owned(),
+            (_, None) if machine.system == System::Windows => "the registry".to_owned(),
             (Arch::S390x, _) => "/proc/sysinfo and /proc/service_levels".to_owned(),
             (Arch::Aarch64 | Arch::Arm, Some(replacement)) => replacement.display().to_string(),
             (Arch::Riscv, _) if machine.processors[0].text(Fact::Compatible).is_some() => {

@@ -87,6 +87,8 @@ causes! {
     Io, NotSupported, "the kernel's files cannot be read just now";
     UnservedId, NotSupported, "no PMU has this id on this host";
     NoPerfEvents, NotSupported, "this kernel has no perf_event support";
+    NotLinux, NotSupported, "the perf_event layers need Linux";
+    Inexpressible, NotSupported, "the format cannot express the event";
     NoDevice, NotSupported, "the kernel has no device for this PMU";
     ExtSelDropped, NotSupported, "Linux drops bit 21 of the event's code on this box, and would count another event";
     FilterNeverWritten, NotSupported, "Linux never writes this box's filter bits, and would count without the filter";
@@ -152,6 +154,7 @@ impl Fault {
         Self { packed: NonZero::new(packed).unwrap_or(NonZero::<u64>::MAX), number }
     }
 
+    #[cfg_attr(any(windows, target_os = "macos"), allow(dead_code, reason = "only Linux's files fail so"))]
     pub fn io(errno: i32) -> Self {
         let is_memory = io::Error::from_raw_os_error(errno).kind() == io::ErrorKind::OutOfMemory;
         Self::new(
@@ -258,7 +261,7 @@ impl fmt::Display for Fault {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     pub(crate) fault: Fault,
-    /// For a file. Doubly boxed to keep the error small.
+    /// For a file or an export. Doubly boxed to keep the error small.
     message: Option<Box<Box<str>>>,
 }
 
@@ -281,7 +284,11 @@ impl Error {
     }
 
     pub(crate) fn file(message: impl fmt::Display) -> Self {
-        Self { fault: Cause::File.into(), message: Some(Box::new(message.to_string().into())) }
+        Self::saying(Cause::File.into(), message)
+    }
+
+    pub(crate) fn saying(fault: Fault, message: impl fmt::Display) -> Self {
+        Self { fault, message: Some(Box::new(message.to_string().into())) }
     }
 }
 

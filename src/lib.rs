@@ -62,6 +62,8 @@ mod findings;
 
 mod plan;
 
+mod export;
+
 mod pfm;
 
 pub mod metrics;
@@ -77,8 +79,9 @@ pub use encode::{Encoding, RegisterField};
 pub use error::{Error, ErrorKind};
 pub use expand::Counter;
 pub use explain::Explanation;
+pub use export::{Export, ExportFormat, ExportedEvent};
 pub use findings::Findings;
-pub use host::{CpuPlace, Host, cpu_list};
+pub use host::{CpuPlace, Host, System, cpu_list};
 pub use libpfm_tables::{CounterSet, Text};
 pub use models::Model;
 pub use options::Options;

@@ -11,6 +11,7 @@ use crate::encode::{Encoding, Target};
 use crate::error::Error;
 use crate::expand::{self, Counter};
 use crate::explain::{self, Explanation};
+use crate::export::{self, Export, ExportFormat};
 use crate::host::Host;
 use crate::kernel::Kernel;
 use crate::machine::Machine;
@@ -55,7 +56,7 @@ impl Pfm {
         let live = host.is_live().then(|| host.clone());
         Self::try_with(host, options).unwrap_or_else(|error| {
             let host = live.unwrap_or_else(Host::live);
-            let machine = Machine::identify(&host, options).unwrap_or_else(|_| Machine::unknown(host.arch()));
+            let machine = Machine::identify(&host, options).unwrap_or_else(|_| Machine::unknown(&host));
             Self { pmus: PmuSet::detect(Kernel::new(host), machine, options, vec![error.to_string()]) }
         })
     }
@@ -90,10 +91,10 @@ impl Pfm {
         self.pmus.is_unchanged(&fresh.pmus).unwrap_or(false)
     }
 
-    /// Whether events can be encoded for this layer: the perf_event layers need a kernel that has them.
+    /// Whether events can be encoded for this layer: the perf_event layers need a Linux that has them, or a snapshot.
     #[inline]
     pub fn supports(&self, layer: Layer) -> bool {
-        layer == Layer::Raw || self.pmus.kernel().has_perf_events()
+        layer == Layer::Raw || read::require_perf_events(&self.pmus).is_ok()
     }
 
     /// The PMUs that are present, in the order in which they are searched.
@@ -212,6 +213,21 @@ impl Pfm {
     /// ```
     pub fn plan(&self, request: &PlanRequest) -> Result<Plan<'_>> {
         Ok(plan::plan(&self.pmus, request)?)
+    }
+
+    /// Writes a [list](Self::event_list) of the cores' events for a tool of macOS, Windows or FreeBSD.
+    ///
+    /// If the format cannot express one of them, the error names it and says why, and nothing is written.
+    ///
+    /// ```
+    /// use libpfm::{ExportFormat, Host, Options, Pfm};
+    ///
+    /// let pfm = Pfm::with(Host::named("apple-m1")?, &Options::default());
+    /// assert_eq!(pfm.export(ExportFormat::Kpc, "INST_BRANCH:u")?.words, [0, 0, 0, 0x2008d, 0, 0, 0, 0]);
+    /// # Ok::<(), libpfm::Error>(())
+    /// ```
+    pub fn export(&self, format: ExportFormat, list: impl AsRef<[u8]>) -> Result<Export> {
+        export::export(&self.pmus, format, list.as_ref())
     }
 
     /// The counters that Linux has for a PMU's events, if we know. [`Pmu::counters`] is what libpfm4 says.

@@ -3,6 +3,7 @@
 use crate::attr::{Layer, Levels, PerfAttr};
 use crate::encode::{self, Encoding, Target};
 use crate::error::{Cause, Fault, Result};
+use crate::host::System;
 use crate::kernel::Device;
 use crate::pmu::{Event, PmuSet};
 use crate::resolve::{
@@ -102,13 +103,22 @@ pub(crate) fn encode_as<'a, E: From<Fault>>(
 
 /// Encodes for `perf_event_open`, counting user code and the kernel unless the string says otherwise.
 pub(crate) fn encode_plainly<'a>(pmus: &'a PmuSet, spec: &EventSpec) -> Result<Encoding<'a>> {
-    require_perf_events(pmus)?;
+    // On other systems too, an attr is how metrics, checks and plans hold an event.
+    if pmus.machine().system == System::Linux {
+        require_perf_events(pmus)?;
+    }
     encode(pmus, spec, &Target::new(Layer::PerfEventExt, Levels::default(), &PerfAttr::default()))
 }
 
+/// A snapshot of another system is only asked about, so nobody would open its attrs.
 #[inline]
 pub(crate) fn require_perf_events(pmus: &PmuSet) -> Result<()> {
-    if pmus.kernel().has_perf_events() { Ok(()) } else { Err(Cause::NoPerfEvents.into()) }
+    match pmus.machine().system {
+        _ if pmus.kernel().has_perf_events() => Ok(()),
+        System::Linux => Err(Cause::NoPerfEvents.into()),
+        _ if pmus.kernel().host().is_live() => Err(Cause::NotLinux.into()),
+        _ => Ok(()),
+    }
 }
 
 /// Encodes terms and modifiers on a device that the caller chose.

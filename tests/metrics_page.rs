@@ -10,7 +10,7 @@ const START: &str = "<!-- Generated from tables/presets by `make docs`; do not e
 const HOSTS: &str = "broadwell-ep skylake-sp cascade-lake ice-lake-sp sapphire-rapids emerald-rapids granite-rapids \
     sierra-forest clearwater-forest skylake ice-lake tiger-lake alder-lake meteor-lake lunar-lake arrow-lake panther-lake \
     nova-lake naples rome milan genoa turin venice neoverse-n1 neoverse-n2 neoverse-n3 neoverse-v1 neoverse-v2 neoverse-v3 \
-    grace vera ampereone a64fx monaka apple-m2 power10 visionfive2 p550 k1";
+    grace vera ampereone a64fx monaka apple-m2-linux apple-m4 power10 visionfive2 p550 k1";
 
 /// Each column's title, and for each of its metrics the word that stands for it.
 const COLUMNS: [(&str, &str); 7] = [

@@ -6,17 +6,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::failure::{Failure, Outcome};
 
-// The libc crate has neither for Linux.
-const PTHREAD_CANCEL_DISABLE: c_int = 1;
-unsafe extern "C" {
-    fn pthread_setcancelstate(state: c_int, old_state: *mut c_int) -> c_int;
-}
-
-// The unwinder is linked in: libgcc_s would be a dependency that libpfm4 lacks, and takes longer to load than we do.
-#[cfg(target_env = "gnu")]
-#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
-unsafe extern "C" {}
-
 /// Runs a call's body, and turns a panic into `PFM_ERR_NOTSUPP`.
 ///
 /// Whatever reads or writes a file inside it must run [`without_cancellation`]. Doing that here, for every call,
@@ -39,7 +28,10 @@ pub fn guard_number(body: impl FnOnce() -> Outcome<f64>) -> f64 {
 }
 
 /// Cancellation would unwind through Rust's frames, which aborts.
+#[cfg(unix)]
 pub fn without_cancellation<T>(action: impl FnOnce() -> T) -> T {
+    use crate::c_library::{PTHREAD_CANCEL_DISABLE, pthread_setcancelstate};
+
     struct Restore(c_int);
     impl Drop for Restore {
         fn drop(&mut self) {
@@ -50,6 +42,12 @@ pub fn without_cancellation<T>(action: impl FnOnce() -> T) -> T {
     let mut restore = Restore(0);
     // SAFETY: as above.
     unsafe { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &mut restore.0) };
+    action()
+}
+
+/// Windows cancels no thread.
+#[cfg(windows)]
+pub fn without_cancellation<T>(action: impl FnOnce() -> T) -> T {
     action()
 }
 

@@ -10,15 +10,20 @@
 //! `SAFETY` comments call this "the caller's promise".
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
 #![warn(clippy::undocumented_unsafe_blocks)]
+// What only `unload` calls.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
 
 // The modules are in layers. Each uses only those declared before it.
 
 // What needs nothing else.
-mod environment;
+mod c_library;
 mod fields;
 mod limits;
+#[cfg_attr(not(target_os = "linux"), path = "per_thread_elsewhere.rs")]
 mod per_thread;
 mod reserve;
+
+mod environment;
 
 // The constants and types that C sees.
 pub mod abi;
@@ -48,6 +53,7 @@ mod session;
 
 mod region_state;
 
+#[cfg(target_os = "linux")]
 mod unload;
 
 mod start;

@@ -1,17 +1,14 @@
 //! What `LIBPFM_VERBOSE` and `LIBPFM_DEBUG` print. The library prints nothing that was not asked for.
+//!
+//! It writes to the C library's streams, so that our lines keep their place among the program's.
 
 use std::fmt;
 
 use libpfm::{Encoding, Error, Layer, Options, Pfm};
 
+use crate::c_library::standard_stream;
 use crate::environment::{is_switched_on, variable};
 use crate::guard::without_cancellation;
-
-unsafe extern "C" {
-    // The C library's streams, so that our lines keep their place among the program's.
-    static mut stdout: *mut libc::FILE;
-    static mut stderr: *mut libc::FILE;
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Log {
@@ -39,7 +36,7 @@ pub unsafe fn write_line(stream: *mut libc::FILE, line: fmt::Arguments) {
 
 pub fn to_standard_error(text: &str) {
     // SAFETY: the standard streams always exist.
-    unsafe { write(stderr, text) };
+    unsafe { write(standard_stream(false), text) };
 }
 
 /// For a user who has asked for a report, and cannot have it.
@@ -63,7 +60,7 @@ impl Log {
     pub fn say(self, line: fmt::Arguments) {
         if self.verbose {
             // SAFETY: the standard streams always exist.
-            unsafe { write_line(if self.to_stdout { stdout } else { stderr }, format_args!("libpfm: {line}")) };
+            unsafe { write_line(standard_stream(self.to_stdout), format_args!("libpfm: {line}")) };
         }
     }
 

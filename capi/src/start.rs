@@ -3,11 +3,11 @@
 use crate::failure::Outcome;
 use crate::guard::silence_panics;
 use crate::session::{self, Session};
-use crate::unload;
 
 pub fn initialise() -> Outcome<()> {
     silence_panics();
-    unload::watch_for_exit();
+    #[cfg(target_os = "linux")]
+    crate::unload::watch_for_exit();
     session::begin()
 }
 

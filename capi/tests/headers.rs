@@ -46,7 +46,7 @@ fn pfmlib_h_is_current() {
         name: "pfmlib.h",
         sources: &["capi/src/abi/mod.rs", "capi/src/classic/mod.rs"],
         guard: "__PFMLIB_H__",
-        includes: &["inttypes.h", "stdio.h", "sys/types.h", "unistd.h"],
+        includes: &["inttypes.h", "stdio.h", "sys/types.h"],
         macros: include_str!("../src/abi/macros.h"),
         style: cbindgen::Style::Type,
     }

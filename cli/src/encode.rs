@@ -1,7 +1,7 @@
 //! `pfm encode`.
 
 use libpfm::search::folded;
-use libpfm::{Check, Encoding, Findings, Levels, PerfAttr, Pfm, Spelling};
+use libpfm::{Check, Encoding, Findings, Levels, PerfAttr, Pfm, Spelling, System};
 use serde_json::{Map, Value, json};
 
 use crate::host::HostArg;
@@ -15,7 +15,7 @@ pub struct Args {
     /// In libpfm4's, the vendor's or perf's spelling. User code and the kernel count unless it says otherwise
     #[arg(value_name = "EVENT", required = true)]
     events: Vec<String>,
-    /// Encode for the PMU's registers alone, which needs no device in the kernel
+    /// Encode for the PMU's registers alone, which needs no device in the kernel. It is the default on macOS and Windows
     #[arg(long)]
     raw: bool,
     #[command(flatten)]
@@ -38,9 +38,10 @@ struct Encoded {
 impl Args {
     pub fn run(self, json: bool) -> Result<()> {
         let pfm = self.host.detect()?;
+        let is_raw = self.raw || (pfm.host().is_live() && pfm.host().system() != System::Linux);
         let (mut encoded, mut failures) = (Vec::new(), Vec::new());
         for text in &self.events {
-            match if self.raw { for_registers(&pfm, text) } else { for_perf(&pfm, text) } {
+            match if is_raw { for_registers(&pfm, text) } else { for_perf(&pfm, text) } {
                 Ok(events) => encoded.extend(events),
                 Err(failure) => failures.push(failure),
             }

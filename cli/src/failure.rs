@@ -10,6 +10,9 @@ use crate::output::{ERROR, Page, printable};
 /// Of a longer string, only the part around the mistake is quoted.
 const MOST_CONTEXT: usize = 60;
 
+/// The status for a failure of `pfm` itself beside a command, as `env` and `timeout` have it.
+pub const OWN_FAILURE: u8 = 125;
+
 pub type Result<T> = std::result::Result<T, Failure>;
 
 #[derive(Debug)]

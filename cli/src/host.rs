@@ -8,7 +8,7 @@ use crate::{Result, output};
 
 #[derive(clap::Args, Default)]
 pub struct HostArg {
-    /// Answer for another machine: a name from `pfm hosts`, or a file from `pfm snapshot`
+    /// Answer for another machine: a name from `pfm hosts`, a file from `pfm snapshot`, or a Mac's kpep database
     #[arg(long, global = true, value_name = "NAME|FILE", display_order = 99)]
     host: Option<OsString>,
 }

@@ -1,21 +1,28 @@
 //! The `pfm` command. Each subcommand has a file of its own, with its arguments and a `run`.
 #![warn(clippy::undocumented_unsafe_blocks)]
+// What only `stat` and `verify` call.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
 
 mod boxes;
 mod check;
+#[cfg(target_os = "linux")]
 mod counting;
 mod decode;
 mod doctor;
 mod encode;
+mod export;
 mod failure;
 mod generate;
 mod host;
 mod hosts;
 mod import;
+#[cfg(target_os = "linux")]
 mod inherited;
 mod list;
 mod metrics;
 mod names;
+#[cfg(not(target_os = "linux"))]
+mod needs_linux;
 mod output;
 mod papi_presets;
 mod perf_types;
@@ -23,7 +30,9 @@ mod plan;
 mod pmus;
 mod show;
 mod snapshot;
+#[cfg(target_os = "linux")]
 mod stat;
+#[cfg(target_os = "linux")]
 mod verify;
 
 use std::ffi::OsString;
@@ -31,13 +40,14 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use counting::OWN_FAILURE;
-use failure::{Failure, Result};
+use failure::{Failure, OWN_FAILURE, Result};
 use host::HostArg;
+#[cfg(not(target_os = "linux"))]
+use needs_linux::{stat, verify};
 use output::Page;
 
 // The unwinder is linked in, since libgcc_s would add a tenth to the time of `pfm stat true`.
-#[cfg(target_env = "gnu")]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
 unsafe extern "C" {}
 
@@ -76,6 +86,7 @@ enum Command {
     Decode(decode::Args),
     Check(check::Args),
     Plan(plan::Args),
+    Export(export::Args),
     Stat(stat::Args),
     Verify(verify::Args),
     Pmus(pmus::Args),
@@ -146,6 +157,7 @@ fn run(Cli { json, host, command }: Cli) -> Result<()> {
         Command::Decode(args) => args.run(json),
         Command::Check(args) => args.run(json),
         Command::Plan(args) => args.run(json),
+        Command::Export(args) => args.run(json),
         Command::Stat(args) => args.run(json),
         Command::Verify(args) => args.run(json),
         Command::Pmus(args) => args.run(json),

@@ -8,11 +8,15 @@
 #define __PERFMON_PERF_EVENT_H__
 
 #include <inttypes.h>
+#include <sys/types.h>
+
+/* Other systems get the structures and constants alone, to prepare a measurement with. */
+#ifdef __linux__
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <sys/types.h>
 #include <unistd.h>
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -33,7 +37,9 @@ extern "C" {
 #define _UAPI_LINUX_PERF_EVENT_H
 
 /* A program that includes the kernel's header next expects __u64 and its kin from it. */
+#ifdef __linux__
 #include <linux/types.h>
+#endif
 
 /* ---- What to count ---- */
 
@@ -308,6 +314,7 @@ struct perf_event_query_bpf {
 	uint32_t ids[0];
 };
 
+#ifdef __linux__
 #define PERF_EVENT_IOC_ENABLE _IO('$', 0)
 #define PERF_EVENT_IOC_DISABLE _IO('$', 1)
 #define PERF_EVENT_IOC_REFRESH _IO('$', 2)
@@ -320,6 +327,7 @@ struct perf_event_query_bpf {
 #define PERF_EVENT_IOC_PAUSE_OUTPUT _IOW('$', 9, uint32_t)
 #define PERF_EVENT_IOC_QUERY_BPF _IOWR('$', 10, struct perf_event_query_bpf *)
 #define PERF_EVENT_IOC_MODIFY_ATTRIBUTES _IOW('$', 11, struct perf_event_attr *)
+#endif
 
 /* The argument of ENABLE, DISABLE and RESET */
 enum perf_event_ioc_flags {
@@ -738,6 +746,7 @@ typedef struct perf_event_attr perf_event_attr_t;
 #define PR_TASK_PERF_EVENTS_ENABLE 32
 #endif
 
+#ifdef __linux__
 /* The C library hides syscall() from strictly conforming programs. */
 #if !defined(__cplusplus) && !defined(__USE_MISC) && !defined(_GNU_SOURCE) && !defined(_BSD_SOURCE) && !defined(SWIG)
 extern long syscall(long number, ...);
@@ -747,6 +756,7 @@ static inline int perf_event_open(struct perf_event_attr *attr, pid_t pid, int c
 {
 	return (int)syscall(__NR_perf_event_open, attr, pid, cpu, group_fd, flags);
 }
+#endif
 
 #ifdef __cplusplus
 }

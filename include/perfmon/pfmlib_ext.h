@@ -645,7 +645,7 @@ PFM_API pfm_err_t pfm_open_counters(const char *events, const char *metrics, str
 PFM_API
 pfm_err_t pfm_open_process_counters(const char *events,
                                     const char *metrics,
-                                    pid_t pid,
+                                    int pid,
                                     struct pfm_counters_t **counters);
 
 /**

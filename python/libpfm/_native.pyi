@@ -1,13 +1,18 @@
 from os import PathLike
+from typing import final
+
+__all__ = ["SYS_PERF_EVENT_OPEN", "VERSION", "Counters", "Formula", "Machine", "Regions", "models"]
 
 VERSION: str
 SYS_PERF_EVENT_OPEN: int
 
 def models(words: str) -> str: ...
 
+@final
 class Formula:
     def value(self, counts: list[float], seconds: float) -> float | None: ...
 
+@final
 class Machine:
     def __new__(
         cls, host: str | PathLike[str] | None, files: list[str | PathLike[str]], constants: dict[str, float]
@@ -26,6 +31,7 @@ class Machine:
     def metrics(self, patterns: str) -> tuple[list[tuple[str, Formula | None]], list[str]]: ...
     def metric(self, name: str) -> tuple[str, Formula | None]: ...
 
+@final
 class Counters:
     def __new__(
         cls, machine: Machine, events: list[str], metrics: str, levels: int, process: int | None, cpus: list[int] | None
@@ -38,6 +44,7 @@ class Counters:
     def read(self) -> str: ...
     def close(self) -> None: ...
 
+@final
 class Regions:
     def __new__(cls, machine: Machine, events: list[str], metrics: str, levels: int) -> Regions: ...
     @property

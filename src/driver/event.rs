@@ -5,6 +5,7 @@ use libpfm_tables::driver::{Action, AttrTest, Counters, Operand};
 use libpfm_tables::layout::Words;
 
 use super::check::{Check, Verdict};
+use super::other_systems;
 use super::placement::{Needs, Pool, Share};
 use super::shared_device;
 use super::unit::Unit;
@@ -34,13 +35,13 @@ pub(super) fn judge<'a>(unit: &Unit<'a>, attr: &PerfAttr, check: &mut Check) -> 
             _ => {}
         }
     }
-    let names = ["config", "config1", "config2", "config3"];
+    let (names, system) = (["config", "config1", "config2", "config3"], other_systems::system_of(unit.name));
     for ((name, word), kept) in
         names.into_iter().zip(attr.words()).zip(kept).filter(|((_, word), kept)| word & !kept != 0)
     {
         let reason = match kept {
-            0 => format!("Linux ignores {name} for this event, and counts without it; clear it"),
-            _ => format!("Linux drops the bits {:#x} of {name}, and counts without them; clear them", word & !kept),
+            0 => format!("{system} ignores {name} for this event, and counts without it; clear it"),
+            _ => format!("{system} drops the bits {:#x} of {name}, and counts without them; clear them", word & !kept),
         };
         check.find(Verdict::Miscounts, reason);
     }
@@ -115,6 +116,7 @@ fn register<'a>(unit: &Unit<'a>, pool: &'a str, value: u64) -> Share<'a> {
 
 fn vendors_counters(unit: &Unit, attr: &PerfAttr) -> Result<Option<CounterSet>> {
     let owner = unit.device.map_or(Ok(None), |device| unit.pmus.owner(device))?;
+    let owner = owner.or_else(|| other_systems::owner(unit.pmus, unit.name));
     Ok(owner.and_then(|pmu| pmu.vendors_counters(attr.config)))
 }
 

@@ -13,10 +13,11 @@ use super::levels::check_levels;
 use super::member::Member;
 use super::route::{Route, is_generic, is_kernels_own, route};
 use super::unit::{Generic, Unit};
-use super::{any_pmu, event, fit, privilege};
-use crate::attr::PerfAttr;
+use super::{any_pmu, event, fit, other_systems, privilege};
+use crate::attr::{PerfAttr, TYPE_RAW};
 use crate::encode::Encoding;
 use crate::error::Result;
+use crate::host::System;
 use crate::kernel::Device;
 use crate::memory::Memory;
 use crate::pmu::PmuSet;
@@ -24,6 +25,8 @@ use crate::pmu::PmuSet;
 /// Checks groups on one host. It keeps what it has read of the devices, so it serves one request.
 pub(crate) struct Checker<'a> {
     pmus: &'a PmuSet,
+    /// Whose rules hold.
+    system: System,
     units: Vec<Rc<Unit<'a>>>,
     paranoid: Option<i32>,
     has_watchdog: Option<bool>,
@@ -32,7 +35,13 @@ pub(crate) struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn new(pmus: &'a PmuSet) -> Self {
         let host = pmus.kernel().host();
-        Self { pmus, units: Vec::new(), paranoid: host.perf_event_paranoid(), has_watchdog: host.has_nmi_watchdog() }
+        let (paranoid, has_watchdog) = (host.perf_event_paranoid(), host.has_nmi_watchdog());
+        Self { pmus, system: host.system(), units: Vec::new(), paranoid, has_watchdog }
+    }
+
+    /// For the host's processor under a system that is not Linux.
+    pub fn under(system: System, pmus: &'a PmuSet) -> Self {
+        Self { pmus, system, units: Vec::new(), paranoid: None, has_watchdog: None }
     }
 
     /// A check for each attr. The first leads the others.
@@ -79,8 +88,21 @@ impl<'a> Checker<'a> {
 
     fn member(&mut self, attr: &PerfAttr) -> Result<Member<'a>> {
         let mut check = Check::new(Verdict::Ok, "it opens, and counts what was asked for");
-        any_pmu::judge(attr, &mut check);
-        let unit = match route(self.pmus, attr)? {
+        let unit = match other_systems::device_of(self.system) {
+            Some(name) => Some(self.unit(name, None)?),
+            None => self.linuxs_unit(attr, &mut check)?,
+        };
+        if self.system != System::Linux && attr.type_ != TYPE_RAW {
+            check.find(Verdict::Refused, format!("{} counts only the cores' own events", self.system));
+        }
+        let mut member = Member { attr: *attr, unit, ways: Vec::new(), check };
+        self.judge(&mut member)?;
+        Ok(member)
+    }
+
+    fn linuxs_unit(&mut self, attr: &PerfAttr, check: &mut Check) -> Result<Option<Rc<Unit<'a>>>> {
+        any_pmu::judge(attr, check);
+        Ok(match route(self.pmus, attr)? {
             Route::To(device) => Some(self.unit(device.name(), Some(device))?),
             Route::ToFirstCore(device) => {
                 check.warn(format!("it counts only on the CPUs of {}; name each kind of core", device.name()));
@@ -96,10 +118,7 @@ impl<'a> Checker<'a> {
                 check.find(Verdict::Refused, "the kernel has no PMU for this event, as in most virtual machines");
                 None
             }
-        };
-        let mut member = Member { attr: *attr, unit, ways: Vec::new(), check };
-        self.judge(&mut member)?;
-        Ok(member)
+        })
     }
 
     fn judge(&mut self, Member { attr, unit, ways, check }: &mut Member<'a>) -> Result<()> {

@@ -16,6 +16,10 @@ pub(super) struct Lists<'a> {
 }
 
 impl<'a> Lists<'a> {
+    pub fn without_sysfs(owner: Option<Pmu<'a>>) -> Self {
+        Self { in_sysfs: Vec::new(), with_tables: owner.into_iter().collect() }
+    }
+
     pub fn read(pmus: &'a PmuSet, device: Device<'a>) -> Result<Self> {
         let mut lists = Self::default();
         for event in device.events()? {

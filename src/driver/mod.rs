@@ -13,6 +13,7 @@ mod levels;
 mod lists;
 mod member;
 mod obstacle;
+mod other_systems;
 mod placement;
 mod privilege;
 mod route;

@@ -4,6 +4,7 @@ use libpfm_tables::driver::{Action, AttrField, AttrTest, Operand, Rule, StandsFo
 use libpfm_tables::{CounterSet, parse_number};
 
 use super::lists::Lists;
+use super::other_systems;
 use super::rules::rules_for;
 use super::shared_device::{Sharer, sharers};
 use crate::attr::{PerfAttr, TYPE_HARDWARE};
@@ -39,8 +40,9 @@ pub(super) enum Generic {
 
 /// The counters that Linux has for a PMU's events, if a rule tells.
 pub(crate) fn counters_of(pmu: Pmu) -> Result<Option<CounterSet>> {
-    let Some(device) = pmu.device()? else { return Ok(None) };
-    let unit = Unit::new(pmu.set(), device.name(), Some(device))?;
+    let (device, elsewhere) = (pmu.device()?, other_systems::device_of(pmu.set().machine().system));
+    let Some(name) = device.map(Device::name).or(elsewhere.filter(|_| pmu.is_core())) else { return Ok(None) };
+    let unit = Unit::new(pmu.set(), name, device)?;
     Ok(unit.counters.filter(|_| !unit.may_have_more_counters))
 }
 
@@ -57,7 +59,7 @@ impl<'a> Unit<'a> {
         let mut tests = rules.iter().flatten().flat_map(|rule| &rule.on_attr);
         let lists = match device {
             Some(device) if tests.any(|test| matches!(test, AttrTest::Listed { .. })) => Lists::read(pmus, device)?,
-            _ => Lists::default(),
+            _ => Lists::without_sysfs(other_systems::owner(pmus, name)),
         };
         let has = rules.iter().flatten().find_map(|rule| match rule.action {
             Action::Has { counters, is_least } => Some((counters.or_else(|| counters_in_cpuid(pmus))?, is_least)),

@@ -17,8 +17,9 @@ pub(super) fn level_bits(levels: Levels) -> u64 {
     x86::USER.place(levels.contains(Levels::USER).into()) | x86::KERNEL.place(levels.contains(Levels::KERNEL).into())
 }
 
+/// Narrows the default `levels` to its own, if a vendor defines the event by one.
 #[inline]
-pub(super) fn encode(named: &Named, levels: Levels, registers: &mut Registers, attr: &mut PerfAttr) -> Result<()> {
+pub(super) fn encode(named: &Named, levels: &mut Levels, registers: &mut Registers, attr: &mut PerfAttr) -> Result<()> {
     let event = named.event;
     registers.check_locks(named)?;
     registers.fill_groups(event)?;
@@ -34,7 +35,11 @@ pub(super) fn encode(named: &Named, levels: Levels, registers: &mut Registers, a
         control |= umask;
     }
     if !registers.names_levels(event) {
-        control |= level_bits(levels & filterable);
+        if control & level_bits(Levels::default()) != 0 && event.flags().contains(EventFlags::EXACT) {
+            levels.set(Levels::USER, control & x86::USER.bits != 0);
+            levels.set(Levels::KERNEL, control & x86::KERNEL.bits != 0);
+        }
+        control |= level_bits(*levels & filterable);
     }
     let is_vendors_edge = || event.flags().contains(EventFlags::EXACT) && (event.code() | umask) & x86::EDGE.bits != 0;
     if x86::has_bare_edge(control) && event.pmu.flags().contains(PmuFlags::EDGE_NEEDS_CMASK) && !is_vendors_edge() {

@@ -63,11 +63,11 @@ pub(crate) fn fill<'a>(encoding: &mut Encoding<'a>, selection: Selection<'_, 'a>
 }
 
 fn encode_named(named: &Named, target: &Target, encoding: &mut Encoding) -> Result<()> {
-    let (event, levels) = (named.event, target.levels);
+    let (event, mut levels) = (named.event, target.levels);
     let Encoding { registers, attr, .. } = encoding;
     registers.take_attributes(named)?;
     match event.pmu.encoder() {
-        Encoder::Intel => intel::encode(named, levels, registers, attr),
+        Encoder::Intel => intel::encode(named, &mut levels, registers, attr),
         Encoder::IntelUncore => intel_uncore::encode(named, registers, attr),
         Encoder::Amd => amd::encode(named, levels, registers, attr),
         Encoder::Netburst => netburst::encode(named, levels, registers, attr),

@@ -1,4 +1,4 @@
-//! Where Linux keeps its files, how large they may be, and how they write a list of CPUs.
+//! Where a host keeps its files, how large they may be, and how they write CPUs.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -6,6 +6,8 @@ use std::path::Path;
 
 pub(crate) const DEVICES: &str = "/sys/bus/event_source/devices";
 pub(crate) const PARANOID: &str = "/proc/sys/kernel/perf_event_paranoid";
+/// macOS's sysctls, in the order in which they name its database of events.
+pub(crate) const SYSCTLS: [&str; 3] = ["/sysctl/hw.cputype", "/sysctl/hw.cpusubtype", "/sysctl/hw.cpufamily"];
 
 pub(super) const LARGEST_SYSFS_FILE: usize = 4096;
 /// For a snapshot, and for the files of `/proc` that grow with the number of processors.
@@ -40,4 +42,12 @@ pub fn cpu_list(text: &str) -> Option<Vec<u32>> {
         cpus.extend((low.parse::<u32>().ok()?..=high.parse().ok()?).take(MOST_CPUS - cpus.len()));
     }
     Some(cpus)
+}
+
+/// The lines of `/proc/cpuinfo` for an Arm core with this id.
+pub(crate) fn arm_cpuinfo(midr: u64) -> String {
+    let (implementer, variant, part, revision) = (midr >> 24, midr >> 20 & 0xf, midr >> 4 & 0xfff, midr & 0xf);
+    format!(
+        "CPU implementer: {implementer:#x}\nCPU variant: {variant:#x}\nCPU part: {part:#05x}\nCPU revision: {revision}\n"
+    )
 }

@@ -4,19 +4,30 @@
 //! can pass, such as a lack of file descriptors, is an error, so that nobody takes it for a fact about the machine.
 
 mod files;
-mod linux;
+mod kpep;
+#[cfg_attr(not(any(windows, target_os = "macos")), path = "linux.rs")]
+#[cfg_attr(any(windows, target_os = "macos"), path = "elsewhere.rs")]
+mod live;
+#[cfg(target_os = "macos")]
+mod macos;
 mod snapshot;
+mod system;
+#[cfg(windows)]
+mod windows;
 
 use std::path::Path;
 
-use libpfm_tables::Arch;
+use libpfm_tables::{Arch, parse_number};
+use serde_json::Value;
 
 use crate::error::{Error, Result};
 pub use files::cpu_list;
-pub(crate) use files::{DEVICES, Entries, PARANOID};
+pub(crate) use files::{DEVICES, Entries, PARANOID, SYSCTLS, arm_cpuinfo};
 use files::{LARGEST_FILE, LARGEST_SYSFS_FILE, read_users_file};
+pub(crate) use kpep::without_descriptions;
 use snapshot::Snapshot;
 pub(crate) use snapshot::{VERSION as SNAPSHOT_VERSION, arch_named};
+pub use system::System;
 
 /// A machine to encode for: this one, or a snapshot of any.
 #[derive(Clone, Debug)]
@@ -70,7 +81,7 @@ impl Host {
         Self::parse(json).map_err(|cause| Error::file(format_args!("host snapshot: {cause}")))
     }
 
-    /// As [`Self::from_snapshot`], from a file of at most 16 MiB.
+    /// As [`Self::from_snapshot`], from a file of at most 16 MiB. A kpep database (`.plist`) stands for a Mac that has it.
     pub fn from_snapshot_file(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let json = read_users_file(path).map_err(|cause| cause.to_string());
@@ -78,8 +89,38 @@ impl Host {
             .map_err(|cause| Error::file(format_args!("{}: {cause}", path.display())))
     }
 
-    fn parse(json: &[u8]) -> Result<Self, String> {
-        Snapshot::parse(json).map(|snapshot| Self { snapshot: Some(Box::new(snapshot)), ..Self::live() })
+    fn parse(bytes: &[u8]) -> Result<Self, String> {
+        let snapshot = match kpep::is_plist(bytes) {
+            true => Snapshot::from_value(&kpep::parse_plist(bytes).and_then(kpep::snapshot_with)?),
+            false => Snapshot::parse(bytes),
+        };
+        snapshot.map(|snapshot| Self { snapshot: Some(Box::new(snapshot)), ..Self::live() })
+    }
+
+    /// Its operating system.
+    #[inline]
+    pub fn system(&self) -> System {
+        self.snapshot.as_ref().map_or(System::OWN, |snapshot| snapshot.system)
+    }
+
+    /// The name under which a Mac looks for its database of events.
+    pub(crate) fn kpep_file_name(&self) -> Option<String> {
+        let [kind, subtype, family] = SYSCTLS.map(|path| parse_number(&self.read_value(path).ok()??));
+        Some(format!("cpu_{:x}_{:x}_{:x}.plist", kind?, subtype?, family?))
+    }
+
+    /// A Mac's own database of events, and where it is from.
+    pub(crate) fn kpep(&self) -> Option<(String, Result<Value, String>)> {
+        match &self.snapshot {
+            Some(snapshot) => Some(("the host's kpep database".to_owned(), Ok(snapshot.kpep.clone()?))),
+            None if System::OWN == System::MacOs && cfg!(feature = "vendor-files") => {
+                let path = Path::new("/usr/share/kpep").join(self.kpep_file_name()?);
+                let bytes = path.exists().then(|| self.io(|| read_users_file(&path)))?;
+                let database = bytes.map_err(|error| error.to_string()).and_then(|bytes| kpep::parse_plist(&bytes));
+                Some((path.display().to_string(), database))
+            }
+            None => None,
+        }
     }
 
     /// Whether this is the machine that the program runs on.
@@ -143,7 +184,7 @@ impl Host {
     pub(crate) fn exists(&self, path: &str) -> Result<bool> {
         match &self.snapshot {
             Some(snapshot) => Ok(snapshot.files.contains_key(path)),
-            None => Ok(linux::unless_absent(self.io(|| linux::probe(path)))?.is_some()),
+            None => Ok(live::unless_absent(self.io(|| live::probe(path)))?.is_some()),
         }
     }
 
@@ -160,13 +201,13 @@ impl Host {
 
     /// A file that the user put in the place of one of `/proc`. It is on this machine, whatever the host.
     pub(crate) fn read_replacement(path: &Path) -> Result<Option<String>> {
-        Ok(linux::unless_absent(read_users_file(path))?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+        Ok(live::unless_absent(read_users_file(path))?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
     }
 
     fn read_limited(&self, path: &str, limit: usize) -> Result<Option<String>> {
         match &self.snapshot {
             Some(snapshot) => Ok(snapshot.files.get(path).filter(|text| text.len() <= limit).cloned()),
-            None => self.io(|| linux::read(path, limit)),
+            None => self.io(|| live::read(path, limit)),
         }
     }
 
@@ -174,7 +215,7 @@ impl Host {
     pub(crate) fn list(&self, folder: &str, wanted: Entries) -> Result<Vec<String>> {
         match &self.snapshot {
             Some(snapshot) => Ok(snapshot.list(folder, wanted)),
-            None => Ok(linux::unless_absent(self.io(|| linux::list(folder, wanted)))?.unwrap_or_default()),
+            None => Ok(live::unless_absent(self.io(|| live::list(folder, wanted)))?.unwrap_or_default()),
         }
     }
 }

@@ -6,18 +6,22 @@ use libpfm_tables::{Arch, cpuid_vendor, memory, parse_number};
 use serde_json::{Map, Value};
 
 use super::files::{DEVICES, Entries, LARGEST_FILE, PARANOID};
+use super::system::System;
 
 /// The newest version of the format that this library reads.
 pub(crate) const VERSION: u64 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Snapshot {
+    pub system: System,
     pub arch: Arch,
     /// The name of the built-in model that it was made from.
     pub model: Option<String>,
     pub leaves: Leaves,
     /// By absolute path. A folder that may be empty is kept as its path and a slash.
     pub files: BTreeMap<String, String>,
+    /// A Mac's database of events.
+    pub kpep: Option<Value>,
 }
 
 /// The registers that CPUID gives, by leaf and subleaf.
@@ -50,11 +54,13 @@ impl Snapshot {
             return Err(format!("larger than {LARGEST_FILE} bytes"));
         }
         let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-        let ensure = |bytes| memory::ensure(bytes).map_err(|error| error.to_string());
         // The values, and the files that are copied from them.
         ensure(memory::cost(json, memory::json_byte).saturating_mul(2))?;
-        let root: Value = serde_json::from_slice(json).map_err(|error| format!("not JSON in UTF-8: {error}"))?;
-        let root = object(&root, "the snapshot")?;
+        Self::from_value(&serde_json::from_slice(json).map_err(|error| format!("not JSON in UTF-8: {error}"))?)
+    }
+
+    pub fn from_value(root: &Value) -> Parsed<Self> {
+        let root = object(root, "the snapshot")?;
         if let Some(version) = member(root, "version").filter(|value| integer(value).is_none_or(|it| it > VERSION)) {
             return Err(format!("`version` is {version}, but this library reads the whole numbers up to {VERSION}"));
         }
@@ -82,7 +88,11 @@ impl Snapshot {
             }
         }
         let model = member(root, "made_from_model").and_then(Value::as_str).map(str::to_owned);
-        Ok(Self { arch, model, leaves, files })
+        let system = member(root, "system").map_or(Ok(System::Linux), |name| {
+            let unknown = || format!("unknown `system` {name}; give linux, macos or windows");
+            name.as_str().and_then(System::named).ok_or_else(unknown)
+        })?;
+        Ok(Self { system, arch, model, leaves, files, kpep: member(root, "kpep").cloned() })
     }
 
     pub fn list(&self, folder: &str, wanted: Entries) -> Vec<String> {
@@ -96,6 +106,10 @@ impl Snapshot {
         names.dedup();
         names.into_iter().map(str::to_owned).collect()
     }
+}
+
+fn ensure(bytes: usize) -> Parsed<()> {
+    memory::ensure(bytes).map_err(|error| error.to_string())
 }
 
 fn object<'a>(value: &'a Value, what: &str) -> Parsed<&'a Map<String, Value>> {

@@ -12,7 +12,7 @@ use libpfm_tables::glob;
 use once_cell::race::OnceBox;
 
 use crate::error::Result;
-use crate::host::{DEVICES, Entries, Host, PARANOID};
+use crate::host::{DEVICES, Entries, Host, PARANOID, System};
 use device::DeviceFiles;
 pub(crate) use device::{Device, DeviceEvent, SysfsName};
 pub(crate) use tracefs::{Tracefs, is_nameable};
@@ -55,8 +55,8 @@ impl Kernel {
         let mut names = host.list(DEVICES, Entries::Folders)?;
         names.sort_unstable_by(|a, b| natural_order(a).cmp(&natural_order(b)));
         // A sandbox may hide /proc or /sys; the generic events need neither. A snapshot may leave out anything.
-        self.has_perf_events =
-            !names.is_empty() || !host.is_live() || host.exists(PARANOID)? || !host.exists(RELEASE)?;
+        self.has_perf_events = host.system() == System::Linux
+            && (!names.is_empty() || !host.is_live() || host.exists(PARANOID)? || !host.exists(RELEASE)?);
         self.devices = names.into_iter().enumerate().map(|(position, name)| DeviceFiles::new(name, position)).collect();
         Ok(())
     }

@@ -4,6 +4,18 @@ use libpfm_tables::{Fact, parse_number};
 
 use super::cpuinfo::fields;
 use super::processor::{MOST_KINDS, Processor};
+use crate::error::Result;
+use crate::host::{Host, SYSCTLS};
+
+/// macOS has one list of events for all kinds of core, and tells only the chip's family.
+pub(super) fn identify_mac(host: &Host, processor: &mut Processor) -> Result<()> {
+    const APPLE: u64 = 0x61;
+    let [.., family] = SYSCTLS;
+    let family = host.read_value(family)?.and_then(|text| parse_number(&text)).unwrap_or(0);
+    processor.set_number(Fact::Implementer, Some(APPLE));
+    processor.set_text(Fact::Cpufamily, Some(&format!("{family:#x}")));
+    Ok(())
+}
 
 /// Also returns where the kind changes.
 pub(super) fn kinds(cpuinfo: &str) -> (Vec<Processor>, Vec<(u32, u32)>) {

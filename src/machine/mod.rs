@@ -12,7 +12,7 @@ mod x86;
 use libpfm_tables::{Arch, Fact};
 
 use crate::error::Result;
-use crate::host::Host;
+use crate::host::{Host, System};
 use crate::options::Options;
 pub(crate) use cpuinfo::{fields, has_smt, value_of};
 pub(crate) use processor::Processor;
@@ -20,6 +20,7 @@ pub(crate) use riscv::{DEVICE_TREE, core_name, is_firmware_event};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Machine {
+    pub system: System,
     pub arch: Arch,
     /// One for each kind of core. Only Arm and RISC-V tell several apart.
     pub processors: Vec<Processor>,
@@ -27,6 +28,8 @@ pub(crate) struct Machine {
     changes_of_kind: Vec<(u32, u32)>,
     /// CPUID leaf 0xA, on Intel.
     pub perfmon_leaf: [u32; 4],
+    /// Whether CPUID tells of several kinds of core. It is not asked on Linux, whose devices tell which.
+    pub is_hybrid: bool,
     /// False on RISC-V cores that cannot count user code and the kernel apart. Linux refuses every `exclude_` bit there.
     pub can_filter: bool,
     /// The exception: a kernel built with T-Head's erratum takes the bits, although the firmware ignores them.
@@ -49,10 +52,12 @@ impl Machine {
         self.changes_of_kind.iter().rfind(|(first, _)| *first <= cpu).map(|(_, kind)| *kind)
     }
 
-    /// A machine of which only the architecture is known.
-    pub fn unknown(arch: Arch) -> Self {
+    /// A machine of which only the system and the architecture are known.
+    pub fn unknown(host: &Host) -> Self {
         Self {
-            arch,
+            system: host.system(),
+            arch: host.arch(),
+            is_hybrid: false,
             processors: vec![Processor::default()],
             changes_of_kind: Vec::new(),
             perfmon_leaf: [0; 4],
@@ -63,11 +68,15 @@ impl Machine {
     }
 
     pub fn identify(host: &Host, options: &Options) -> Result<Self> {
-        let mut machine = Self::unknown(host.arch());
+        let mut machine = Self::unknown(host);
         let processor = &mut machine.processors[0];
         let cpuinfo = || host.read("/proc/cpuinfo").map(Option::unwrap_or_default);
         match machine.arch {
-            Arch::X86_64 | Arch::I686 => machine.perfmon_leaf = x86::identify(host, processor),
+            Arch::X86_64 | Arch::I686 => {
+                machine.perfmon_leaf = x86::identify(host, processor);
+                machine.is_hybrid = machine.system != System::Linux && x86::is_hybrid(host);
+            }
+            Arch::Aarch64 if machine.system == System::MacOs => arm::identify_mac(host, processor)?,
             Arch::Aarch64 | Arch::Arm => {
                 let (kinds, changes) = arm::kinds(&match &options.cpuinfo {
                     Some(replacement) => Host::read_replacement(replacement)?.unwrap_or_default(),

@@ -30,3 +30,7 @@ pub(super) fn identify(host: &Host, processor: &mut Processor) -> [u32; 4] {
     processor.set_number(Fact::Perfmon, Some((leaf[0] & 0xff).into()));
     leaf
 }
+
+pub(super) fn is_hybrid(host: &Host) -> bool {
+    host.cpuid(0, 0)[0] >= 7 && host.cpuid(7, 0)[3] >> 15 & 1 == 1
+}

@@ -1,7 +1,7 @@
 //! Finds a model by a name as people type it.
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, is_separator};
 
 use super::model::Model;
 use super::snapshot::detect;
@@ -36,8 +36,8 @@ impl Host {
     pub fn from_file_or_name(text: impl AsRef<OsStr>) -> Result<Self, Error> {
         let path = Path::new(&text);
         let is_file = path.symlink_metadata().is_ok() && !path.is_dir();
-        let is_path =
-            |text: &&str| text.contains('/') || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
+        let has_extension = |wanted| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
+        let is_path = |text: &&str| text.contains(is_separator) || has_extension("json") || has_extension("plist");
         match path.to_str().filter(|text| !is_file && !is_path(text)) {
             Some(name) => named(name, "no file, processor or board has this name"),
             None => Self::from_snapshot_file(path),

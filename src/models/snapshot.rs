@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::sections::{Section, Sections, first_word};
 use crate::error::Result;
-use crate::host::{Host, cpu_list};
+use crate::host::{Host, arm_cpuinfo, cpu_list};
 use crate::kernel::Kernel;
 use crate::machine::Machine;
 use crate::options::Options;
@@ -51,7 +51,9 @@ pub(super) fn host(sections: &Sections, model: &Section) -> Built<Host> {
         cpus: 0,
         has_smt: false,
     };
-    builder.add_processors()?;
+    if builder.is_linux() {
+        builder.add_processors()?;
+    }
     builder.add_other_rows()?;
     if !builder.common_events.is_empty() {
         detect(builder.host()?).and_then(|pmus| builder.add_common_events(&pmus)).map_err(|fault| fault.to_string())?;
@@ -69,6 +71,10 @@ pub(super) fn detect(host: Host) -> Result<PmuSet> {
 }
 
 impl Builder<'_> {
+    fn is_linux(&self) -> bool {
+        self.model.value("system").is_none()
+    }
+
     fn packages(&self) -> Built<u64> {
         self.model.value("packages").map_or(Ok(1), number)
     }
@@ -125,13 +131,15 @@ impl Builder<'_> {
     }
 
     fn add_other_rows(&mut self) -> Built<()> {
-        for name in ["software", "tracepoint", "breakpoint"] {
-            self.add_device("bare", name)?;
+        if self.is_linux() {
+            for name in ["software", "tracepoint", "breakpoint"] {
+                self.add_device("bare", name)?;
+            }
         }
         for &(word, rest) in &self.model.rows {
             let (first, rest) = first_word(rest);
             match word {
-                "about" | "arch" | "cpuid" | "leaf" | "packages" | "mhz" | "cores" => {}
+                "about" | "system" | "arch" | "cpuid" | "leaf" | "packages" | "mhz" | "cores" => {}
                 "line" => self.add_line(first, rest),
                 "device" | "boxes" => {
                     let (options, patterns): (Vec<_>, Vec<_>) = rest.split(' ').partition(|it| it.contains('='));
@@ -209,6 +217,7 @@ impl Builder<'_> {
     fn host(&self) -> Built<Host> {
         let (name, arch) = (self.model.name, self.model.value("arch"));
         let mut snapshot = json!({"made_from_model": name, "arch": arch, "files": self.files, "devices": self.devices});
+        snapshot["system"] = self.model.value("system").into();
         if let Some(row) = self.model.value("cpuid") {
             let keys = ["vendor", "family", "model", "stepping"];
             snapshot["cpuid"] = keys.into_iter().zip(row.split(' ')).collect();
@@ -236,11 +245,4 @@ fn numbered(pattern: &str) -> Vec<String> {
         Some((stem, numbers)) => numbers.iter().map(|number| format!("{stem}{number}")).collect(),
         None => vec![pattern.to_owned()],
     }
-}
-
-fn arm_cpuinfo(midr: u64) -> String {
-    let (implementer, variant, part, revision) = (midr >> 24, midr >> 20 & 0xf, midr >> 4 & 0xfff, midr & 0xf);
-    format!(
-        "CPU implementer: {implementer:#x}\nCPU variant: {variant:#x}\nCPU part: {part:#05x}\nCPU revision: {revision}\n"
-    )
 }

@@ -72,8 +72,17 @@ impl<'a> Detector<'a> {
         let exists = |name| {
             self.kernel.device_named(name).is_some() || self.kernel.devices().any(|it| it.box_number(name).is_some())
         };
-        let has_device = |rule: &RuleRow| rule.needs_device == 0 || catalog.name(rule.devices).split(',').any(exists);
+        let has_device = |rule: &RuleRow| {
+            rule.needs_device == 0
+                || self.is_hybrid_core(declaration)
+                || catalog.name(rule.devices).split(',').any(exists)
+        };
         declaration.match_rules().find(|rule| satisfies(processor, catalog, rule) && has_device(rule))
+    }
+
+    /// Only Linux has a device for each kind of core. Elsewhere, a hybrid processor is taken to have all kinds.
+    fn is_hybrid_core(self, declaration: Declaration) -> bool {
+        self.machine.is_hybrid && declaration.row.pmu_type() == PmuType::Core && !declaration.has(PmuFlags::FALLBACK)
     }
 
     /// Those for this architecture, without the built-in ones that a user's replaces.
@@ -169,7 +178,7 @@ impl<'a> Detector<'a> {
             let mut instance =
                 Instance::new(catalog, PmuRow { devices: rule.devices, flags, counters, ..*row }, number);
             let device = instance.find_device(self.kernel, number).map(Device::position);
-            if device.is_none() && needs_device && !is_waived {
+            if device.is_none() && needs_device && !is_waived && !self.is_hybrid_core(declaration) {
                 continue;
             }
             // A family of ours may go on from a box that libpfm4 has under a name without a number.

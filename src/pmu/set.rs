@@ -68,7 +68,7 @@ pub(crate) struct PmuSet {
 
 impl PmuSet {
     pub fn detect(kernel: Kernel, machine: Machine, options: &Options, mut warnings: Vec<String>) -> Self {
-        let catalogs = Catalogs::load(&options.event_path, &machine, &mut warnings);
+        let catalogs = Catalogs::load(&options.event_path, kernel.host(), &machine, &mut warnings);
         let mut present = Detector { machine: &machine, kernel: &kernel, options, catalogs: &catalogs }.present();
         let tableless_ids = assign_ids(&mut present, kernel.devices().len());
         if let Some(name) = &options.force_pmu

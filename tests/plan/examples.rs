@@ -74,7 +74,7 @@ fn top_down_gets_one_leader() {
 
 #[test]
 fn events_are_put_in_the_order_that_the_driver_needs() {
-    let m1 = model("m1", false);
+    let m1 = model("m1-linux", false);
     let ordered = grid(&plan(&m1, "{r4,r5,r7,r8,r8d,r8e,r1}"), "apple_firestorm_pmu");
     assert!(ordered.len() == 1 && ordered[0].contains("r1@7"), "{ordered:?}");
     assert_eq!(runs("mips-74k", false, "cycles,instructions,r2,r4"), 1);

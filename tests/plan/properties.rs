@@ -45,7 +45,7 @@ const HOSTS: [(&str, &str, &str); 12] = [
         "r101e0 r10101e4 r20201e2",
     ),
     ("power10", "cycles instructions r1e r2 r100f8 r100f6 r200f2 r400f6 r400f0 r300f6 r4080", "r2100fc r14240 r14040"),
-    ("m1", "r1 r2 r8c r8d r8e r8f r90 r96 r4 r5 r7 r8 rf5 rf6 rf8", ""),
+    ("m1-linux", "r1 r2 r8c r8d r8e r8f r90 r96 r4 r5 r7 r8 rf5 rf6 rf8", ""),
     ("mips-74k", "cycles instructions r2 r3 r4 r5 r82 r83 r85 r86", ""),
     ("visionfive2", "cycles instructions r200 r400 r800 r1000 r4000 FW_ILLEGAL_INSN FW_SET_TIMER", ""),
 ];

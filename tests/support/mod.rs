@@ -3,5 +3,6 @@
 
 pub mod answers;
 pub mod hosts;
+#[cfg(target_os = "linux")]
 pub mod kernel;
 pub mod models;

@@ -1,3 +1,8 @@
+/* Clients of libpfm4 count on this one, which Microsoft's compiler lacks. */
+#ifndef _WIN32
+#include <unistd.h>
+#endif
+
 #if defined(__GNUC__) && !defined(SWIG)
 #define PFM_API __attribute__((visibility("default")))
 #else

@@ -3,7 +3,6 @@
 use std::ffi::{CString, c_char, c_int};
 use std::{ptr, slice};
 
-use libc::pid_t;
 use libpfm_count::{Counters, Request, Target};
 
 use super::count_result::{Item, pfm_count_t, value_of};
@@ -40,7 +39,7 @@ pub unsafe extern "C" fn pfm_open_counters(
 pub unsafe extern "C" fn pfm_open_process_counters(
     events: *const c_char,
     metrics: *const c_char,
-    pid: pid_t,
+    pid: c_int,
     counters: *mut *mut pfm_counters_t,
 ) -> pfm_err_t {
     guard(|| {

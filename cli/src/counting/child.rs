@@ -13,11 +13,10 @@ use std::process::ExitStatus;
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 
-use super::OWN_FAILURE;
 use super::signals::Signal;
 use super::surroundings::{Given, Surroundings};
 use super::witness::Witness;
-use crate::{Failure, Result};
+use crate::{Failure, OWN_FAILURE, Result};
 
 /// The shell's statuses.
 const CANNOT_EXECUTE: u8 = 126;

@@ -24,6 +24,3 @@ pub use repeats::measure;
 pub use run::{Interval, Job, Notice, Run};
 pub use series::Measurement;
 pub use surroundings::{Surroundings, pass_on};
-
-/// The status for a failure of `pfm` itself beside a command, as `env` and `timeout` have it.
-pub const OWN_FAILURE: u8 = 125;

@@ -13,8 +13,8 @@ use super::places::Place;
 use super::signals::Signal;
 use super::surroundings::Surroundings;
 use super::witness::Witness;
-use super::{OWN_FAILURE, tasks, times};
-use crate::{Failure, Result};
+use super::{tasks, times};
+use crate::{Failure, OWN_FAILURE, Result};
 
 /// What stays the same in all runs.
 pub struct Job<'a> {

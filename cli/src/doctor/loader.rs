@@ -1,10 +1,6 @@
 //! Asks the dynamic loader which `libpfm.so.4` a program would get.
 
-use std::ffi::CStr;
 use std::fmt;
-
-/// A function that libpfm4 lacks.
-const OWN_FUNCTION: &CStr = c"pfm_get_last_error";
 
 pub struct Library {
     pub path: String,
@@ -12,7 +8,13 @@ pub struct Library {
 }
 
 /// Follows `LD_PRELOAD`, `LD_LIBRARY_PATH` and the loader's cache, as a program without a run path does.
+#[cfg(target_os = "linux")]
 pub fn find() -> Option<Library> {
+    use std::ffi::CStr;
+
+    /// A function that libpfm4 lacks.
+    const OWN_FUNCTION: &CStr = c"pfm_get_last_error";
+
     // SAFETY: the names end in NUL, and zeros are a valid `Dl_info`. The library is never unloaded, so the name
     // that `dladdr` points to stays valid. None of its functions is called.
     unsafe {
@@ -24,6 +26,11 @@ pub fn find() -> Option<Library> {
         let is_ours = !libc::dlsym(library, OWN_FUNCTION.as_ptr()).is_null();
         Some(Library { path: CStr::from_ptr(info.dli_fname).to_string_lossy().into_owned(), is_ours })
     }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn find() -> Option<Library> {
+    None
 }
 
 impl fmt::Display for Library {

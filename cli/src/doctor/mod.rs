@@ -4,7 +4,7 @@ mod loader;
 mod problems;
 mod trials;
 
-use libpfm::{Pfm, Pmu};
+use libpfm::{Pfm, Pmu, System};
 use serde_json::{Map, Value, json};
 
 use crate::Result;
@@ -34,7 +34,7 @@ struct Report<'a> {
 impl Args {
     pub fn run(self, json: bool) -> Result<()> {
         let pfm = self.host.detect_quietly()?;
-        let is_live = pfm.host().is_live();
+        let is_live = is_live_linux(&pfm);
         let trials = if is_live { trials::run(&pfm) } else { Vec::new() };
         let report = Report {
             pfm: &pfm,
@@ -51,6 +51,10 @@ impl Args {
         }
         page.print()
     }
+}
+
+fn is_live_linux(pfm: &Pfm) -> bool {
+    pfm.host().is_live() && pfm.host().system() == System::Linux
 }
 
 fn variables() -> Vec<(String, String)> {
@@ -74,7 +78,9 @@ impl Report<'_> {
             None => "a snapshot",
         };
         let guest = if detection.is_guest { ", a virtual machine" } else { "" };
-        table.row(["host", &format!("{machine}: {}{guest}", detection.arch)]);
+        let system = Some(pfm.host().system()).filter(|system| *system != System::Linux);
+        let system = system.map(|system| format!(", {system}")).unwrap_or_default();
+        table.row(["host", &format!("{machine}: {}{system}{guest}", detection.arch)]);
         for facts in &detection.processors {
             let facts: Vec<_> = facts.iter().map(|(name, value)| format!("{name} {value}")).collect();
             let facts = if facts.is_empty() { "nothing known".to_owned() } else { facts.join(", ") };
@@ -89,7 +95,7 @@ impl Report<'_> {
             .perf_event_paranoid()
             .inspect(|level| table.row(["kernel", &format!("perf_event_paranoid is {level}")]));
         self.variables.iter().for_each(|(name, value)| table.row(["variable", &format!("{name}={value}")]));
-        if pfm.host().is_live() {
+        if is_live_linux(pfm) {
             let library = self.library.as_ref().map(Library::to_string);
             table.row(["libpfm.so.4", library.as_deref().unwrap_or("the loader finds none")]);
         }
@@ -121,6 +127,7 @@ impl Report<'_> {
         Ok(json!({
             "live": pfm.host().is_live(),
             "model": pfm.host().model_name(),
+            "system": pfm.host().system().as_str(),
             "arch": detection.arch,
             "guest": detection.is_guest,
             "source": detection.source,

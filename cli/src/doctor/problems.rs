@@ -1,6 +1,6 @@
 //! What stands in the way of counting, each with its remedy.
 
-use libpfm::{Layer, Pfm, PmuKind};
+use libpfm::{Layer, Pfm, PmuKind, System};
 
 use super::trials::{Reach, Trial};
 
@@ -18,6 +18,9 @@ fn problem(id: &'static str, summary: impl Into<String>, remedy: impl Into<Strin
 pub fn find(pfm: &Pfm, trials: &[Trial]) -> Vec<Problem> {
     let from_options =
         pfm.warnings().iter().map(|warning| problem("options", warning, "Correct the variable, or unset it."));
+    if pfm.host().system() != System::Linux {
+        return from_options.chain([not_linux(pfm)]).chain(no_table(pfm)).collect();
+    }
     let checks = [
         no_perf_events(pfm, trials),
         permission(pfm, trials),
@@ -30,6 +33,14 @@ pub fn find(pfm: &Pfm, trials: &[Trial]) -> Vec<Problem> {
         no_tracepoints(pfm),
     ];
     from_options.chain(checks.into_iter().flatten()).collect()
+}
+
+fn not_linux(pfm: &Pfm) -> Problem {
+    problem(
+        "not_linux",
+        format!("Counting needs Linux: on {}, events are named, checked and planned", pfm.host().system()),
+        "`pfm export` writes them for the system's own tools. With `--host NAME`, prepare a measurement for Linux.",
+    )
 }
 
 fn no_perf_events(pfm: &Pfm, trials: &[Trial]) -> Option<Problem> {

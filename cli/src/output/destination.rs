@@ -1,7 +1,7 @@
 //! Where a page goes, and whether a path stands for a stream to add to or for a file to replace.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind, Seek, SeekFrom};
+use std::io::{self, ErrorKind, IsTerminal, Seek, SeekFrom};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -36,7 +36,15 @@ impl Destination {
         Ok(Self::Stream(path.to_owned(), stream.map_err(|error| Failure::in_file(path, error))?))
     }
 
-    pub(super) fn stream(&self) -> Option<BorrowedFd<'_>> {
+    pub(super) fn shows_colour(&self) -> bool {
+        self.stream().is_some_and(|stream| stream.is_terminal())
+    }
+
+    pub(super) fn width(&self) -> Option<usize> {
+        stream::terminal_width(self.stream()?)
+    }
+
+    fn stream(&self) -> Option<BorrowedFd<'_>> {
         match self {
             Self::Stdout => Some(stream::STDOUT),
             Self::Stderr => Some(stream::STDERR),

@@ -1,16 +1,18 @@
 //! Text for people and JSON for programs. Nothing else in the command writes to a stream.
 
+#[cfg_attr(not(target_os = "linux"), path = "destination_elsewhere.rs")]
 mod destination;
 mod grid;
+#[cfg(target_os = "linux")]
 mod result_file;
+#[cfg(target_os = "linux")]
 mod separated;
+#[cfg(target_os = "linux")]
 mod stream;
 mod table;
 
 use std::borrow::Cow;
 use std::fmt::{Display, Write as _};
-use std::io::IsTerminal;
-use std::os::fd::{AsRawFd, RawFd};
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
@@ -19,6 +21,7 @@ use serde_json::Value;
 use crate::Result;
 pub use destination::Destination;
 pub use grid::Grid;
+#[cfg(target_os = "linux")]
 pub use separated::{Field, Separator};
 pub use table::{Column, Table};
 
@@ -48,10 +51,8 @@ impl Page {
 
     pub fn new(destination: Destination) -> Self {
         let variable = |name| std::env::var_os(name).unwrap_or_default();
-        let terminal = destination.stream().filter(IsTerminal::is_terminal);
-        let has_colour = terminal.is_some() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb";
-        let width = terminal.and_then(|terminal| terminal_width(terminal.as_raw_fd()));
-        Self { destination, text: String::new(), has_colour, width }
+        let has_colour = destination.shows_colour() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb";
+        Self { width: destination.width(), destination, text: String::new(), has_colour }
     }
 
     pub fn line(&mut self, text: impl Display) {
@@ -120,6 +121,7 @@ impl Page {
     }
 
     /// Lets later writes add to a file that the first has replaced.
+    #[cfg(target_os = "linux")]
     pub fn go_on(&mut self) -> Result<()> {
         if let Destination::File(file) = &self.destination {
             self.destination = Destination::appended(file.path())?;
@@ -187,11 +189,4 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// Registers are strings in JSON, because many readers round a number beyond 53 bits.
 pub fn hex(value: u64) -> String {
     format!("{value:#x}")
-}
-
-fn terminal_width(descriptor: RawFd) -> Option<usize> {
-    let mut size = libc::winsize { ws_row: 0, ws_col: 0, ws_xpixel: 0, ws_ypixel: 0 };
-    // SAFETY: TIOCGWINSZ writes one `winsize`, or fails if this is no terminal.
-    let status = unsafe { libc::ioctl(descriptor, libc::TIOCGWINSZ, &raw mut size) };
-    (status == 0 && size.ws_col != 0).then_some(size.ws_col.into())
 }

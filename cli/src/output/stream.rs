@@ -49,3 +49,10 @@ fn await_room(stream: BorrowedFd) {
     // SAFETY: the call gets one whole `pollfd`.
     unsafe { libc::poll(&raw mut request, 1, -1) };
 }
+
+pub fn terminal_width(stream: BorrowedFd) -> Option<usize> {
+    let mut size = libc::winsize { ws_row: 0, ws_col: 0, ws_xpixel: 0, ws_ypixel: 0 };
+    // SAFETY: TIOCGWINSZ writes one `winsize`, or fails if this is no terminal.
+    let status = unsafe { libc::ioctl(stream.as_raw_fd(), libc::TIOCGWINSZ, &raw mut size) };
+    (status == 0 && size.ws_col != 0).then_some(size.ws_col.into())
+}

@@ -14,7 +14,7 @@ mod stat;
 use std::ffi::OsString;
 
 use clap::{ArgGroup, ValueEnum};
-use libpfm::PlanRequest;
+use libpfm::{PlanRequest, System};
 
 use crate::host::HostArg;
 use crate::metrics::sources::Sources;
@@ -78,6 +78,11 @@ impl Args {
             crate::output::note(message);
         }
         let (pfm, mut request) = (self.host.detect()?, PlanRequest::new());
+        if self.format.is_some() && pfm.host().system() != System::Linux {
+            let system = pfm.host().system();
+            return Err(Failure::new(format_args!("the tools of --format need Linux, and this host runs {system}"))
+                .with_hint("give each run's events to `pfm export`"));
+        }
         self.events.iter().chain(&self.lists).for_each(|list| _ = request.events(list));
         if let Some(watchdog) = self.watchdog {
             request.watchdog(watchdog == Switch::On);

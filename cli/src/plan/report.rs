@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use libpfm::{Plan, PlannedMetric};
+use libpfm::{Plan, PlannedMetric, System};
 
 use super::grid;
 use super::job::Job;
@@ -18,7 +18,7 @@ pub fn print(page: &mut Page, job: &Job, remarks: &Remarks) {
     page.section("Counted once", &counted_once(job));
     page.section("Metrics", &metrics(plan));
     let sections = [
-        ("Privileges", privileges(plan)),
+        ("Privileges", privileges(job)),
         ("Warnings", remarks.warnings.clone()),
         ("Notes", plan.notes.clone()),
         ("Miscounts", remarks.miscounts.clone()),
@@ -33,7 +33,7 @@ pub fn print(page: &mut Page, job: &Job, remarks: &Remarks) {
 /// What the lines of a script do not tell.
 pub fn print_beside_script(page: &mut Page, job: &Job, remarks: &Remarks) {
     let plan = &job.plan;
-    let notes = [summary(job)].into_iter().chain(privileges(plan)).chain(plan.notes.iter().cloned());
+    let notes = [summary(job)].into_iter().chain(privileges(job)).chain(plan.notes.iter().cloned());
     notes.for_each(|note| page.labelled("note", HEADING, note));
     for metric in plan.metrics.iter().filter(|metric| metric.split.is_some()) {
         page.labelled("warning", WARNING, format_args!("`{}`: {}", metric.name, whereabouts(metric)));
@@ -93,8 +93,11 @@ fn whereabouts(metric: &PlannedMetric) -> String {
     }
 }
 
-fn privileges(plan: &Plan) -> Vec<String> {
-    let levels: Vec<_> = plan.runs.iter().map(|run| run.highest_paranoid()).collect();
+fn privileges(job: &Job) -> Vec<String> {
+    if job.pfm.host().system() != System::Linux {
+        return Vec::new();
+    }
+    let levels: Vec<_> = job.plan.runs.iter().map(|run| run.highest_paranoid()).collect();
     let sentence = |runs: Vec<usize>| {
         let level = levels[runs[0]];
         let counted = match level {

@@ -12,11 +12,11 @@ use std::path::PathBuf;
 
 use libpfm_count::{Request, Schedule};
 
-use crate::counting::{Job, Notice, OWN_FAILURE, Options, Place, Surroundings, measure, pass_on, times};
+use crate::counting::{Job, Notice, Options, Place, Surroundings, measure, pass_on, times};
 use crate::host::HostArg;
 use crate::metrics::sources::Sources;
 use crate::output::{self, Destination, Separator};
-use crate::{Failure, Result};
+use crate::{Failure, OWN_FAILURE, Result};
 use metrics::Chosen;
 use printer::{Format, Printer};
 pub use table::with_commas;

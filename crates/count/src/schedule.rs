@@ -86,6 +86,9 @@ impl Schedule {
     }
 
     pub(crate) fn for_target(pfm: &Pfm, request: &Request, is_for_cpus: bool) -> Result<Self> {
+        if !cfg!(target_os = "linux") {
+            return Err(Error::new(ErrorKind::NotSupported, "counting needs Linux"));
+        }
         let (formulas, lacks) = request.formulas(pfm, is_for_cpus)?;
         if request.lists.is_empty() && formulas.iter().all(|formula| formula.metric.is_err()) {
             let cause = formulas.first().and_then(|it| Some(format!("{}: {}", it.name, it.metric.as_ref().err()?)));

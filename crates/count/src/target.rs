@@ -125,9 +125,19 @@ fn no_such(id: u32, what: &str) -> Error {
 fn existing(id: u32, what: &str) -> Result<u32> {
     // To the kernel, 0 means the caller, and a negative number every task.
     let pid = i32::try_from(id).ok().filter(|pid| *pid > 0).ok_or_else(|| no_such(id, what))?;
+    if is_gone(pid) { Err(no_such(id, what)) } else { Ok(id) }
+}
+
+#[cfg(unix)]
+fn is_gone(pid: i32) -> bool {
     // SAFETY: signal 0 is never sent. The call only tells whether the task exists.
-    let is_gone = unsafe { libc::kill(pid, 0) } != 0 && io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH);
-    if is_gone { Err(no_such(id, what)) } else { Ok(id) }
+    let has_failed = unsafe { libc::kill(pid, 0) } != 0;
+    has_failed && io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH)
+}
+
+#[cfg(not(unix))]
+fn is_gone(_: i32) -> bool {
+    false
 }
 
 fn threads_of(process: u32) -> Result<Vec<u32>> {

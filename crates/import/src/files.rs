@@ -26,10 +26,7 @@ impl ImportError {
     }
 }
 
-/// A file's text with Unix line ends and no byte-order mark. Bytes that are not UTF-8 can only be prose, and are replaced.
-///
-/// It fails unless there is also the memory to parse the text.
-pub fn read_text(path: &Path) -> Result<String, ImportError> {
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, ImportError> {
     let failed = |error: std::io::Error| ImportError::new(path, error);
     // Opening a pipe would block.
     let metadata = fs::metadata(path).map_err(failed)?;
@@ -47,6 +44,14 @@ pub fn read_text(path: &Path) -> Result<String, ImportError> {
     if metadata.len().max(bytes.len() as u64) > LARGEST_FILE {
         return Err(ImportError::new(path, "larger than 64 MiB"));
     }
+    Ok(bytes)
+}
+
+/// A file's text with Unix line ends and no byte-order mark. Bytes that are not UTF-8 can only be prose, and are replaced.
+///
+/// It fails unless there is also the memory to parse the text.
+pub fn read_text(path: &Path) -> Result<String, ImportError> {
+    let bytes = read_bytes(path)?;
     memory::ensure(memory_for(path, &bytes).saturating_add(SLACK)).map_err(|error| ImportError::new(path, error))?;
     let text = match &bytes[..] {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),

@@ -148,6 +148,17 @@ pub mod intel {
     pub const BUBBLE_LENGTH: Format = config1(8, 19);
 }
 
+/// The word with which macOS programs one counter of Apple's cores.
+pub mod apple {
+    use super::{Format, bit, config};
+
+    pub const SELECTOR: Format = config(0, 15);
+    /// 64-bit user code.
+    pub const USER: Format = bit(17);
+    /// A fixed counter has no selector. Our code for its event is this bit with the counter's number.
+    pub const FIXED_COUNTER: Format = bit(32);
+}
+
 /// Intel's boxes.
 pub mod intel_uncore {
     use super::{Format, bit, config, config1, x86};

@@ -143,6 +143,8 @@ keywords! {
         Compatible = "compatible",
         /// Matches when `/proc/device-tree` has such an entry.
         DeviceTree = "device_tree",
+        /// macOS's number for one of Apple's chips.
+        Cpufamily = "cpufamily",
     }
 }
 

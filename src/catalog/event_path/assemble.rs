@@ -221,11 +221,16 @@ impl List {
     fn add_vendors(&mut self, vendor: &VendorEvents, candidate: &Candidate) {
         let rows: Vec<_> = candidate.rows_in(vendor).cloned().collect();
         let Some(unit) = candidate.unit.as_ref().filter(|_| !rows.is_empty()) else { return };
+        if vendor.is_whole {
+            self.set_rows(Vec::new());
+        }
         self.merge(rows, |old, new| {
             if !(vendor.is_lossy && is_lossy_copy(unit, new.config, old.config)) {
                 old.config = new.config;
             }
-            old.config1 = new.config1;
+            if !vendor.lacks_config1 {
+                old.config1 = new.config1;
+            }
             // Linux's files lack the lists for a core without SMT.
             if !(vendor.is_lossy && new.counters.is_empty()) {
                 old.counters = new.counters;

@@ -22,6 +22,7 @@ pub(super) enum Supply {
 }
 
 /// What a vendor's files give for one of the machine's processors.
+#[derive(Clone)]
 pub(super) struct VendorEvents {
     pub origin: Origin,
     pub processor: usize,
@@ -29,6 +30,10 @@ pub(super) struct VendorEvents {
     pub chip: String,
     /// From Linux's files for an Intel processor, which lose some fields.
     pub is_lossy: bool,
+    /// From a kpep database, which knows no second register.
+    pub lacks_config1: bool,
+    /// Whether events that it lacks do not exist.
+    pub is_whole: bool,
     pub events: Vec<Event>,
 }
 
@@ -42,8 +47,8 @@ impl Supply {
     }
 }
 
-/// The folder's supplies. Of two that disagree, the earlier wins.
-pub(super) fn read(folder: &Path, machine: &Machine, warnings: &mut Vec<String>) -> Vec<Supply> {
+/// The folder's supplies, apart from its kpep databases. Of two that disagree, the earlier wins.
+pub(super) fn read(folder: &Path, has_databases: bool, machine: &Machine, warnings: &mut Vec<String>) -> Vec<Supply> {
     // The top of Linux has too many folders to search.
     let is_linux = folder.join("tools/perf/pmu-events").is_dir();
     if let Err(error) = entries(folder) {
@@ -61,7 +66,8 @@ pub(super) fn read(folder: &Path, machine: &Machine, warnings: &mut Vec<String>)
     if maps.iter().all(|map| map.parent() != Some(folder)) {
         report_unmapped(&others, &mut problems);
     }
-    if files.is_empty() && maps.is_empty() && arms.is_empty() && problems.is_empty() && !may_hold_metrics(folder) {
+    let has_events = has_databases || !files.is_empty() || !maps.is_empty() || !arms.is_empty();
+    if !has_events && problems.is_empty() && !may_hold_metrics(folder) {
         warnings.push(format!("{}: holds neither a mapfile.csv nor a *.pfm file, nor one of Arm's", folder.display()));
     }
     // As in the build, a later file overrides an earlier one.
@@ -116,6 +122,8 @@ fn read_arms(files: &[PathBuf], machine: &Machine, problems: &mut Vec<ImportErro
             // Arm's presets hold for the PMUs whose names start so.
             chip: format!("arm_{}", first.name),
             is_lossy: false,
+            lacks_config1: false,
+            is_whole: false,
             events: ArmFile::events_of(&own, problems),
         })
     };
@@ -151,6 +159,8 @@ fn read_vendor(folder: &Path, machine: &Machine, problems: &mut Vec<ImportError>
             processor: at,
             chip: chip_name(first).rsplit('/').next().unwrap_or_default().to_owned(),
             is_lossy: !first.names_file() && model.as_ref().is_some_and(|model| model.is_intel()),
+            lacks_config1: false,
+            is_whole: false,
             events,
         });
     }

@@ -7,6 +7,7 @@ mod assemble;
 mod codes;
 mod folders;
 mod identity;
+mod kpep;
 mod pmus;
 mod unused;
 
@@ -18,9 +19,10 @@ use libpfm_tables::driver::{Driver, check_bases};
 use libpfm_tables::{Catalog, Source, compile, memory};
 use rustc_hash::FxHashSet;
 
+use crate::host::Host;
 use crate::machine::Machine;
 use assemble::Assembler;
-use folders::Supply;
+use folders::{Supply, VendorEvents};
 
 /// What a row takes at most from its first copy to the compiled catalogue, apart from its text.
 const BYTES_PER_ROW: usize = 2000;
@@ -31,11 +33,24 @@ const BUILT_IN_BYTES: usize = 16 << 20;
 /// The PMUs that the folders hold for this machine. They replace built-in PMUs of the same name.
 pub(crate) fn load(
     folders: &[PathBuf],
+    host: &Host,
     machine: &Machine,
     builtin: &Catalog,
     warnings: &mut Vec<String>,
 ) -> Option<Catalog> {
-    let mut supplies: Vec<_> = folders.iter().flat_map(|folder| folders::read(folder, machine, warnings)).collect();
+    let mut supplies = Vec::new();
+    for path in folders {
+        let databases = kpep::files_in(path);
+        if !databases.contains(path) {
+            supplies.extend(folders::read(path, !databases.is_empty(), machine, warnings));
+        }
+        if let Some(events) = kpep::choose(path, &databases, host, machine, warnings) {
+            // One database serves every kind of core.
+            let for_kind = |processor| Supply::Vendor(VendorEvents { processor, ..events.clone() });
+            supplies.extend((0..machine.processors.len()).map(for_kind));
+        }
+    }
+    supplies.extend(kpep::installed(host, machine, warnings).map(Supply::Vendor));
     // From here on, the later overrides the earlier.
     supplies.reverse();
     let catalog = match memory::ensure(memory_for(&supplies)) {

@@ -9,6 +9,7 @@ use libpfm_tables::{Catalog, Encoder, EventFlags, Fact, LAST_CORE, PmuFlags, Pmu
 use super::folders::{Supply, VendorEvents};
 use super::identity::x86_model;
 use crate::catalog::rules::satisfies;
+use crate::host::System;
 use crate::machine::Machine;
 
 /// Leaves room for a unit's name within the length of a PMU's.
@@ -204,7 +205,8 @@ fn add_missing(
 /// The architecture's generic core PMU, under the chip's name.
 fn new_core(chip: &str, unit: &Unit, fallback: &Pmu, machine: &Machine) -> Pmu {
     let mut pmu = Pmu { ids: Vec::new(), order: None, ..fallback.clone() };
-    (pmu.name, pmu.label) = (chip.to_owned(), format!("{chip} core, from LIBPFM_EVENT_PATH"));
+    let source = if machine.system == System::MacOs { "its kpep database" } else { "LIBPFM_EVENT_PATH" };
+    (pmu.name, pmu.label) = (chip.to_owned(), format!("{chip} core, from {source}"));
     if unit.name() != "core" {
         pmu.name += &format!("_{}", unit.name());
         pmu.label += " (E-Core)";

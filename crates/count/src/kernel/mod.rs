@@ -3,6 +3,7 @@
 #[cfg_attr(not(perf_event_open_sys), path = "no_descriptor.rs")]
 mod descriptor;
 mod group;
+#[cfg_attr(not(target_os = "linux"), path = "no_thread.rs")]
 mod thread;
 #[cfg_attr(not(all(perf_event_open_sys, target_arch = "x86_64")), path = "no_user_page.rs")]
 mod user_page;
