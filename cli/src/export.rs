@@ -43,7 +43,7 @@ impl Args {
             Format::Pmcstat => ExportFormat::Pmcstat,
         };
         let (pfm, list) = (self.host.detect()?, self.lists.join(","));
-        let export = pfm.export(format, &list).map_err(|error| Failure::in_event(&pfm, &list, &error))?;
+        let export = pfm.export(format, &list).map_err(|error| Failure::in_list(&list, &error))?;
         if json {
             return print_json(&to_json(&export));
         }

@@ -46,6 +46,11 @@ impl Failure {
         }
     }
 
+    /// An error that already says which event of the list it is about.
+    pub fn in_list(list: &str, error: &libpfm::Error) -> Self {
+        Self { quote: error.span().filter(|_| !list.is_empty()).and_then(|span| quote(list, span)), ..Self::new(error) }
+    }
+
     /// The counting library's error, with the mistake in a list marked.
     pub fn in_counting(error: &libpfm_count::Error) -> Self {
         let mistake = error.mistake().filter(|(list, _)| !list.is_empty());

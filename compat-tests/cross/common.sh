@@ -33,6 +33,32 @@ select_arch() {
     esac
 }
 
+# For a Rust that has no standard library for a target: a copy of it that can compile one from source.
+use_toolchain_with_source() {
+    local version toolchain
+    version=$(rustc -V | cut -d' ' -f2)
+    toolchain=$cache/rust-$version
+    if [ ! -e "$toolchain/lib/rustlib/src" ]; then
+        command -v micromamba >/dev/null || die "no standard library for $rust_target: install it, or rustup, or micromamba"
+        rm -rf "$toolchain"
+        mkdir -p "$toolchain"
+        micromamba create -q -y -p "$toolchain-source" -c conda-forge --no-deps "rust-src=$version"
+        cp -a "$(rustc --print sysroot)"/{bin,lib} "$toolchain"
+        ln -s "$toolchain-source/lib/rustlib/src" "$toolchain/lib/rustlib/src"
+    fi
+    export PATH=$toolchain/bin:$PATH RUSTC_BOOTSTRAP=1
+}
+
+# use_rust_for TARGET: installs its standard library, or else sets build_std to Cargo's flag for compiling one.
+# shellcheck disable=SC2034
+use_rust_for() {
+    rust_target=$1 build_std=()
+    if [ ! -d "$(rustc --print target-libdir --target "$1")" ] && ! rustup target add "$1"; then
+        use_toolchain_with_source
+        build_std=(-Zbuild-std)
+    fi
+}
+
 # The mirror from which the system takes Debian's main archive.
 debian_mirror() {
     # shellcheck disable=SC2016 # apt expands the field

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::OnceLock;
 
-use crate::program::{Program, build_dir, root, scratch};
+use crate::program::{Program, build_dir, root, scratch, windows_library};
 
 /// The value of `name=` in an answer.
 pub fn field<'a>(answer: &'a str, name: &str) -> Option<&'a str> {
@@ -38,7 +38,8 @@ impl Probe {
     fn on_file(snapshot: &Path) -> Probe {
         static PROGRAM: OnceLock<Program> = OnceLock::new();
         let mut command = PROGRAM.get_or_init(|| Program::build("probe")).command(&[]);
-        command.arg(build_dir().join("lib/libpfm.so.4")).env("LIBPFM_HOST", snapshot);
+        let library = windows_library().unwrap_or_else(|| build_dir().join("lib/libpfm.so.4"));
+        command.arg(library).env("LIBPFM_HOST", snapshot);
         Probe(command)
     }
 

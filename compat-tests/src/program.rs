@@ -32,6 +32,11 @@ pub fn build_dir() -> &'static Path {
     })
 }
 
+/// The library under test, if it was built for Windows.
+pub fn windows_library() -> Option<PathBuf> {
+    Some(build_dir().join("bin/pfm.dll")).filter(|library| library.exists())
+}
+
 /// A new, empty folder beside the test's executable. Those of test runs that have ended are removed.
 pub fn scratch(name: &str) -> PathBuf {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
@@ -84,13 +89,18 @@ impl Program {
 
     /// The same, against the headers in another folder of the repository.
     pub fn build_on(headers: &str, name: &str) -> Program {
-        let executable = scratch("program").join("program");
+        let executable = scratch("program").join(if windows_library().is_some() { "program.exe" } else { "program" });
         let mut cc = compiler();
         cc.args(["-O1", "-D_GNU_SOURCE", "-I"]).arg(root().join(headers));
         cc.arg("-o").arg(&executable).arg(format!("{name}.c"));
-        // The loader ignores `LD_LIBRARY_PATH` in a set-user-ID program.
-        cc.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(build_dir().join("lib"));
-        succeed(cc.arg("-Wl,--as-needed").arg(build_dir().join("lib/libpfm.so.4")).args(["-pthread", "-ldl"]));
+        if windows_library().is_some() {
+            cc.arg("-Iwindows");
+        } else {
+            // The loader ignores `LD_LIBRARY_PATH` in a set-user-ID program.
+            cc.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(build_dir().join("lib"));
+            cc.arg("-Wl,--as-needed").arg(build_dir().join("lib/libpfm.so.4")).args(["-pthread", "-ldl"]);
+        }
+        succeed(&mut cc);
         Program(executable)
     }
 

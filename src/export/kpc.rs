@@ -52,7 +52,9 @@ pub(super) fn export(pmus: &PmuSet, items: &[Item]) -> Result<Export, Error> {
             own_system.check(&[*item.counter.encoding.attr()])?.remove(0).counters.filter(|_| attr == item.attr);
         let usable = [check.counters, on_host].into_iter().flatten().fold(all, |usable, set| usable & set.general());
         if usable == 0 {
-            return Err(item.refuse("only a fixed counter has this event, and that takes no word; use its _P form"));
+            return Err(item.refuse(
+                "only a fixed counter has this event, and that takes no word; use a general one, such as its _P form",
+            ));
         }
         let word = if is_apples(pmus) { apples_word(&attr) } else { intels_word(&attr) };
         if word == 0 {

@@ -74,7 +74,7 @@ fn metric_files() {
 }
 
 #[test]
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 #[ignore = "needs Debian's libpfm4: make test-libpfm4"]
 fn libpfm4_agrees() {
     run("libpfm4", 20_000);

@@ -5,4 +5,5 @@ pub mod answers;
 pub mod hosts;
 #[cfg(target_os = "linux")]
 pub mod kernel;
+pub mod kpep;
 pub mod models;

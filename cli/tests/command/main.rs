@@ -4,6 +4,7 @@ mod check;
 mod docs;
 mod doctor;
 mod events;
+mod export;
 mod files;
 mod hosts;
 mod memory;

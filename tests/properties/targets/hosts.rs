@@ -1,12 +1,13 @@
 //! What a host tells about itself: sysfs, `/proc/cpuinfo` and its like, and whole snapshots.
 
-use libpfm::{Host, Levels, Options, Pfm};
+use libpfm::{ExportFormat, Host, Levels, Options, Pfm, System};
 use serde_json::{Value, json};
 
 use super::Target;
 use super::inputs::{bundle, pick, unbundle};
 use super::invariants::{check_host, check_one_core, check_string};
 use super::support::hosts::{detect, snapshot};
+use super::support::kpep;
 
 pub const SYSFS: Target = Target { name: "sysfs", check: check_sysfs, seeds: sysfs_seeds };
 pub const CPUINFO: Target = Target { name: "cpuinfo", check: check_cpuinfo, seeds: cpuinfo_seeds };
@@ -94,13 +95,20 @@ fn snapshot_seeds() -> Vec<Vec<u8>> {
         "files": null,
         "devices": {"cpu": {"type": 4}},
     });
-    names.map(snapshot).chain([by_hand]).map(|snapshot: Value| snapshot.to_string().into_bytes()).collect()
+    let snapshots = names.map(snapshot).chain([by_hand]).map(|snapshot: Value| snapshot.to_string());
+    snapshots
+        .chain([kpep::apple(), kpep::intel()].map(|database| kpep::xml(&database)))
+        .map(String::into_bytes)
+        .collect()
 }
 
 fn check_machine(pfm: &Pfm) {
     check_host(pfm);
     check_one_core(pfm);
-    assert_eq!(pfm.encode("cs").map(|generic| (generic.attr().type_, generic.attr().config)), Ok((1, 3)));
+    if pfm.host().system() == System::Linux {
+        assert_eq!(pfm.encode("cs").map(|generic| (generic.attr().type_, generic.attr().config)), Ok((1, 3)));
+    }
+    _ = pfm.export(ExportFormat::Kpc, "cycles:u,ONE,TWO.B");
     _ = pfm.event_list("{cycles,r11}", Levels::default());
 
     let copy = Host::from_snapshot(pfm.host().to_snapshot().as_bytes()).expect("our own snapshot is read back");

@@ -6,7 +6,7 @@ mod events;
 mod hosts;
 mod inputs;
 mod invariants;
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod libpfm4;
 mod metrics;
 #[path = "../../support/mod.rs"]
@@ -27,7 +27,7 @@ const TARGETS: &[Target] = &[
     event_path::VENDOR,
     event_path::TABLES,
     metrics::METRICS,
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
     libpfm4::LIBPFM4,
 ];
 

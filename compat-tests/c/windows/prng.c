@@ -1,0 +1,9 @@
+/* Rust's runtime takes its random numbers from a library that Wine 8 lacks. */
+#include <windows.h>
+
+#include <ntsecapi.h>
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE bytes, SIZE_T count)
+{
+	return RtlGenRandom(bytes, count);
+}
