@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::{iter, ptr};
 
-use libpfm::{Encoding, Error, Host, Layer, Levels, Options, PerfAttr, Pfm};
+use libpfm::{Encoding, Error, Host, Layer, Levels, Options, PerfAttr, Pfm, System};
 
 use crate::abi::constants::PFM_ERR_NOTSUPP;
 use crate::environment::variable;
@@ -136,7 +136,10 @@ impl Session {
     #[inline]
     pub fn require(&self, layer: Layer) -> Outcome<()> {
         let is_supported = self.pfm.supports(layer).then_some(());
-        is_supported.ok_or_else(|| Failure::new(PFM_ERR_NOTSUPP, "this kernel has no perf_event support"))
+        is_supported.ok_or_else(|| match self.pfm.host().system() {
+            System::Linux => Failure::new(PFM_ERR_NOTSUPP, "this kernel has no perf_event support"),
+            _ => Failure::new(PFM_ERR_NOTSUPP, "the perf_event layers need Linux"),
+        })
     }
 
     /// Encodes, and lends the result to `deliver`, which spares moving it.

@@ -1,6 +1,6 @@
 //! Arm's own files in `LIBPFM_EVENT_PATH`, in both of their layouts.
 
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use libpfm::{ErrorKind, Pfm};
 use serde_json::{Value, json};
@@ -35,7 +35,8 @@ fn read(name: &str, files: &[(&str, String)]) -> (Vec<String>, Vec<String>) {
     let folder = folder(name, files);
     let pfm = load(board(&[UNKNOWN]), &DEVICES[..1], &[&folder]);
     let events = core(&pfm).events().skip(7).map(|event| format!("{} {:#x}", event.name(), event.code()));
-    let warnings = pfm.warnings().iter().map(|warning| warning.replace(&format!("{}/", folder.display()), ""));
+    let warnings =
+        pfm.warnings().iter().map(|warning| warning.replace(&format!("{}{MAIN_SEPARATOR}", folder.display()), ""));
     (events.collect(), warnings.collect())
 }
 

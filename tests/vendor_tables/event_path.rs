@@ -267,11 +267,13 @@ fn a_broken_file_is_reported_and_the_rest_works() {
 fn a_folder_that_cannot_be_used_is_reported() {
     let huge = folder("huge", &[("huge.pfm", "")]);
     fs::File::create(huge.join("huge.pfm")).unwrap().set_len((64 << 20) + 1).unwrap();
+    // In the system's own words.
+    let absent = |path: &str| format!("{path}: {}", fs::read_dir(huge.join(path)).unwrap_err());
     for (folder, cause) in [
-        (huge.join("missing"), "missing: No such file"),
+        (huge.join("missing"), &*absent("missing")),
         (folder("empty", &[("README", "")]), "empty: holds neither"),
         (folder("bad-map", &[("mapfile.csv", "Genuine(Intel,v1,acme,core")]), "mapfile.csv: line 1: `Genuine(Intel`"),
-        (folder("no-files", &[("mapfile.csv", "GenuineIntel-6-8F,v1,acme,core")]), "acme: No such file"),
+        (folder("no-files", &[("mapfile.csv", "GenuineIntel-6-8F,v1,acme,core")]), &absent("acme")),
         (
             folder("other-columns", &[("mapfile.csv", "core,acme,v1,GenuineIntel-6-8F")]),
             "mapfile.csv: no row has the form",

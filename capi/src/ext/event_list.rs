@@ -4,7 +4,6 @@ use std::ffi::{c_char, c_int};
 
 use libpfm::{Counter, Layer};
 
-use crate::abi::constants::PFM_ERR_NOTSUPP;
 use crate::caller_attr::{self, perf_event_attr};
 use crate::failure::Failure;
 use crate::guard::guard;
@@ -61,15 +60,14 @@ pub unsafe extern "C" fn pfm_get_event_list(
     counters: *mut *mut pfm_counter_t,
 ) -> c_int {
     guard(|| {
-        let pfm = &session::current()?.pfm;
+        let session = session::current()?;
+        session.require(Layer::PerfEventExt)?;
+        let pfm = &session.pfm;
         // SAFETY: the caller's promise.
         let list = unsafe { argument::string_of_at_most(LONGEST_LIST, str) }?;
         let counters = argument::required(counters)?;
         let explained =
             |error: libpfm::Error| Failure::new(error.kind().code(), &pfm.explain(list, &error).to_string());
-        if !pfm.supports(Layer::PerfEventExt) {
-            return Err(Failure::new(PFM_ERR_NOTSUPP, "this host has no perf_event, which only Linux offers"));
-        }
         let found = pfm.event_list(list, argument::levels(dfl_plm)?).map_err(explained)?;
         // SAFETY: the caller's promise; an item depends on its source alone.
         unsafe { linked_list::hand_out(&found, counters, pack) }

@@ -243,7 +243,7 @@ fn a_mistake_names_its_file_and_nothing_is_written() {
     ] {
         let folder = Folder::new("mistakes");
         let error = folder.linux_x86("GenuineIntel-6-F0", "chip", json!([event])).import(&["linux"]).unwrap_err();
-        assert!(error.contains(&format!("chip/events.json: {cause}")), "{error}");
+        assert!(error.contains(&format!("chip{}events.json: {cause}", std::path::MAIN_SEPARATOR)), "{error}");
         assert!(!folder.0.join("tables").exists());
     }
     assert!(Folder::new("nothing").import(&["missing"]).unwrap_err().contains("missing: not a checkout"));
