@@ -12,6 +12,7 @@ use libpfm_tables::Name;
 
 use crate::attr::Layer;
 use crate::error::{Cause, Error};
+use crate::host::System;
 use crate::pmu::{Event, Pmu, PmuSet, Vocabulary};
 use crate::syntax::split_list;
 use event_path::{left_out, nothing_loaded};
@@ -114,6 +115,11 @@ pub(crate) fn explain(pmus: &PmuSet, text: &[u8], error: &Error) -> Explanation 
     if pmus.machine().has_legacy_driver && word.to_ascii_uppercase().starts_with("FW_") {
         explanation.message += "; this kernel uses RISC-V's legacy driver, which has no firmware events";
         (explanation.nearest, explanation.other_pmus) = Default::default();
+    }
+    let system = pmus.machine().system;
+    if system != System::Linux && explanation.other_pmus.iter().any(|pmu| pmu == "perf") {
+        explanation.message += &format!("; that name is Linux's, and the host runs {system}");
+        explanation.other_pmus.clear();
     }
     let is_unknown = matches!(
         error.fault.cause(),

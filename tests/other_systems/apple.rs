@@ -88,3 +88,10 @@ fn a_plan_follows_the_counters_masks() {
     let runs = |name| model(name).plan(PlanRequest::new().events("INST_ALL,INST_LDST,RETIRE_UOP")).unwrap().runs.len();
     assert_eq!((runs("m1"), runs("m4")), (3, 1));
 }
+
+#[test]
+fn a_name_of_linuxs_is_explained() {
+    let m1 = model("m1");
+    let explanation = m1.explain("page-faults", &m1.find("page-faults").unwrap_err()).to_string();
+    assert!(explanation.contains("that name is Linux's, and the host runs macOS"), "{explanation}");
+}
