@@ -18,8 +18,9 @@ pub(super) fn parse_plist(_: &[u8]) -> Result<Value, String> {
 
 /// The snapshot of a Mac that has this database. No model is named, so the database alone gives the events.
 #[cfg(feature = "vendor-files")]
-pub(super) fn snapshot_with(database: Value) -> Result<Value, String> {
+pub(super) fn snapshot_with(plist: &[u8]) -> Result<Value, String> {
     use serde_json::json;
+    let database = parse_plist(plist)?;
     let libpfm_import::Kpep { is_arm, general_counters, fixed_counters, .. } = libpfm_import::Kpep::new(&database)?;
     let mut snapshot = json!({"system": "macos", "arch": if is_arm { "aarch64" } else { "x86_64" }});
     if !is_arm {
@@ -30,8 +31,9 @@ pub(super) fn snapshot_with(database: Value) -> Result<Value, String> {
     Ok(snapshot)
 }
 
+/// Without the reader, this fails for the same reason.
 #[cfg(not(feature = "vendor-files"))]
-pub(super) use std::result::Result::Ok as snapshot_with;
+pub(super) use parse_plist as snapshot_with;
 
 /// Apple's text is not ours to pass on, and no answer but a description depends on it.
 pub(crate) fn without_descriptions(mut database: Value) -> Value {

@@ -91,7 +91,7 @@ impl Host {
 
     fn parse(bytes: &[u8]) -> Result<Self, String> {
         let snapshot = match kpep::is_plist(bytes) {
-            true => Snapshot::from_value(&kpep::parse_plist(bytes).and_then(kpep::snapshot_with)?),
+            true => Snapshot::from_value(&kpep::snapshot_with(bytes)?),
             false => Snapshot::parse(bytes),
         };
         snapshot.map(|snapshot| Self { snapshot: Some(Box::new(snapshot)), ..Self::live() })
