@@ -55,7 +55,8 @@ fn doubt(checks: &[Check]) -> Option<&String> {
 fn runs(pfm: &Pfm, list: &str) -> Result<bool, String> {
     let count = || {
         let schedule = Schedule::new(pfm, Request::new().events(list).levels(Levels::USER))?;
-        let mut counters = schedule.try_open(&Target::Thread, Opening::Apart)?;
+        // The plan would count equal events once, and no group of them would fill the counters.
+        let mut counters = schedule.try_open(&Target::Thread, Opening::AsWritten)?;
         counters.start()?;
         // Some kernels keep time by their ticks.
         std::thread::sleep(std::time::Duration::from_millis(1));

@@ -25,6 +25,8 @@ pub enum Opening {
     Apart,
     /// Those of one [run](Schedule::runs), from 0. They need no multiplexing.
     Run(usize),
+    /// All at once, in the lists' own groups and without the plan. An event that is listed twice takes two counters.
+    AsWritten,
 }
 
 pub(super) struct Session<'a> {
@@ -43,7 +45,10 @@ impl<'a> Session<'a> {
         let (online, runs) = (online_cpus(), runs_of(schedule, opening)?);
         let anywhere = target.scopes(&online)?;
         schedule.written.iter().filter_map(|it| it.spec.cpu).try_for_each(|cpu| online_cpu(cpu, &online).map(drop))?;
-        let left_out = schedule.written.iter().filter(|it| it.place.is_none() && !it.spec.is_added);
+        let left_out = schedule
+            .written
+            .iter()
+            .filter(|it| opening == Opening::AsWritten || (it.place.is_none() && !it.spec.is_added));
         let events = (0..schedule.events.len()).filter(|&at| runs.contains(&schedule.events[at].run)).collect();
         let choice = Choice {
             runs,

@@ -64,6 +64,18 @@ fn a_read_is_one_system_call_for_each_group() {
 }
 
 #[test]
+fn equal_events_share_a_counter_unless_they_are_opened_as_written() {
+    if must_skip(Reach::UserCode) {
+        return;
+    }
+    let schedule = Schedule::new(&with_metrics(), Request::new().events("faults:u,faults:u,faults:u")).unwrap();
+    for (opening, groups) in [(Opening::Apart, 1), (Opening::AsWritten, 3)] {
+        let mut counters = schedule.try_open(&Target::Thread, opening).unwrap();
+        assert_eq!(reads_in(|| drop(counters.read())), groups, "{opening:?}");
+    }
+}
+
+#[test]
 fn a_metric_is_worked_out_from_its_counts_and_the_time() {
     if must_skip(Reach::UserCode) {
         return;
