@@ -52,7 +52,7 @@ def test_a_script_in_the_style_of_libpfm4_counts(run_script):
 def test_a_script_in_the_style_of_libpfm4_lists_and_encodes(run_script):
     *events, attr, raw = run_script(LISTING_SCRIPT, LIBPFM_HOST="skylake-sp").splitlines()
     assert any(line.startswith("skx INST_RETIRED 0xc0 ") and " ANY_P" in line for line in events)
-    assert (attr, raw) == ("(0,) 4 0xc0 1 0 0", f"[{0x5100C0}] skx::INST_RETIRED:ANY_P True")
+    assert (attr, raw) == ("(0,) 4 0xc0 1 0 0", f"[{0x5100C0}] skx::INST_RETIRED:ANY_P:k=0:u=1 True")
 
 
 def test_failures_have_the_forms_of_libpfm4():
