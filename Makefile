@@ -38,28 +38,34 @@ LIBPFM_VERSION := 4.13.0
 HEADERS := $(wildcard include/perfmon/*.h)
 SHARED := $(BUILD)/lib/libpfm.so.4
 STATIC := $(BUILD)/lib/libpfm.a
-COMMAND := $(if $(wildcard cli/Cargo.toml),$(BUILD)/bin/pfm)
+COMMAND := $(BUILD)/bin/pfm
 
 CARGO_OUT := $(CARGO_TARGET_DIR)/$(if $(TARGET),$(TARGET)/)$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
-CARGO_BUILD = $(CARGO) build --locked --profile $(PROFILE) --target-dir $(CARGO_TARGET_DIR) \
+# Both packages are always named, so that what they share has the same features and is compiled once.
+CARGO_BUILD = $(CARGO) build --locked -p libpfm-capi -p libpfm-cli --profile $(PROFILE) --target-dir $(CARGO_TARGET_DIR) \
 	$(if $(TARGET),--target $(TARGET)) $(CARGO_LINKER) $(CARGOFLAGS)
 # The tests in compat-tests/ take the library from here. compat-tests/README.md has their other variables.
 CARGO_TEST = PFM_TEST_BUILD='$(abspath $(BUILD))' $(if $(filter dev,$(PROFILE)),PFM_TEST_UNOPTIMISED=1) $(CARGO) test --locked
+# TESTFLAGS go to each test program. These leave out three sweeps that take over a minute each when nothing is optimised.
+WITHOUT_SWEEPS := --exact --skip memory --skip built_in::every_metric_passes_the_check_and_is_planned \
+	--skip every_name::no_name_is_refused_or_miscounts_without_a_stated_reason
 
 .PHONY: all lib run test test-live test-valgrind test-toolchains lint headers docs present-pmus install uninstall clean FORCE
 .DELETE_ON_ERROR:
 
 all: lib $(COMMAND)
+# Optimising each keeps one core busy for minutes, so they are built side by side.
+all: BESIDE_THE_LIBRARY := --bins
 
 lib: $(SHARED) $(BUILD)/lib/libpfm.so $(STATIC)
 
 # Cargo knows what is out of date, so it always runs. An unchanged result keeps its time stamp.
 $(SHARED): FORCE
-	$(CARGO_BUILD) --manifest-path capi/Cargo.toml
+	$(CARGO_BUILD) --lib $(BESIDE_THE_LIBRARY)
 	@cmp -s $(CARGO_OUT)/libpfm.so $@ || install -D $(CARGO_OUT)/libpfm.so $@
 
-$(BUILD)/bin/pfm: FORCE
-	$(CARGO_BUILD) --manifest-path cli/Cargo.toml
+$(COMMAND): FORCE
+	$(CARGO_BUILD) --bins
 	@cmp -s $(CARGO_OUT)/pfm $@ || install -D $(CARGO_OUT)/pfm $@
 
 $(BUILD)/lib/libpfm.so: | $(SHARED)
@@ -71,6 +77,7 @@ $(BUILD)/lib/libpfm.so: | $(SHARED)
 $(STATIC): $(SHARED)
 	@mkdir -p $(BUILD)/obj
 	$(CC) -r -nostdlib -Wl,--force-group-allocation,--gc-sections -o $(BUILD)/obj/libpfm.o \
+		$(if $(filter dev,$(PROFILE)),-T mk/merge_sections.ld) \
 		$$($(NM) -D --defined-only $(SHARED) | sed -n 's/.* \(pfm_.*\)/-u \1/p') $(CARGO_OUT)/libpfm.a $(UNWINDER)
 	$(OBJCOPY) --wildcard --keep-global-symbol 'pfm_*' -R .llvmbc -R .llvmcmd \
 		--rename-section .pfm_unload_first=.fini_array --rename-section .pfm_unload_last=.fini_array.00101 $(BUILD)/obj/libpfm.o
@@ -85,7 +92,7 @@ run: $(BUILD)/examples/count
 	@$< $(EVENT)
 
 test: all
-	$(CARGO_TEST) --workspace
+	$(CARGO_TEST) --workspace -- $(TESTFLAGS)
 
 # What only root can count: the kernel, whole CPUs, and tracepoints from a tracefs in a mount namespace of its own.
 test-live: all
@@ -131,7 +138,7 @@ install:: $(if $(shell command -v $(CARGO)),all)
 	$(call fill_in,pkgconfig/libpfm.pc.in,$(PKGCONFIGDIR)/libpfm.pc,$(LIBDIR),$(INCLUDEDIR))
 	$(call fill_in,cmake/libpfmConfig.cmake.in,$(CMAKEDIR)/libpfmConfig.cmake,$(call from_cmakedir,$(LIBDIR)),$(call from_cmakedir,$(INCLUDEDIR)))
 	$(call fill_in,cmake/libpfmConfigVersion.cmake.in,$(CMAKEDIR)/libpfmConfigVersion.cmake)
-	$(if $(COMMAND),install -D -m 755 -t '$(DESTDIR)$(BINDIR)' $(COMMAND))
+	install -D -m 755 -t '$(DESTDIR)$(BINDIR)' $(COMMAND)
 
 uninstall::
 	rm -f $(foreach file,libpfm.so.$(LIBPFM_VERSION) libpfm.so.4 libpfm.so libpfm.a,'$(DESTDIR)$(LIBDIR)/$(file)') \

@@ -15,7 +15,7 @@ RPM_WORK := $(abspath $(BUILD))/packaging/rpm
 
 # A package's build is a make of its own. Of our variables it takes only these.
 APART = env -u MAKEFLAGS -u MAKELEVEL -u BUILD -u CARGO_TARGET_DIR -u PREFIX -u LIBDIR -u DESTDIR -u LIBPFM_EXTRA_TABLES \
-	PROFILE='$(PROFILE)' VENDOR_TEXT='$(abspath $(VENDOR_TEXT))'
+	PROFILE='$(PROFILE)' TESTFLAGS='$(TESTFLAGS)' VENDOR_TEXT='$(abspath $(VENDOR_TEXT))'
 MAINTAINER = $(if $(DEBEMAIL),s|The libpfm-rs authors <[^>]*>|$(or $(DEBFULLNAME),The libpfm-rs authors) <$(DEBEMAIL)>|)
 
 .PHONY: dist deb rpm notices test-packages
@@ -32,7 +32,7 @@ deb: $(TARBALL)
 	tar -xf $< -C $(DEB_WORK)
 	cd $(DEB_WORK)/$(SOURCE) && cp -r packaging/debian . && \
 		sed -i -e '1s/-1)/-$(RELEASE))/' -e '$(MAINTAINER)' debian/changelog debian/control && \
-		$(APART) DEB_BUILD_OPTIONS="$(if $(CHECK),,nocheck) noautodbgsym $$DEB_BUILD_OPTIONS" \
+		$(APART) DEB_BUILD_OPTIONS="$(if $(CHECK),,nocheck )noautodbgsym $$DEB_BUILD_OPTIONS" \
 		dpkg-buildpackage --no-sign --build-profiles=pkg.libpfm-rs.own-rust
 	mv $(DEB_WORK)/libpfm-rs*_* $(DIST)
 
@@ -51,9 +51,9 @@ $(NOTICES): packaging/third-party.sh Cargo.lock
 	@mkdir -p $(@D)
 	CARGO='$(CARGO)' $< >$@
 
-# The packages build with the network cut off, and Debian's runs every test there.
+# The packages build with the network cut off, and Debian's runs the tests there.
 test-packages: all $(TARBALL) $(DEBIAN_LIBPFM4)
-	unshare --net $(MAKE) --assume-old=$(TARBALL) deb PROFILE=$(PACKAGE_TEST_PROFILE) CHECK=yes
+	unshare --net $(MAKE) --assume-old=$(TARBALL) deb PROFILE=$(PACKAGE_TEST_PROFILE) CHECK=yes TESTFLAGS='$(WITHOUT_SWEEPS)'
 	unshare --net $(MAKE) --assume-old=$(TARBALL) rpm PROFILE=$(PACKAGE_TEST_PROFILE)
 	lintian --allow-root --fail-on error $(DIST)/*.changes
 	for test in install cmake deb rpm; do BUILD='$(BUILD)' packaging/tests/$$test.sh || exit; done

@@ -23,7 +23,7 @@ $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: fuzzer
 		-artifact_prefix=$(BUILD)/fuzz/$*/ $(FUZZ_FLAGS) $(BUILD)/fuzz/$*/corpus
 
 test-libpfm4:
-	LIBPFM_ENCODE_INACTIVE=1 $(CARGO) test --test properties -- --ignored libpfm4
+	LIBPFM_ENCODE_INACTIVE=1 $(CARGO_TEST) --workspace --test properties -- --ignored libpfm4
 
 lint::
 	$(CARGO) fmt --manifest-path fuzz/Cargo.toml --check

@@ -3,5 +3,10 @@
 
 .PHONY: test-windows test-macos
 
-test-windows test-macos: test-%:
-	CARGO='$(CARGO)' CARGO_TARGET_DIR='$(abspath $(CARGO_TARGET_DIR))' compat-tests/cross/$* '$(abspath $(BUILD))/$*'
+FOR_ANOTHER_SYSTEM = CARGO_TARGET_DIR='$(abspath $(CARGO_TARGET_DIR))'
+
+test-windows: $(COMMAND)
+	$(FOR_ANOTHER_SYSTEM) compat-tests/cross/windows '$(abspath $(BUILD))/windows' '$(abspath $<)' $(WITHOUT_SWEEPS)
+
+test-macos:
+	$(FOR_ANOTHER_SYSTEM) compat-tests/cross/macos '$(abspath $(BUILD))/macos'
