@@ -97,7 +97,7 @@ test: all
 # What only root can count: the kernel, whole CPUs, and tracepoints from a tracefs in a mount namespace of its own.
 test-live: all
 	$(CARGO_TEST) -p libpfm-compat-tests --test programs -- --ignored live
-	PFM_TEST_MUST_COUNT=all $(CARGO_TEST) --workspace --test command
+	PFM_TEST_MUST_COUNT=all $(CARGO_TEST) --workspace --test command --test counting
 
 test-valgrind: lib
 	$(CARGO_TEST) -p libpfm-compat-tests --test programs -- --ignored valgrind
