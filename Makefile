@@ -46,9 +46,14 @@ CARGO_BUILD = $(CARGO) build --locked -p libpfm-capi -p libpfm-cli --profile $(P
 	$(if $(TARGET),--target $(TARGET)) $(CARGO_LINKER) $(CARGOFLAGS)
 # The tests in compat-tests/ take the library from here. compat-tests/README.md has their other variables.
 CARGO_TEST = PFM_TEST_BUILD='$(abspath $(BUILD))' $(if $(filter dev,$(PROFILE)),PFM_TEST_UNOPTIMISED=1) $(CARGO) test --locked
-# TESTFLAGS go to each test program. These leave out three sweeps that take over a minute each when nothing is optimised.
-WITHOUT_SWEEPS := --exact --skip memory --skip built_in::every_metric_passes_the_check_and_is_planned \
-	--skip every_name::no_name_is_refused_or_miscounts_without_a_stated_reason
+# TESTFLAGS go to each test program. These leave out the slowest sweeps, for a run that repeats `make test` somewhere else.
+WITHOUT_SWEEPS := --exact $(addprefix --skip ,memory every_host plan \
+	built_in::every_metric_passes_the_check_and_is_planned \
+	every_name::no_name_is_refused_or_miscounts_without_a_stated_reason \
+	examples::the_built_in_metrics_of_every_host_are_planned \
+	presets::papis_file_gives_the_same_numbers \
+	properties::a_small_plan_has_as_few_runs_as_a_search_of_every_plan_finds \
+	properties::every_plan_passes_the_check_and_keeps_groups_and_metrics_whole)
 
 .PHONY: all lib run test test-live test-valgrind test-toolchains lint headers docs present-pmus install uninstall clean FORCE
 .DELETE_ON_ERROR:
