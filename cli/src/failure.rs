@@ -40,10 +40,7 @@ impl Failure {
 
     /// A mistake in an event string.
     pub fn in_event(pfm: &libpfm::Pfm, text: &str, error: &libpfm::Error) -> Self {
-        Self {
-            quote: error.span().filter(|_| !text.is_empty()).and_then(|span| quote(text, span)),
-            ..Self::new(pfm.explain(text, error))
-        }
+        Self { message: pfm.explain(text, error).to_string(), ..Self::in_list(text, error) }
     }
 
     /// An error that already says which event of the list it is about.

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use libpfm::{Host, Model, Options, Pfm};
+use libpfm::{Host, Model, Options, Pfm, System};
 
 use crate::{Result, output};
 
@@ -42,4 +42,9 @@ impl HostArg {
         }
         Ok(pfm)
     }
+}
+
+/// Whether the host is this machine, and has a kernel on which events can be tried.
+pub fn is_live_linux(pfm: &Pfm) -> bool {
+    pfm.host().is_live() && pfm.host().system() == System::Linux
 }

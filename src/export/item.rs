@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use libpfm_tables::{Encoder, Fact};
+use libpfm_tables::Encoder;
 
 use super::result::ExportedEvent;
 use crate::attr::{Levels, PerfAttr, TYPE_CACHE, TYPE_HARDWARE, TYPE_RAW};
@@ -42,7 +42,7 @@ pub(super) fn refusal(name: &str, reason: impl Display) -> Error {
 }
 
 pub(super) fn is_apples(pmus: &PmuSet) -> bool {
-    pmus.machine().processors[0].number(Fact::Implementer) == Some(0x61)
+    pmus.machine().processors[0].is_apples()
 }
 
 /// The config of one of perf's generic events on this core.

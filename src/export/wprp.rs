@@ -77,8 +77,8 @@ fn require_on_each(kinds: &[Pmu], item: &Item) -> Result<(), Error> {
     if kinds.len() < 2 || is_everywhere || pmu.flags().contains(PmuFlags::ARCHITECTURAL) {
         return Ok(());
     }
-    let others = kinds.iter().filter(|kind| kind.id() != item.core.id());
-    match others.into_iter().find(|kind| config_of(**kind, &item.counter.name) != Some(item.attr.config)) {
+    let mut others = kinds.iter().filter(|kind| kind.id() != item.core.id());
+    match others.find(|kind| config_of(**kind, &item.counter.name) != Some(item.attr.config)) {
         Some(kind) => {
             Err(item
                 .refuse(format_args!("a source holds for every core, and {} lacks this event or code", kind.name())))

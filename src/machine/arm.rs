@@ -9,10 +9,9 @@ use crate::host::{Host, SYSCTLS};
 
 /// macOS has one list of events for all kinds of core, and tells only the chip's family.
 pub(super) fn identify_mac(host: &Host, processor: &mut Processor) -> Result<()> {
-    const APPLE: u64 = 0x61;
     let [.., family] = SYSCTLS;
     let family = host.read_value(family)?.and_then(|text| parse_number(&text)).unwrap_or(0);
-    processor.set_number(Fact::Implementer, Some(APPLE));
+    processor.set_number(Fact::Implementer, Some(Processor::APPLE.into()));
     processor.set_text(Fact::Cpufamily, Some(&format!("{family:#x}")));
     Ok(())
 }

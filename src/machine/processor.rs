@@ -17,6 +17,13 @@ pub(crate) struct Processor {
 }
 
 impl Processor {
+    /// Apple's number among the implementers of Arm's architecture.
+    pub(super) const APPLE: u16 = 0x61;
+
+    pub fn is_apples(&self) -> bool {
+        self.number(Fact::Implementer) == Some(Self::APPLE)
+    }
+
     pub fn number(&self, fact: Fact) -> Option<u16> {
         self.numbers.iter().find(|(known, _)| *known == fact).map(|(_, value)| *value)
     }

@@ -8,7 +8,7 @@ use libpfm::{Pfm, Pmu, System};
 use serde_json::{Map, Value, json};
 
 use crate::Result;
-use crate::host::HostArg;
+use crate::host::{HostArg, is_live_linux};
 use crate::output::Column::Text;
 use crate::output::{Page, Table};
 use loader::Library;
@@ -51,10 +51,6 @@ impl Args {
         }
         page.print()
     }
-}
-
-fn is_live_linux(pfm: &Pfm) -> bool {
-    pfm.host().is_live() && pfm.host().system() == System::Linux
 }
 
 fn variables() -> Vec<(String, String)> {

@@ -1,9 +1,10 @@
 //! What stands in a plan's way. Events with the same reason share a sentence.
 
-use libpfm::{Findings, System, Verdict};
+use libpfm::{Findings, Verdict};
 
 use super::job::Job;
 use super::names::gathered;
+use crate::host::is_live_linux;
 
 /// A warning such as that of the privilege may hold for a thousand events.
 const MOST_NAMED: usize = 3;
@@ -32,8 +33,7 @@ impl Remarks {
         let unplanned: Vec<_> = unplanned
             .map(|alike| sentence(&alike.iter().map(|(name, _)| *name).collect::<Vec<_>>(), alike[0].1))
             .collect();
-        let is_live_linux = job.pfm.host().is_live() && job.pfm.host().system() == System::Linux;
-        let lacks_pmu = is_live_linux && !job.pfm.detection().has_core_device && !unplanned.is_empty();
+        let lacks_pmu = is_live_linux(job.pfm) && !job.pfm.detection().has_core_device && !unplanned.is_empty();
         Self {
             warnings: warnings.into_texts().map(|(text, events)| format!("{}: {text}", some_of(&events))).collect(),
             miscounts: miscounts.into_texts().map(|(text, events)| sentence(&events, &text)).collect(),

@@ -111,7 +111,7 @@ fn id_of(processor: &Processor) -> Option<String> {
         (_, Some("GenuineIntel")) if number(Fact::Family) == Some(6) => {
             Some(format!("model={:#x}", number(Fact::Model)?))
         }
-        _ if number(Fact::Implementer) == Some(0x61) => Some(format!("part={:#x}", number(Fact::Part)?)),
+        _ if processor.is_apples() => Some(format!("part={:#x}", number(Fact::Part)?)),
         _ => None,
     }
 }

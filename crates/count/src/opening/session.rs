@@ -45,7 +45,7 @@ impl<'a> Session<'a> {
         let (online, runs) = (online_cpus(), runs_of(schedule, opening)?);
         let anywhere = target.scopes(&online)?;
         schedule.written.iter().filter_map(|it| it.spec.cpu).try_for_each(|cpu| online_cpu(cpu, &online).map(drop))?;
-        let left_out = schedule
+        let unplanned = schedule
             .written
             .iter()
             .filter(|it| opening == Opening::AsWritten || (it.place.is_none() && !it.spec.is_added));
@@ -54,7 +54,7 @@ impl<'a> Session<'a> {
             runs,
             has_whole_groups: opening != Opening::Apart,
             joins_software: opening == Opening::Together,
-            as_written: left_out.map(|it| it.spec.leader).collect(),
+            as_written: unplanned.map(|it| it.spec.leader).collect(),
             broken: FxHashSet::default(),
         };
         let mut session = Self { schedule, events, choice, layout: Layout::default(), opened: Vec::new(), online };
