@@ -58,11 +58,11 @@ impl Probe {
         let answers: Vec<_> = String::from_utf8_lossy(&output.stdout).lines().map(String::from).collect();
         assert!(
             output.status.success() && output.stderr.is_empty() && answers.len() == questions.len(),
-            "{:?}: {} at question {:?}\n{}",
-            self.0,
+            "{} at question {:?}\n{}\nfrom {:?}",
             output.status,
             questions.get(answers.len()).map(AsRef::as_ref),
-            String::from_utf8_lossy(&output.stderr)
+            String::from_utf8_lossy(&output.stderr),
+            self.0
         );
         answers
     }
