@@ -90,7 +90,7 @@ pub use options::Options;
 pub use perf_event_open_sys;
 pub use pfm::Pfm;
 pub use plan::{Plan, PlanRequest, PlannedCounter, PlannedEvent, PlannedMetric, Run};
-pub use pmu::{Attribute, AttributeKind, Event, Listing, Pmu, PmuKind, Texts};
+pub use pmu::{Attribute, AttributeKind, Event, Pmu, PmuInfo, PmuKind, Texts};
 
 /// The result of everything that can fail in this crate.
 pub type Result<T> = std::result::Result<T, Error>;

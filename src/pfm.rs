@@ -17,7 +17,7 @@ use crate::kernel::Kernel;
 use crate::machine::Machine;
 use crate::options::Options;
 use crate::plan::{self, Plan, PlanRequest};
-use crate::pmu::{Event, Pmu, PmuSet};
+use crate::pmu::{Event, Pmu, PmuInfo, PmuSet};
 use crate::syntax::EventSpec;
 use crate::{by_code, core_size, read};
 
@@ -94,7 +94,13 @@ impl Pfm {
     /// Whether events can be encoded for this layer: the perf_event layers need a Linux that has them, or a snapshot.
     #[inline]
     pub fn supports(&self, layer: Layer) -> bool {
-        layer == Layer::Raw || read::require_perf_events(&self.pmus).is_ok()
+        self.require(layer).is_ok()
+    }
+
+    /// As [`Self::supports`], with the reason as an error.
+    #[inline]
+    pub fn require(&self, layer: Layer) -> Result<()> {
+        if layer == Layer::Raw { Ok(()) } else { Ok(read::require_perf_events(&self.pmus)?) }
     }
 
     /// The PMUs that are present, in the order in which they are searched.
@@ -113,6 +119,12 @@ impl Pfm {
     #[inline]
     pub fn pmu(&self, id: u32) -> Result<Pmu<'_>> {
         Ok(self.pmus.pmu(id)?)
+    }
+
+    /// As [`Pmu::info`] of [`Self::pmu`], but cheaper for an absent PMU. It suits a walk over every id.
+    #[inline]
+    pub fn pmu_info(&self, id: u32) -> Result<PmuInfo<'_>> {
+        Ok(self.pmus.pmu_info(id)?)
     }
 
     /// The event with this index.

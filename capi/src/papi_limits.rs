@@ -6,7 +6,7 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use libpfm::{Pfm, Pmu, PmuKind};
+use libpfm::{Pfm, PmuInfo, PmuKind};
 
 /// PAPI's `num_mpx_cntrs`.
 const MOST_COUNTERS: u32 = 384;
@@ -20,20 +20,20 @@ pub struct CounterLimit(AtomicU32);
 impl CounterLimit {
     /// The general and the fixed counters to report.
     #[inline]
-    pub fn reported(&self, pfm: &Pfm, pmu: Pmu) -> (u32, u32) {
-        let counters = (pmu.counters(), pmu.fixed_counters());
-        if pmu.has_libpfm4_id() || counters == (0, 0) || !self.is_passed_by(pfm, pmu) { counters } else { (0, 0) }
+    pub fn reported(&self, pfm: &Pfm, pmu: &PmuInfo) -> (u32, u32) {
+        let counters = (pmu.counters, pmu.fixed_counters);
+        if pmu.has_libpfm4_id || counters == (0, 0) || !self.is_passed_by(pfm, pmu) { counters } else { (0, 0) }
     }
 
     #[cold]
-    fn is_passed_by(&self, pfm: &Pfm, pmu: Pmu) -> bool {
-        if pmu.kind() != PmuKind::Uncore {
+    fn is_passed_by(&self, pfm: &Pfm, pmu: &PmuInfo) -> bool {
+        if pmu.kind != PmuKind::Uncore {
             return false;
         }
         if self.0.load(Relaxed) == NOT_KNOWN_YET {
             self.0.store(first_past_the_limit(pfm).unwrap_or(u32::MAX), Relaxed);
         }
-        pmu.id() >= self.0.load(Relaxed)
+        pmu.id >= self.0.load(Relaxed)
     }
 }
 

@@ -8,9 +8,8 @@ use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::{iter, ptr};
 
-use libpfm::{Encoding, Error, Host, Layer, Levels, Options, PerfAttr, Pfm, System};
+use libpfm::{Encoding, Error, Host, Layer, Levels, Options, PerfAttr, Pfm};
 
-use crate::abi::constants::PFM_ERR_NOTSUPP;
 use crate::environment::variable;
 use crate::failure::{Failure, Outcome};
 use crate::guard::without_cancellation;
@@ -133,15 +132,6 @@ fn keep(mut fresh: Box<Session>) -> &'static Session {
 }
 
 impl Session {
-    #[inline]
-    pub fn require(&self, layer: Layer) -> Outcome<()> {
-        let is_supported = self.pfm.supports(layer).then_some(());
-        is_supported.ok_or_else(|| match self.pfm.host().system() {
-            System::Linux => Failure::new(PFM_ERR_NOTSUPP, "this kernel has no perf_event support"),
-            _ => Failure::new(PFM_ERR_NOTSUPP, "the perf_event layers need Linux"),
-        })
-    }
-
     /// Encodes, and lends the result to `deliver`, which spares moving it.
     #[inline]
     pub fn encode<T>(

@@ -78,19 +78,19 @@ pub fn pmu(pmu: Pmu) -> Value {
         PmuKind::OsGeneric => "generic",
         _ => "unknown",
     };
-    let listing = pmu.listing();
+    let info = pmu.info();
     json!({
         "name": pmu.name(),
         "description": pmu.description(),
         "kind": kind,
         "device": pmu.device_name(),
-        "events": listing.count,
+        "events": info.event_count,
         "counters": pmu.counters(),
         "fixed_counters": pmu.fixed_counters(),
         "is_present": pmu.is_present(),
         "is_default": pmu.is_default(),
         "id": pmu.id(),
-        "first_index": listing.first_index,
+        "first_index": info.first_index,
         "max_codes": pmu.max_codes(),
     })
 }

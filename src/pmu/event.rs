@@ -14,11 +14,9 @@ pub(super) const POSITION_BITS: u32 = 21;
 /// Up to this many umasks, going through their tags is as quick as an index.
 const FEW_UMASKS: usize = 256;
 
-impl Pmu<'_> {
-    #[inline]
-    pub(super) fn index_of(self, position: usize) -> i32 {
-        (self.id() << POSITION_BITS | position as u32) as i32
-    }
+#[inline]
+pub(super) fn index_of(pmu_id: u32, position: usize) -> i32 {
+    (pmu_id << POSITION_BITS | position as u32) as i32
 }
 
 /// Something that a PMU can count, perhaps refined by umasks.
@@ -40,7 +38,7 @@ impl<'a> Event<'a> {
     /// libpfm4's index, which [`Pfm::event`](crate::Pfm::event) takes. It may change between releases.
     #[inline]
     pub fn index(self) -> i32 {
-        self.pmu.index_of(self.position)
+        index_of(self.pmu.id(), self.position)
     }
 
     /// Its name, without the PMU's.

@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering;
 use libpfm_tables::rows::{IdRow, PmuRow};
 use libpfm_tables::{Arch, Encoder, PmuFlags, PmuType, Text, WithoutDevice};
 
-use super::ids::FIRST_OWN_ID;
 use super::instance::{Instance, UNKNOWN_TYPE};
 use super::set::PmuSet;
 use crate::attr::{Levels, TYPE_RAW};
@@ -38,6 +37,17 @@ pub enum PmuKind {
     Uncore = 2,
     /// The kernel's generic events, or a further kind of core.
     OsGeneric = 3,
+}
+
+impl PmuKind {
+    pub(super) fn of(row: &PmuRow) -> Self {
+        match row.pmu_type() {
+            PmuType::Unknown => Self::Unknown,
+            PmuType::Core => Self::Core,
+            PmuType::Uncore => Self::Uncore,
+            PmuType::OsGeneric => Self::OsGeneric,
+        }
+    }
 }
 
 /// A performance monitoring unit: a core's counters, one box of the uncore, or the kernel's generic events.
@@ -131,12 +141,6 @@ impl<'a> Pmu<'a> {
         self.id as u32
     }
 
-    /// Whether its id is the one that libpfm4 gives it.
-    #[inline]
-    pub fn has_libpfm4_id(self) -> bool {
-        self.id < FIRST_OWN_ID.into() && self.is_libpfm4s()
-    }
-
     /// The name that goes before `::`.
     #[inline]
     pub fn name(self) -> &'a str {
@@ -168,12 +172,7 @@ impl<'a> Pmu<'a> {
 
     /// What it counts, as `pfm_get_pmu_info` reports it.
     pub fn kind(self) -> PmuKind {
-        match self.instance.row.pmu_type() {
-            PmuType::Unknown => PmuKind::Unknown,
-            PmuType::Core if !self.instance.is_further_core => PmuKind::Core,
-            PmuType::Uncore => PmuKind::Uncore,
-            PmuType::Core | PmuType::OsGeneric => PmuKind::OsGeneric,
-        }
+        if self.instance.is_further_core { PmuKind::OsGeneric } else { PmuKind::of(&self.instance.row) }
     }
 
     /// Whether it counts in a processor core, of whichever kind.

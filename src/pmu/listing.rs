@@ -12,16 +12,6 @@ use crate::error::{Cause, Result};
 /// In every PMU, the position of the unlisted event that stands for a configuration with no name.
 const NAMELESS_POSITION: usize = 1 << 20;
 
-/// How a PMU's listing starts and how long it is: what `pfm_get_pmu_info` tells of its events.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Listing {
-    /// The [`Event::index`] of its first event, if it has one.
-    pub first_index: Option<i32>,
-    /// How many events it has.
-    pub count: usize,
-}
-
 impl PmuSet {
     /// The event with this index.
     #[inline(always)]
@@ -49,17 +39,10 @@ impl<'a> Pmu<'a> {
         std::iter::successors(self.listed_from(0).ok().flatten(), |event| event.next())
     }
 
-    /// How many events [`Self::events`] gives.
+    /// How many events [`Self::events`] gives. This is much cheaper than a walk.
     pub fn event_count(self) -> usize {
-        self.listing().count
-    }
-
-    /// The first index and the number of [`Self::events`]. This is much cheaper than a walk.
-    pub fn listing(self) -> Listing {
-        let (instance, kernel) = (self.instance, self.set.kernel());
-        let from_kernel = instance.kernel_events.as_ref().and_then(|events| events.count(kernel).ok()).unwrap_or(0);
-        let first = instance.first_listed().or((from_kernel > 0).then(|| instance.end()));
-        Listing { first_index: first.map(|first| self.index_of(first)), count: instance.listed + from_kernel }
+        let from_kernel = self.instance.kernel_events.as_ref().and_then(|events| events.count(self.set.kernel()).ok());
+        self.instance.listed + from_kernel.unwrap_or(0)
     }
 
     /// The names in its vendor's list, as the vendor writes them, each with its description.

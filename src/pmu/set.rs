@@ -8,7 +8,7 @@ use libpfm_tables::{Catalog, Encoder, Index, Name, NameHash, PmuFlags};
 use once_cell::race::OnceBox;
 use rustc_hash::FxHashMap;
 
-use super::absent::AbsentPmus;
+use super::absent::{Absent, AbsentFamilies};
 use super::detect::Detector;
 use super::ids::{FIRST_OWN_ID, ID_LIMIT, assign_ids};
 use super::instance::{Instance, Vocabulary};
@@ -57,7 +57,7 @@ pub(crate) struct PmuSet {
     tableless_ids: Range<u16>,
     perf_rank: Option<usize>,
     perf_raw_rank: Option<usize>,
-    absent: AbsentPmus,
+    absent: AbsentFamilies,
     owners: OnceBox<Owners>,
     tableless: OnceBox<Vec<Instance>>,
     devices_by_event: OnceBox<DevicesByEvent>,
@@ -95,7 +95,7 @@ impl PmuSet {
             present,
             rank_by_id,
             tableless_ids,
-            absent: AbsentPmus::default(),
+            absent: AbsentFamilies::default(),
             owners: OnceBox::new(),
             tableless: OnceBox::new(),
             devices_by_event: OnceBox::new(),
@@ -143,7 +143,7 @@ impl PmuSet {
             && self.kernel.is_unchanged(&fresh.kernel)?)
     }
 
-    fn detector(&self) -> Detector<'_> {
+    pub(super) fn detector(&self) -> Detector<'_> {
         Detector { machine: &self.machine, kernel: &self.kernel, options: &self.options, catalogs: &self.catalogs }
     }
 
@@ -173,6 +173,11 @@ impl PmuSet {
         self.present.get(usize::from(*self.rank_by_id.get(id as usize)?))
     }
 
+    #[inline]
+    pub(super) fn absent_with_id(&self, id: u32) -> Option<Absent<'_>> {
+        self.present_with_id(id).is_none().then(|| Absent::with_id(id, self.detector(), &self.present))?
+    }
+
     /// The PMU with this id, or for an absent box its family.
     #[inline]
     pub(super) fn instance(&self, id: u32) -> Result<&Instance> {
@@ -183,7 +188,7 @@ impl PmuSet {
     fn instance_without_rank(&self, id: u32) -> Result<&Instance> {
         let id = u16::try_from(id).ok().filter(|id| *id < ID_LIMIT).ok_or(Cause::BadId)?;
         let instance = if id < FIRST_OWN_ID {
-            self.absent.family(id, self.detector(), &self.present)
+            self.absent_with_id(id.into()).map(|absent| self.absent.instance(absent, self.detector()))
         } else {
             let tableless = self.tableless()?;
             let is_taken = usize::from(id) + tableless.len() >= self.tableless_ids.end.into();
@@ -231,10 +236,9 @@ impl PmuSet {
     /// The id of one of libpfm4's PMUs that the host lacks.
     pub fn absent_id_named(&self, name: &[u8]) -> Option<u16> {
         let builtin = self.builtin();
-        let is_absent = |id: u16| self.instance(id.into()).is_ok_and(|instance| !instance.is_present);
         let named =
             (0..).zip(builtin.ids.iter()).filter(|(_, it)| builtin.name_bytes(it.name).eq_ignore_ascii_case(name));
-        named.map(|(id, _)| id).find(|&id| is_absent(id))
+        named.map(|(id, _)| id).find(|&id: &u16| self.absent_with_id(id.into()).is_some())
     }
 
     /// The positions of the devices that may have an event with this hash, in the order in which they are searched.

@@ -7,6 +7,7 @@ mod intel_boxes;
 mod intel_clients;
 mod intel_habits;
 mod perf_syntax;
+mod pmu_info;
 #[path = "../support/mod.rs"]
 mod support;
 mod sysfs;

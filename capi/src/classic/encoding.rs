@@ -44,7 +44,7 @@ pub unsafe extern "C" fn pfm_get_os_event_encoding(
         argument::required(args)?;
         let levels = argument::levels(dfl_plm)?;
         let layer = argument::layer(os, PFM_ERR_NOTSUPP)?;
-        session.require(layer)?;
+        session.pfm.require(layer)?;
         if layer == Layer::Raw {
             let arg = libpfm4_sizes::checked(args.cast::<pfm_pmu_encode_arg_t>())?.as_ptr();
             (*arg).idx =

@@ -33,26 +33,26 @@ pub unsafe extern "C" fn pfm_get_pmu_info(pmu: RawPmu, output: *mut pfm_pmu_info
         }
         // SAFETY: the caller's promise.
         let output = unsafe { libpfm4_sizes::checked(output) }?;
-        let pmu = session.pfm.pmu(pmu)?;
-        let ((name, desc, _), listing) = (pointers(pmu.texts()), pmu.listing());
-        let (counters, fixed_counters) = session.counter_limit.reported(&session.pfm, pmu);
+        let pmu = session.pfm.pmu_info(pmu)?;
+        let (name, desc, _) = pointers(pmu.texts);
+        let (counters, fixed_counters) = session.counter_limit.reported(&session.pfm, &pmu);
         let info = pfm_pmu_info_t {
             name,
             desc,
             size: size_of::<pfm_pmu_info_t>(),
-            pmu: pmu.id(),
-            kind: match pmu.kind() {
+            pmu: pmu.id,
+            kind: match pmu.kind {
                 PmuKind::Core => pfm_pmu_type_t::PFM_PMU_TYPE_CORE,
                 PmuKind::Uncore => pfm_pmu_type_t::PFM_PMU_TYPE_UNCORE,
                 PmuKind::OsGeneric => pfm_pmu_type_t::PFM_PMU_TYPE_OS_GENERIC,
                 _ => pfm_pmu_type_t::PFM_PMU_TYPE_UNKNOWN,
             },
-            nevents: listing.count as c_int,
-            first_event: listing.first_index.unwrap_or(-1),
-            max_encoding: pmu.max_codes() as c_int,
+            nevents: pmu.event_count as c_int,
+            first_event: pmu.first_index.unwrap_or(-1),
+            max_encoding: pmu.max_codes as c_int,
             num_cntrs: counters as c_int,
             num_fixed_cntrs: fixed_counters as c_int,
-            flags: bit_fields([(1, pmu.is_present().into()), (1, pmu.is_default().into())]),
+            flags: bit_fields([(1, pmu.is_present.into()), (1, pmu.is_default.into())]),
         };
         // SAFETY: the caller's promise.
         unsafe { output.write(info) };
@@ -175,7 +175,7 @@ unsafe fn check_arguments<T: Libpfm4Struct>(
     let event = session.pfm.event(idx)?;
     // SAFETY: the caller's promise.
     let output = unsafe { libpfm4_sizes::checked(output) }?;
-    session.require(layer)?;
+    session.pfm.require(layer)?;
     Ok((event, layer, output))
 }
 

@@ -61,7 +61,7 @@ pub unsafe extern "C" fn pfm_get_event_list(
 ) -> c_int {
     guard(|| {
         let session = session::current()?;
-        session.require(Layer::PerfEventExt)?;
+        session.pfm.require(Layer::PerfEventExt)?;
         let pfm = &session.pfm;
         // SAFETY: the caller's promise.
         let list = unsafe { argument::string_of_at_most(LONGEST_LIST, str) }?;
