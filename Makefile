@@ -55,7 +55,7 @@ WITHOUT_SWEEPS := --exact $(addprefix --skip ,memory every_host plan \
 	properties::a_small_plan_has_as_few_runs_as_a_search_of_every_plan_finds \
 	properties::every_plan_passes_the_check_and_keeps_groups_and_metrics_whole)
 
-.PHONY: all lib run test test-live test-valgrind test-toolchains lint headers docs present-pmus install uninstall clean FORCE
+.PHONY: all lib run test test-live test-valgrind test-start-up test-toolchains lint headers docs present-pmus install uninstall clean FORCE
 .DELETE_ON_ERROR:
 
 all: lib $(COMMAND)
@@ -106,6 +106,10 @@ test-live: all
 
 test-valgrind: lib
 	$(CARGO_TEST) -p libpfm-compat-tests --test programs -- --ignored valgrind
+
+# That capi/start_up.ld still finds the code of the start. Needs valgrind, and an optimised build.
+test-start-up: lib
+	$(CARGO_TEST) -p libpfm-compat-tests --test start_up -- --ignored --nocapture
 
 # Needs g++, pkg-config and libpfm4's development package.
 test-toolchains: all
