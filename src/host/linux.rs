@@ -16,6 +16,9 @@ use crate::error::{Fault, Result};
 /// The failures that say nothing about the file, and may be gone at the next try.
 const PASSING: [Errno; 6] = [Errno::MFILE, Errno::NFILE, Errno::NOMEM, Errno::NOBUFS, Errno::AGAIN, Errno::IO];
 
+/// Holds most files and folders whole.
+const BUFFER_BYTES: usize = 2048;
+
 /// Takes any lasting failure for a file that is not there.
 pub(super) fn unless_absent<T>(result: io::Result<T>) -> Result<Option<T>> {
     match result.map_err(|error| Errno::from_io_error(&error)) {
@@ -36,9 +39,9 @@ pub(super) fn probe(path: &str) -> io::Result<()> {
 /// A file that is larger than `limit` counts as missing.
 pub(super) fn read(path: &str, limit: usize) -> Result<Option<String>> {
     let Some(file) = unless_absent(open(path, OFlags::RDONLY))? else { return Ok(None) };
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(BUFFER_BYTES);
     while bytes.len() <= limit {
-        bytes.reserve(1024);
+        bytes.reserve(1);
         let length = retry_on_intr(|| rustix::io::read(&file, spare_capacity(&mut bytes)));
         match unless_absent(length.map_err(io::Error::from))? {
             Some(0) => return Ok(Some(String::from_utf8_lossy(&bytes).into_owned())),
@@ -51,7 +54,7 @@ pub(super) fn read(path: &str, limit: usize) -> Result<Option<String>> {
 
 pub(super) fn list(folder: &str, wanted: Entries) -> io::Result<Vec<String>> {
     let folder = open(folder, OFlags::DIRECTORY)?;
-    let mut buffer = Vec::with_capacity(2048);
+    let mut buffer = Vec::with_capacity(BUFFER_BYTES);
     let (mut entries, mut names) = (RawDir::new(folder.as_fd(), buffer.spare_capacity_mut()), Vec::new());
     while let Some(entry) = entries.next().transpose()? {
         if wanted == Entries::All || entry.file_type() != FileType::RegularFile {

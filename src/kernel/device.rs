@@ -113,6 +113,11 @@ impl<'a> Device<'a> {
         self.stem() == "arm_spe_"
     }
 
+    /// Whether it is one of the running kernel's own PMUs, which have no `events` folder. Looking costs every start.
+    pub fn never_has_events(self) -> bool {
+        self.host.is_live() && matches!(self.name(), "breakpoint" | "kprobe" | "software" | "tracepoint" | "uprobe")
+    }
+
     /// The number of this box, if its name fits a pattern such as `uncore_cha_#`. Linux leaves the number off a lone box.
     pub fn box_number(self, pattern: &str) -> Option<u16> {
         // Each device is held against each pattern, and most differ within a few bytes.

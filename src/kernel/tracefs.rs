@@ -48,15 +48,18 @@ impl Tracefs {
             return Ok(Self::with_subsystems(usual.to_owned(), names));
         }
         let mounts = host.read("/proc/mounts")?.unwrap_or_default();
-        let mounted = |kind: &'static str| {
-            mounts.lines().filter_map(move |line| {
-                let mut fields = line.split(' ').skip(1);
-                let folder = fields.next()?;
-                (fields.next()? == kind).then(|| folder.replace("\\040", " "))
-            })
-        };
-        let debugfs = mounted("debugfs").chain(["/sys/kernel/debug".to_owned()]).map(|folder| folder + "/tracing");
-        for root in mounted("tracefs").chain(debugfs).map(|folder| folder + "/events") {
+        let (mut roots, mut in_debugfs) = (Vec::new(), Vec::new());
+        for line in mounts.lines() {
+            let mut fields = line.split_ascii_whitespace().skip(1);
+            match fields.next().zip(fields.next()) {
+                Some((folder, "tracefs")) => roots.push(folder.replace("\\040", " ") + "/events"),
+                Some((folder, "debugfs")) => in_debugfs.push(folder.replace("\\040", " ") + "/tracing/events"),
+                _ => {}
+            }
+        }
+        roots.append(&mut in_debugfs);
+        roots.push("/sys/kernel/debug/tracing/events".to_owned());
+        for root in roots {
             let names = host.list(&root, Entries::Folders)?;
             if !names.is_empty() {
                 return Ok(Self::with_subsystems(root, names));

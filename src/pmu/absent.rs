@@ -36,6 +36,7 @@ impl<'a> Absent<'a> {
     }
 
     /// The table of its events, or [`NONE`]. Those of an architectural PMU follow from CPUID.
+    #[inline]
     pub fn table(self, detector: Detector) -> u16 {
         let (catalog, row) = (&detector.catalogs.builtin, self.family);
         if row.flags().contains(PmuFlags::ARCHITECTURAL) {

@@ -67,6 +67,7 @@ impl PmuSet {
         }
     }
 
+    #[inline]
     fn info_from_rows(&self, id: u32, absent: Absent) -> PmuInfo<'_> {
         let (catalog, Absent { own, family }) = (self.builtin(), absent);
         let table = catalog.tables.get(usize::from(absent.table(self.detector()))).filter(|table| table.listed != 0);

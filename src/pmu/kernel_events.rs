@@ -9,6 +9,7 @@ use libpfm_tables::rows::EventRow;
 use libpfm_tables::source::{self, Detail, Table, Umask};
 use libpfm_tables::{Catalog, Glossary, UmaskFlags, compile_table};
 use once_cell::race::OnceBox;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::listed_names::ListedNames;
 use crate::attr::{TYPE_RAW, TYPE_TRACEPOINT};
@@ -131,7 +132,7 @@ impl SysfsEvents {
     /// All of a device's events that need no parameter and can be named.
     pub fn of(device: Device) -> Result<Self> {
         let mut events: Vec<source::Event> = Vec::new();
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::with_capacity_and_hasher(device.events()?.count(), FxBuildHasher);
         for event in device.events()?.filter(|event| is_nameable(event.name())) {
             if let Some([code, extra @ ..]) = event.words()?
                 && seen.insert(event.name().to_ascii_lowercase())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use libpfm_tables::rows::NONE;
 use libpfm_tables::{Catalog, Encoder, Index, Name, NameHash, PmuFlags};
 use once_cell::race::OnceBox;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::absent::{Absent, AbsentFamilies};
 use super::detect::Detector;
@@ -202,7 +202,7 @@ impl PmuSet {
     }
 
     fn searched_devices(&self) -> impl Iterator<Item = Device<'_>> {
-        self.kernel.devices().filter(|device| self.is_searched(*device))
+        self.kernel.devices().filter(|device| !device.never_has_events() && self.is_searched(*device))
     }
 
     /// Whether a device's events can be named. With a forced PMU, none can.
@@ -251,7 +251,7 @@ impl PmuSet {
 
     #[cold]
     fn index_sysfs_events(&self) -> Result<DevicesByEvent> {
-        let (owners, mut index) = (self.owners()?, DevicesByEvent::default());
+        let owners = self.owners()?;
         let family = |device| Some(self.present[owners.rank_of(device)?].row.devices).filter(|it| !it.is_empty());
         let mut devices: Vec<_> = self.searched_devices().collect();
         devices.dedup_by(|next, first| {
@@ -259,6 +259,8 @@ impl PmuSet {
         });
         // A stable sort would take 4 kB of the caller's stack.
         devices.sort_unstable_by_key(|device| (owners.rank_of(*device).unwrap_or(usize::MAX), device.position()));
+        let events = devices.iter().map(|device| Ok(device.events()?.count())).sum::<Result<usize>>()?;
+        let mut index = DevicesByEvent::with_capacity_and_hasher(events, FxBuildHasher);
         for device in devices {
             for event in device.events()? {
                 index.entry(NameHash::of(event.name().as_bytes())).or_default().push(device.position());
