@@ -113,9 +113,16 @@ impl<'a> Device<'a> {
         self.stem() == "arm_spe_"
     }
 
-    /// Whether it is one of the running kernel's own PMUs, which have no `events` folder. Looking costs every start.
+    /// Whether it is one of the running kernel's generic PMUs, which have no `events` folder to look for.
     pub fn never_has_events(self) -> bool {
         self.host.is_live() && matches!(self.name(), "breakpoint" | "kprobe" | "software" | "tracepoint" | "uprobe")
+    }
+
+    /// Whether it is one of the running kernel's readers of x86's registers. They are no cores, and each of their events is
+    /// one number in `config`, so they can be listed from the names alone. A snapshot may say anything.
+    pub fn has_only_plain_events(self) -> bool {
+        self.host.is_live()
+            && matches!(self.name(), "cstate_core" | "cstate_module" | "cstate_pkg" | "msr" | "power" | "power_core")
     }
 
     /// The number of this box, if its name fits a pattern such as `uncore_cha_#`. Linux leaves the number off a lone box.

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use libpfm_tables::layout::Words;
 use libpfm_tables::rows::EventRow;
 use libpfm_tables::source::{self, Detail, Table, Umask};
 use libpfm_tables::{Catalog, Glossary, UmaskFlags, compile_table};
@@ -13,8 +14,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::listed_names::ListedNames;
 use crate::attr::{TYPE_RAW, TYPE_TRACEPOINT};
-use crate::error::{Fault, Result};
-use crate::kernel::{Device, Kernel, is_nameable};
+use crate::error::{Cause, Fault, Result};
+use crate::kernel::{Device, DeviceEvent, Kernel, is_nameable};
 use crate::memory::require_room;
 
 /// About twice what is needed.
@@ -48,6 +49,8 @@ pub(super) struct SubsystemRows {
 #[derive(Debug, Default)]
 pub(super) struct SysfsEvents {
     events: Vec<source::Event>,
+    /// The position of their device, if they are only names until their rows are built.
+    unread_of: Option<usize>,
     rows: OnceBox<Catalog>,
 }
 
@@ -87,11 +90,11 @@ impl KernelEvents {
     /// The row of the event at this position, and the catalogue that holds it.
     pub fn row(&self, kernel: &Kernel, builtin: &Catalog, position: usize) -> Result<Option<(&Catalog, &EventRow)>> {
         let (top_down, subsystems) = match self {
-            Self::OfDevice(events) => return Ok(events.row(builtin, position)),
+            Self::OfDevice(events) => return events.row(kernel, builtin, position),
             Self::Listed(names) => return names.row(kernel, position),
             Self::OfPerf { top_down, subsystems } => (top_down_in(top_down, kernel)?, subsystems),
         };
-        let Some(at) = position.checked_sub(top_down.len()) else { return Ok(top_down.row(builtin, position)) };
+        let Some(at) = position.checked_sub(top_down.len()) else { return top_down.row(kernel, builtin, position) };
         let tracefs = kernel.tracefs()?;
         let Some(subsystem) = tracefs.subsystems().get(at) else { return Ok(None) };
         let all = subsystems.get_or_init(|| Box::new(tracefs.subsystems().iter().map(|_| OnceBox::new()).collect()));
@@ -133,15 +136,17 @@ impl SysfsEvents {
     pub fn of(device: Device) -> Result<Self> {
         let mut events: Vec<source::Event> = Vec::new();
         let mut seen = FxHashSet::with_capacity_and_hasher(device.events()?.count(), FxBuildHasher);
+        let unread_of = device.has_only_plain_events().then(|| device.position());
         for event in device.events()?.filter(|event| is_nameable(event.name())) {
-            if let Some([code, extra @ ..]) = event.words()?
+            let words = if unread_of.is_some() { Some(Words::default()) } else { event.words()? };
+            if let Some([code, extra @ ..]) = words
                 && seen.insert(event.name().to_ascii_lowercase())
             {
                 let detail = Detail { extra, ..Detail::default() };
                 events.push(source::Event { name: event.name().to_owned(), code, detail, ..Default::default() });
             }
         }
-        Ok(Self { events, rows: OnceBox::new() })
+        Ok(Self { events, unread_of, rows: OnceBox::new() })
     }
 
     fn top_down(kernel: &Kernel) -> Result<Self> {
@@ -156,7 +161,7 @@ impl SysfsEvents {
             let detail = Detail { number: TYPE_RAW, ..Detail::default() };
             events.push(source::Event { name, code, detail, text, ..Default::default() });
         }
-        Ok(Self { events, rows: OnceBox::new() })
+        Ok(Self { events, ..Self::default() })
     }
 
     pub fn len(&self) -> usize {
@@ -174,19 +179,28 @@ impl SysfsEvents {
         self.events.iter().position(|event| event.name.as_bytes().eq_ignore_ascii_case(name))
     }
 
-    pub fn row(&self, builtin: &Catalog, position: usize) -> Option<(&Catalog, &EventRow)> {
-        self.events.get(position)?;
-        let catalog = self.rows.get_or_init(|| compile_events(self.described(builtin)));
-        Some((catalog, catalog.events_of(0).get(position)?))
+    pub fn row(&self, kernel: &Kernel, builtin: &Catalog, position: usize) -> Result<Option<(&Catalog, &EventRow)>> {
+        if position >= self.len() {
+            return Ok(None);
+        }
+        let catalog = self.rows.get_or_try_init(|| self.completed(kernel, builtin).map(compile_events))?;
+        Ok(catalog.events_of(0).get(position).map(|row| (catalog, row)))
     }
 
-    /// Its events, each with a description: its own, or else its name spelled out.
-    fn described(&self, builtin: &Catalog) -> Vec<source::Event> {
+    /// Its events, each with its configuration and a description: its own, or else its name spelled out.
+    fn completed(&self, kernel: &Kernel, builtin: &Catalog) -> Result<Vec<source::Event>> {
         let (mut events, mut glossary) = (self.events.clone(), None);
+        if let Some(device) = self.unread_of.map(|position| kernel.device_at(position)) {
+            for event in &mut events {
+                let words = device.event(event.name.as_bytes())?.map_or(Ok(None), DeviceEvent::words)?;
+                let [code, extra @ ..] = words.ok_or(Cause::UnknownDevice)?;
+                (event.code, event.detail.extra) = (code, extra);
+            }
+        }
         for event in events.iter_mut().filter(|event| event.text.is_none()) {
             event.text = Some(glossary.get_or_insert_with(|| Glossary::of(builtin)).event(&event.name));
         }
-        events
+        Ok(events)
     }
 }
 

@@ -107,7 +107,7 @@ impl<'a> Pmu<'a> {
     }
 
     pub(super) fn device_event(self, position: usize) -> Option<Event<'a>> {
-        let (catalog, row) = self.device_events()?.row(self.set.builtin(), position)?;
+        let (catalog, row) = self.device_events()?.row(self.set.kernel(), self.set.builtin(), position).ok()??;
         Some(Event { pmu: self, catalog, row, position })
     }
 

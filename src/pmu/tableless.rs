@@ -38,12 +38,13 @@ pub(super) fn pmus_of<'a>(
 
 fn pmu_of(device: Device, events: &Arc<SysfsEvents>, detector: Detector) -> Result<Option<Instance>> {
     let Some(most_words) = events.most_words() else { return Ok(None) };
-    if device.perf_type()?.is_none() {
+    let is_known = device.has_only_plain_events();
+    if !is_known && device.perf_type()?.is_none() {
         return Ok(None);
     }
     let mut layer = LayerModifiers::SCHEDULING | LayerModifiers::PERIOD | LayerModifiers::FREQ;
     let (mut pmu_type, mut levels) = (PmuType::Uncore, Levels::empty());
-    if device.is_core()? {
+    if !is_known && device.is_core()? {
         // The user has disabled its PMU, which must not come back under the device's name.
         if !detector.options.disabled_pmus.is_empty() {
             return Ok(None);

@@ -30,3 +30,20 @@ fn its_snapshot_is_the_same_machine() {
     };
     assert_eq!(describe(Host::from_snapshot(Host::live().to_snapshot().as_bytes()).unwrap()), describe(Host::live()));
 }
+
+/// The running kernel's usual devices are listed from their names alone, and a snapshot's from their files.
+#[test]
+fn its_snapshot_has_the_same_pmus_with_the_same_events() {
+    let describe = |host| {
+        let pfm = Pfm::with(host, &Options::default());
+        // Tracepoints are slow to list, and have tests of their own.
+        let pmus = pfm.pmus().filter(|pmu| pmu.name() != "perf");
+        Vec::from_iter(pmus.map(|pmu| {
+            let info = pmu.info();
+            let events = Vec::from_iter(pmu.events().map(|event| (event.name().to_owned(), event.code())));
+            assert_eq!(events.len(), info.event_count, "{pmu:?}");
+            (pmu.name().to_owned(), info.id, info.kind, info.max_codes, events)
+        }))
+    };
+    assert_eq!(describe(Host::from_snapshot(Host::live().to_snapshot().as_bytes()).unwrap()), describe(Host::live()));
+}
