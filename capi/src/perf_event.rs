@@ -54,6 +54,7 @@ pub unsafe extern "C" fn pfm_get_perf_event_encoding(
 }
 
 /// Fills in `attr` and `fstr`, and returns the event's index and its CPU.
+#[inline(always)]
 pub(crate) unsafe fn encode(
     session: &'static Session,
     string: &[u8],
