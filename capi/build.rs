@@ -22,8 +22,8 @@ fn link_for_linux() {
     println!("cargo::rustc-cdylib-link-arg=-Wl,-z,separate-loadable-segments");
     // gold and mold cannot add to their default script, and do without.
     let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
-    if !flags.contains("gold") && !flags.contains("mold") {
+    if let (Ok(folder), false) = (env::var("CARGO_MANIFEST_DIR"), flags.contains("gold") || flags.contains("mold")) {
         println!("cargo::rerun-if-changed=start_up.ld");
-        println!("cargo::rustc-cdylib-link-arg=-T{}/start_up.ld", env!("CARGO_MANIFEST_DIR"));
+        println!("cargo::rustc-cdylib-link-arg=-T{folder}/start_up.ld");
     }
 }

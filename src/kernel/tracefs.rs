@@ -50,7 +50,7 @@ impl Tracefs {
         let mounts = host.read("/proc/mounts")?.unwrap_or_default();
         let (mut roots, mut in_debugfs) = (Vec::new(), Vec::new());
         for line in mounts.lines() {
-            let mut fields = line.split_ascii_whitespace().skip(1);
+            let mut fields = line.split(' ').skip(1);
             match fields.next().zip(fields.next()) {
                 Some((folder, "tracefs")) => roots.push(folder.replace("\\040", " ") + "/events"),
                 Some((folder, "debugfs")) => in_debugfs.push(folder.replace("\\040", " ") + "/tracing/events"),

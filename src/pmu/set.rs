@@ -259,6 +259,7 @@ impl PmuSet {
         });
         // A stable sort would take 4 kB of the caller's stack.
         devices.sort_unstable_by_key(|device| (owners.rank_of(*device).unwrap_or(usize::MAX), device.position()));
+        // Growing the map would run code that no other part of a client's start needs.
         let events = devices.iter().map(|device| Ok(device.events()?.count())).sum::<Result<usize>>()?;
         let mut index = DevicesByEvent::with_capacity_and_hasher(events, FxBuildHasher);
         for device in devices {
