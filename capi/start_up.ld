@@ -8,14 +8,14 @@ SECTIONS {
 
     /* capi/ */
     *(.text.*3pfm5guard* .text.*3pfm7session* .text.*3pfm11environment* .text.*3pfm3log*from_environment*)
-    *(.text.*3pfm10perf_event* .text.*3pfm10handed_out* .text.*3pfm10per_thread* .text.*pfm*failure*Failure*)
+    *(.text.*3pfm10handed_out* .text.*3pfm10per_thread* .text.*pfm*failure*Failure*)
 
     /* Detection */
     *(.text.*6libpfm3pfm*8try_with* .text.*6libpfm7options* .text.*7Machine8identify* .text.*9Processor8set_text*)
     *(.text.*6libpfm7catalog5rules* .text.*6libpfm4host4Host* .text.*6libpfm4host4live* .text.*10arch_named* .text.*9raw_cpuid*)
     *(.text.*6Kernel12device_named* .text.*6libpfm6kernel6device* .text.*6libpfm6kernel7tracefs*)
     *(.text.*6libpfm3pmu3set* .text.*6libpfm3pmu6detect* .text.*6libpfm3pmu8instance* .text.*6libpfm3pmu3ids*)
-    *(.text.*6libpfm3pmu6owners* .text.*6libpfm3pmu6handle* .text.*11event_count* .text.*6lookup*9subsystem*)
+    *(.text.*6libpfm3pmu6owners* .text.*6libpfm3pmu6handle* .text.*6lookup*9subsystem*)
     *(.text.*13libpfm_tables4glob* .text.*13libpfm_tables6layout6Format* .text.*12parse_number*)
 
     /* Encoding */

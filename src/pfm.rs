@@ -171,9 +171,7 @@ impl Pfm {
         levels: Levels,
         start: &PerfAttr,
     ) -> Result<Encoding<'_>> {
-        if layer != Layer::Raw {
-            read::require_perf_events(&self.pmus)?;
-        }
+        self.require(layer)?;
         read::encode_as(&self.pmus, &EventSpec::parse(text.as_ref())?, &Target::new(layer, levels, start))
     }
 

@@ -41,6 +41,7 @@ pub(super) fn read(path: &str, limit: usize) -> Result<Option<String>> {
     let Some(file) = unless_absent(open(path, OFlags::RDONLY))? else { return Ok(None) };
     let mut bytes = Vec::with_capacity(BUFFER_BYTES);
     while bytes.len() <= limit {
+        // It grows only when it is full.
         bytes.reserve(1);
         let length = retry_on_intr(|| rustix::io::read(&file, spare_capacity(&mut bytes)));
         match unless_absent(length.map_err(io::Error::from))? {

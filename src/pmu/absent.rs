@@ -30,6 +30,7 @@ impl<'a> Absent<'a> {
         let is_after = |forced: &Instance| {
             (family.order.get(), own.box_number.get()) > (forced.row.order.get(), forced.box_number)
         };
+        // Reading every id's name would touch pages that the walk does not otherwise need.
         let is_disabled = || !options.disabled_pmus.is_empty() && options.disables(catalog.name(own.name));
         (family.runs_on(machine.arch) && !is_disabled() && !forced.is_some_and(is_after))
             .then_some(Self { own, family })
@@ -42,6 +43,7 @@ impl<'a> Absent<'a> {
         if row.flags().contains(PmuFlags::ARCHITECTURAL) {
             return NONE;
         }
+        // Most have one table whatever the processor, which spares trying their rules.
         let has_variants = catalog.rules_of(row).iter().any(|rule| rule.table != row.table);
         let rule = || detector.rule_for(Declaration { catalog, row }, &detector.machine.processors[0]);
         has_variants.then(rule).flatten().map_or(row.table, |rule| rule.table).get()

@@ -49,8 +49,8 @@ pub(super) struct SubsystemRows {
 #[derive(Debug, Default)]
 pub(super) struct SysfsEvents {
     events: Vec<source::Event>,
-    /// The position of their device, if they are only names until their rows are built.
-    unread_of: Option<usize>,
+    /// The position of their device, if its files are read only when the rows are built. Until then, the codes are 0.
+    unread_device: Option<usize>,
     rows: OnceBox<Catalog>,
 }
 
@@ -136,9 +136,9 @@ impl SysfsEvents {
     pub fn of(device: Device) -> Result<Self> {
         let mut events: Vec<source::Event> = Vec::new();
         let mut seen = FxHashSet::with_capacity_and_hasher(device.events()?.count(), FxBuildHasher);
-        let unread_of = device.has_only_plain_events().then(|| device.position());
+        let unread_device = device.has_only_plain_events().then(|| device.position());
         for event in device.events()?.filter(|event| is_nameable(event.name())) {
-            let words = if unread_of.is_some() { Some(Words::default()) } else { event.words()? };
+            let words = if unread_device.is_some() { Some(Words::default()) } else { event.words()? };
             if let Some([code, extra @ ..]) = words
                 && seen.insert(event.name().to_ascii_lowercase())
             {
@@ -146,7 +146,7 @@ impl SysfsEvents {
                 events.push(source::Event { name: event.name().to_owned(), code, detail, ..Default::default() });
             }
         }
-        Ok(Self { events, unread_of, rows: OnceBox::new() })
+        Ok(Self { events, unread_device, rows: OnceBox::new() })
     }
 
     fn top_down(kernel: &Kernel) -> Result<Self> {
@@ -190,7 +190,7 @@ impl SysfsEvents {
     /// Its events, each with its configuration and a description: its own, or else its name spelled out.
     fn completed(&self, kernel: &Kernel, builtin: &Catalog) -> Result<Vec<source::Event>> {
         let (mut events, mut glossary) = (self.events.clone(), None);
-        if let Some(device) = self.unread_of.map(|position| kernel.device_at(position)) {
+        if let Some(device) = self.unread_device.map(|position| kernel.device_at(position)) {
             for event in &mut events {
                 let words = device.event(event.name.as_bytes())?.map_or(Ok(None), DeviceEvent::words)?;
                 let [code, extra @ ..] = words.ok_or(Cause::UnknownDevice)?;

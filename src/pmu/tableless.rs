@@ -38,13 +38,14 @@ pub(super) fn pmus_of<'a>(
 
 fn pmu_of(device: Device, events: &Arc<SysfsEvents>, detector: Detector) -> Result<Option<Instance>> {
     let Some(most_words) = events.most_words() else { return Ok(None) };
-    let is_known = device.has_only_plain_events();
-    if !is_known && device.perf_type()?.is_none() {
+    // Such a device has a type and is no core, so neither file need be read.
+    let is_plain = device.has_only_plain_events();
+    if !is_plain && device.perf_type()?.is_none() {
         return Ok(None);
     }
     let mut layer = LayerModifiers::SCHEDULING | LayerModifiers::PERIOD | LayerModifiers::FREQ;
     let (mut pmu_type, mut levels) = (PmuType::Uncore, Levels::empty());
-    if !is_known && device.is_core()? {
+    if !is_plain && device.is_core()? {
         // The user has disabled its PMU, which must not come back under the device's name.
         if !detector.options.disabled_pmus.is_empty() {
             return Ok(None);
