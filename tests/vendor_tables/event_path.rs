@@ -393,3 +393,13 @@ fn a_match_rows_variant_outlasts_loaded_events() {
     assert_eq!(pmu_and_config(&pfm, "MEM_UNCORE_RETIRED:REMOTE_DRAM"), Ok(("wsm_dp", 0x200f)));
     assert_eq!(pmu_and_config(&pfm, "MEM_UNCORE_RETIRED:REMOTE_HITM"), Ok(("wsm_dp", 0x40f)));
 }
+
+#[test]
+fn a_file_whose_name_gives_no_chip_still_gives_its_pmu_a_name() {
+    let map = "Family-model,Version,Filename,EventType\nGenuineIntel-.*,V1,/ACM/events/_core.json,core\n";
+    let events = r#"[{"EventCode": "0x14", "EventName": "EA"}]"#;
+    let files = folder("no-chip", &[("mapfile.csv", map), ("ACM/events/_core.json", events)]);
+    let pfm = load(future_intel(), &["cpu"], &[&files]);
+    let encoding = pfm.encode("unnamed::EA").unwrap();
+    assert_eq!((encoding.event().pmu().name(), encoding.attr().config), ("unnamed", 0x14));
+}

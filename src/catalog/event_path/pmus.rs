@@ -166,7 +166,9 @@ fn add_missing(
         if all.iter().any(|candidate| candidate.counts(vendor, unit)) {
             continue;
         }
-        let mut chip = vendor.chip.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        // The name is the start of a file's, which may be empty.
+        let chip = if vendor.chip.is_empty() { "unnamed" } else { &vendor.chip };
+        let mut chip = chip.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         chip.truncate(LONGEST_CHIP);
         let mut pmu = if unit.is_core() {
             let Some(fallback) = all.iter().find(|candidate| candidate.serves(vendor, unit)) else {
