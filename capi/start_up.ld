@@ -8,15 +8,14 @@ SECTIONS {
 
     /* capi/ */
     *(.text.*3pfm5guard* .text.*3pfm7session* .text.*3pfm11environment* .text.*3pfm3log*from_environment*)
-    *(.text.*3pfm10handed_out* .text.*3pfm10per_thread* .text.*pfm*failure*Failure*)
+    *(.text.*3pfm10handed_out* .text.*3pfm10per_thread* .text.*pfm*failure*Failure* .text.*pfm*reserve*Allocator*)
 
     /* Detection */
     *(.text.*6libpfm3pfm*8try_with* .text.*6libpfm7options* .text.*7Machine8identify* .text.*9Processor8set_text*)
-    *(.text.*6libpfm7catalog5rules* .text.*6libpfm4host4Host* .text.*6libpfm4host4live* .text.*10arch_named* .text.*9raw_cpuid*)
-    *(.text.*6Kernel12device_named* .text.*6libpfm6kernel6device* .text.*6libpfm6kernel7tracefs*)
-    *(.text.*6libpfm3pmu3set* .text.*6libpfm3pmu6detect* .text.*6libpfm3pmu8instance* .text.*6libpfm3pmu3ids*)
-    *(.text.*6libpfm3pmu6owners* .text.*6libpfm3pmu6handle* .text.*6lookup*9subsystem*)
-    *(.text.*13libpfm_tables4glob* .text.*13libpfm_tables6layout6Format* .text.*12parse_number*)
+    *(.text.*6libpfm7catalog5rules* .text.*4Host2io* .text.*4Host4list* .text.*4Host12read_limited* .text.*6libpfm4host4live*)
+    *(.text.*6Kernel12device_named* .text.*6Device10box_number* .text.*21has_only_plain_events* .text.*13libpfm_tables4glob*)
+    *(.text.*8Detector8rule_for* .text.*8Detector11instantiate* .text.*6libpfm3pmu3set* .text.*6libpfm3pmu8instance*)
+    *(.text.*6libpfm3pmu3ids* .text.*6libpfm3pmu6owners* .text.*6libpfm3pmu6handle* .text.*6lookup*9subsystem*)
 
     /* Encoding */
     *(.text.*6libpfm3pfm*11encode_perf* .text.*15read_as_libpfm4* .text.*12read_further* .text.*12encode_named*)
@@ -32,8 +31,17 @@ SECTIONS {
     *(.text.*drop_in_place*Result$LT$libpfm..encode* .text.*drop_in_place*source..Detail* .text.*drop_in_place$LT$std..io..error*)
     *(.text.*drop_in_place$LT$alloc..vec..Vec$LT$alloc..string* .text.*drop_in_place$LT$alloc..vec..Vec$LT$std..path*)
     *(.text.*9hashbrown3map*6insert* .text.*22fallible_with_capacity*)
+
+    /* What only some hosts run: those with tracepoints or a device without a table, and those without CPUID */
+    *(.text.*6libpfm6kernel7tracefs* .text.*6libpfm6kernel6device* .text.*13libpfm_tables6layout6Format* .text.*12parse_number*)
+    *(.text.*6libpfm4host4Host* .text.*6libpfm3pmu6detect* .text.*17identify_by_files*)
   }
 } INSERT BEFORE .text;
+
+/* Only a panic reads these. They would otherwise lie between the relocations and the constants, which every start reads. */
+SECTIONS {
+  .gcc_except_table : { *(.gcc_except_table .gcc_except_table.*) }
+} INSERT AFTER .eh_frame;
 
 /* The reserve for when malloc fails is megabytes long. After it, the small variables would need pages of their own. */
 SECTIONS {

@@ -4,13 +4,16 @@ pub use own::*;
 
 #[cfg(target_os = "linux")]
 mod own {
-    use std::ffi::{c_char, c_int};
+    use std::ffi::{c_char, c_int, c_void};
 
     pub const PTHREAD_CANCEL_DISABLE: c_int = 1;
 
     unsafe extern "C" {
         pub fn pthread_setcancelstate(state: c_int, old_state: *mut c_int) -> c_int;
         pub fn secure_getenv(name: *const c_char) -> *mut c_char;
+        pub fn __cxa_atexit(handler: extern "C" fn(*mut c_void), argument: *mut c_void, owner: *const u8) -> c_int;
+        /// Its address stands for the program or library that this code is linked into.
+        pub static __dso_handle: u8;
         static mut stdout: *mut libc::FILE;
         static mut stderr: *mut libc::FILE;
     }

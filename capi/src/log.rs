@@ -65,6 +65,7 @@ impl Log {
     }
 
     #[cold]
+    #[inline(never)]
     pub fn detection(self, pfm: &Pfm, options: &Options) {
         pfm.warnings().iter().for_each(|warning| self.say(format_args!("{warning}")));
         if self.debug {

@@ -78,6 +78,8 @@ unsafe impl GlobalAlloc for Allocator {
         if block.is_null() { take(layout) } else { block }
     }
 
+    /// Thousands of places free something. A copy in each would add a tenth to the code.
+    #[inline(never)]
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
         match locate(pointer) {
             Some((shelf, block)) => _ = TAKEN[shelf][block / WORD_BITS].fetch_and(!(1 << (block % WORD_BITS)), Release),

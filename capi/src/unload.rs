@@ -3,9 +3,12 @@
 //! Destructors also run when the process exits, and then nothing may be freed: other threads can still be in a call.
 //! At an exit, the handlers of `atexit` run before the destructors; at `dlclose`, after the plain ones.
 
+use std::ffi::c_void;
+use std::ptr::null_mut;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crate::c_library::{__cxa_atexit, __dso_handle};
 use crate::{last_error, region_state, session};
 
 /// Only `libpfm.a` has these destructors: the Makefile renames their sections to those of `.fini_array`.
@@ -23,11 +26,12 @@ static IS_UNLOADING: AtomicBool = AtomicBool::new(false);
 
 /// Until this has succeeded, nothing is freed.
 pub fn watch_for_exit() {
-    extern "C" fn note_exit() {
+    extern "C" fn note_exit(_: *mut c_void) {
         IS_EXITING.store(true, Relaxed);
     }
+    // `atexit` does the same, through a stub on a page that the start does not otherwise touch.
     // SAFETY: the C library forgets the handler when this code is unloaded.
-    if !IS_WATCHING.load(Relaxed) && unsafe { libc::atexit(note_exit) } == 0 {
+    if !IS_WATCHING.load(Relaxed) && unsafe { __cxa_atexit(note_exit, null_mut(), &raw const __dso_handle) } == 0 {
         IS_WATCHING.store(true, Relaxed);
     }
 }

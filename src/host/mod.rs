@@ -89,6 +89,7 @@ impl Host {
             .map_err(|cause| Error::file(format_args!("{}: {cause}", path.display())))
     }
 
+    #[inline(never)]
     fn parse(bytes: &[u8]) -> Result<Self, String> {
         let snapshot = match kpep::is_plist(bytes) {
             true => Snapshot::from_value(&kpep::snapshot_with(bytes)?),
@@ -162,9 +163,8 @@ impl Host {
     }
 
     pub(crate) fn arch(&self) -> Arch {
-        self.snapshot
-            .as_ref()
-            .map_or_else(|| arch_named(std::env::consts::ARCH).unwrap_or(Arch::Other), |snapshot| snapshot.arch)
+        const BUILT_FOR: Option<Arch> = arch_named(std::env::consts::ARCH);
+        self.snapshot.as_ref().map_or(BUILT_FOR.unwrap_or(Arch::Other), |snapshot| snapshot.arch)
     }
 
     /// EAX, EBX, ECX and EDX.

@@ -29,21 +29,24 @@ type Leaves = BTreeMap<(u32, u32), [u32; 4]>;
 type Parsed<T> = Result<T, String>;
 
 /// Accepts the names of `uname -m`, of Debian, of Go and of Rust, in lower case.
-pub(crate) fn arch_named(name: &str) -> Option<Arch> {
-    Some(match name {
-        "x86_64" | "x86-64" | "amd64" | "x64" | "x32" => Arch::X86_64,
-        "i686" | "i586" | "i486" | "i386" | "386" | "x86" => Arch::I686,
-        "aarch64" | "aarch64_be" | "arm64" => Arch::Aarch64,
-        "arm" | "armel" | "armhf" | "armv5tel" | "armv6" | "armv6l" | "armv7" | "armv7l" | "armv7hl" | "armv8l" => {
-            Arch::Arm
+pub(crate) const fn arch_named(name: &str) -> Option<Arch> {
+    Some(match name.as_bytes() {
+        b"x86_64" | b"x86-64" | b"amd64" | b"x64" | b"x32" => Arch::X86_64,
+        b"i686" | b"i586" | b"i486" | b"i386" | b"386" | b"x86" => Arch::I686,
+        b"aarch64" | b"aarch64_be" | b"arm64" => Arch::Aarch64,
+        b"arm" | b"armel" | b"armhf" | b"armv5tel" | b"armv6" | b"armv6l" | b"armv7" | b"armv7l" | b"armv7hl"
+        | b"armv8l" => Arch::Arm,
+        b"ppc64le" | b"ppc64el" | b"ppc64" | b"ppc" | b"powerpc64le" | b"powerpc64" | b"powerpc" | b"power" => {
+            Arch::Power
         }
-        "ppc64le" | "ppc64el" | "ppc64" | "ppc" | "powerpc64le" | "powerpc64" | "powerpc" | "power" => Arch::Power,
-        "s390x" | "s390" => Arch::S390x,
-        "sparc64" | "sparcv9" | "sparc" => Arch::Sparc,
-        "mipsel" | "mipsle" | "mips" | "mips64" | "mips64el" | "mips64le" | "mips32r6" | "mips64r6" => Arch::Mips,
-        "riscv64" | "riscv64gc" | "riscv32" | "riscv" => Arch::Riscv,
-        "loongarch64" | "loong64" | "loongarch32" | "loongarch" => Arch::Loongarch,
-        "alpha" | "hppa" | "parisc" | "ia64" | "m68k" | "sh4" | "other" => Arch::Other,
+        b"s390x" | b"s390" => Arch::S390x,
+        b"sparc64" | b"sparcv9" | b"sparc" => Arch::Sparc,
+        b"mipsel" | b"mipsle" | b"mips" | b"mips64" | b"mips64el" | b"mips64le" | b"mips32r6" | b"mips64r6" => {
+            Arch::Mips
+        }
+        b"riscv64" | b"riscv64gc" | b"riscv32" | b"riscv" => Arch::Riscv,
+        b"loongarch64" | b"loong64" | b"loongarch32" | b"loongarch" => Arch::Loongarch,
+        b"alpha" | b"hppa" | b"parisc" | b"ia64" | b"m68k" | b"sh4" | b"other" => Arch::Other,
         _ => return None,
     })
 }

@@ -69,21 +69,29 @@ impl Machine {
 
     pub fn identify(host: &Host, options: &Options) -> Result<Self> {
         let mut machine = Self::unknown(host);
-        let processor = &mut machine.processors[0];
+        if matches!(machine.arch, Arch::X86_64 | Arch::I686) {
+            machine.perfmon_leaf = x86::identify(host, &mut machine.processors[0]);
+            machine.is_hybrid = machine.system != System::Linux && x86::is_hybrid(host);
+        } else {
+            machine.identify_by_files(host, options)?;
+        }
+        Ok(machine)
+    }
+
+    /// Without CPUID, the system's files tell.
+    #[inline(never)]
+    fn identify_by_files(&mut self, host: &Host, options: &Options) -> Result<()> {
+        let processor = &mut self.processors[0];
         let cpuinfo = || host.read("/proc/cpuinfo").map(Option::unwrap_or_default);
-        match machine.arch {
-            Arch::X86_64 | Arch::I686 => {
-                machine.perfmon_leaf = x86::identify(host, processor);
-                machine.is_hybrid = machine.system != System::Linux && x86::is_hybrid(host);
-            }
-            Arch::Aarch64 if machine.system == System::MacOs => arm::identify_mac(host, processor)?,
+        match self.arch {
+            Arch::Aarch64 if self.system == System::MacOs => arm::identify_mac(host, processor)?,
             Arch::Aarch64 | Arch::Arm => {
                 let (kinds, changes) = arm::kinds(&match &options.cpuinfo {
                     Some(replacement) => Host::read_replacement(replacement)?.unwrap_or_default(),
                     None => cpuinfo()?,
                 });
                 if !kinds.is_empty() {
-                    (machine.processors, machine.changes_of_kind) = (kinds, changes);
+                    (self.processors, self.changes_of_kind) = (kinds, changes);
                 }
             }
             Arch::Power => power::identify(host, &cpuinfo()?, processor)?,
@@ -96,15 +104,15 @@ impl Machine {
             Arch::Mips => processor.set_text(Fact::CpuModel, value_of(&cpuinfo()?, "cpu model")),
             Arch::Riscv => {
                 let cpuinfo = cpuinfo()?;
-                machine.processors = riscv::kinds(host, &cpuinfo)?;
-                machine.can_filter = riscv::can_filter(&cpuinfo);
-                machine.has_thead_erratum = !machine.can_filter && riscv::has_thead_ids(&machine.processors[0]);
-                machine.has_legacy_driver = riscv::has_legacy_driver(host)?;
+                self.processors = riscv::kinds(host, &cpuinfo)?;
+                self.can_filter = riscv::can_filter(&cpuinfo);
+                self.has_thead_erratum = !self.can_filter && riscv::has_thead_ids(&self.processors[0]);
+                self.has_legacy_driver = riscv::has_legacy_driver(host)?;
             }
             // A snapshot may give LoongArch as `other`.
-            Arch::Other if loongarch::is_named_in(&cpuinfo()?) => machine.arch = Arch::Loongarch,
-            Arch::Loongarch | Arch::Other => {}
+            Arch::Other if loongarch::is_named_in(&cpuinfo()?) => self.arch = Arch::Loongarch,
+            Arch::X86_64 | Arch::I686 | Arch::Loongarch | Arch::Other => {}
         }
-        Ok(machine)
+        Ok(())
     }
 }

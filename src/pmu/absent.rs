@@ -44,9 +44,8 @@ impl<'a> Absent<'a> {
             return NONE;
         }
         // Most have one table whatever the processor, which spares trying their rules.
-        let has_variants = catalog.rules_of(row).iter().any(|rule| rule.table != row.table);
         let rule = || detector.rule_for(Declaration { catalog, row }, &detector.machine.processors[0]);
-        has_variants.then(rule).flatten().map_or(row.table, |rule| rule.table).get()
+        (row.has_variants != 0).then(rule).flatten().map_or(row.table, |rule| rule.table).get()
     }
 }
 

@@ -141,6 +141,7 @@ impl<'a> Detector<'a> {
     }
 
     /// An exact name wins over the first that merely starts so.
+    #[inline(never)]
     fn forced(self, wanted: &str) -> Option<Instance> {
         let wanted = wanted.to_ascii_lowercase();
         let processor = &self.machine.processors[0];

@@ -130,6 +130,7 @@ impl<'a> Compiler<'a> {
             plm: pmu.plm,
             max_codes: pmu.max_codes,
             offcore_bits: pmu.offcore_bits,
+            has_variants: 0,
         };
         self.catalog.pmus.to_mut().push(row);
         for (number, &id) in (u32::from(pmu.first_box)..).zip(&pmu.ids) {
@@ -181,6 +182,9 @@ impl<'a> Compiler<'a> {
                     self.table(pmu, base, refinement, Some(names), &rule.origin)?.into();
             }
         }
+        let row = self.catalog.pmus[at];
+        let has_variants = self.catalog.rules_of(&row).iter().any(|rule| rule.table != row.table);
+        self.catalog.pmus.to_mut()[at].has_variants = has_variants.into();
         Ok(())
     }
 

@@ -57,6 +57,8 @@ rows! {
         pub plm: u8,
         pub max_codes: u8,
         pub offcore_bits: u8,
+        /// Whether one of its rules has another table than `table`.
+        pub has_variants: u8,
     }
 
     /// Places in `driver_text`. Each part ends where the next starts.

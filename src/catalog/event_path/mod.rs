@@ -31,6 +31,7 @@ const COPIES_OF_TEXT: usize = 12;
 const BUILT_IN_BYTES: usize = 16 << 20;
 
 /// The PMUs that the folders hold for this machine. They replace built-in PMUs of the same name.
+#[inline(never)]
 pub(crate) fn load(
     folders: &[PathBuf],
     host: &Host,
