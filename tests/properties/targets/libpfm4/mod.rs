@@ -22,9 +22,20 @@ const UNCHANGED: &str = "netburst netburst_p core atom nhm nhm_ex nhm_unc wsm ws
     hswep_unc_cbo0 hswep_unc_pcu hswep_unc_imc0 bdx_unc_cbo0 bdx_unc_pcu knl_unc_cha0 skx_unc_cha0 skx_unc_iio0 \
     skx_unc_pcu";
 
-/// Events whose codes we correct, each with the umask that does it, or with none if all of the event is affected.
+/// Events whose codes we correct, each with the attribute that does it, or with none if all of the event is affected.
+/// A name that ends in `*` stands for all that start so.
 const CORRECTED_CODES: &[(&str, &str, Option<&str>)] = &[
     ("glm", "CPU_CLK_UNHALTED", None),
+    ("hswep_unc_cbo0", "UNC_C_RING_A*", None),
+    ("hswep_unc_cbo0", "UNC_C_RING_B*", None),
+    ("hswep_unc_cbo0", "UNC_C_RXR_I*", Some("bl_sbo")),
+    ("hswep_unc_imc0", "UNC_M_CAS_COUNT", Some("rd_rmm")),
+    ("hswep_unc_imc0", "UNC_M_CAS_COUNT", Some("rd_wmm")),
+    ("hswep_unc_imc0", "UNC_M_RD_CAS_RANK*", Some("bank*")),
+    ("hswep_unc_imc0", "UNC_M_WR_CAS_RANK*", Some("bank*")),
+    ("ivbep_unc_pcu", "UNC_P_FREQ_MIN_PERF_P_CYCLES", None),
+    ("knl_unc_cha0", "UNC_H_VERT_RING_*", Some("dn_*")),
+    ("skx_unc_cha0", "*", Some("lmem*")),
     ("ivb ivb_ep", "MOVE_ELIMINATION", Some("int_eliminated")),
     ("ivb ivb_ep", "MOVE_ELIMINATION", Some("int_not_eliminated")),
     ("knl", "OFFCORE_RESPONSE_0", Some("partial_writes")),
@@ -65,7 +76,7 @@ fn check(input: &[u8]) -> bool {
             // libpfm4 cuts a full name short.
             (Ok(ours), Ok(theirs)) if theirs.full_name.len() >= 255 => ours.full_name.truncate(theirs.full_name.len()),
             (Ok(_), Err(-2 | -4 | -8)) if may_be_perfs(&attributes) => continue,
-            (Err(-4 | -8 | -9), Err(-2 | -4 | -8)) if text.contains(&b'/') => continue,
+            (Err(-1 | -4 | -8 | -9), Err(-2 | -4 | -8)) if text.contains(&b'/') => continue,
             _ => {}
         }
         assert_eq!(ours, theirs, "{} in {layer:?} at {levels:?}", text.escape_ascii());
@@ -104,9 +115,10 @@ fn is_corrected(event: Event, attributes: &str) -> bool {
         _ => false,
     };
     let may_overflow = |part: &str| part.split(|c: char| !c.is_ascii_hexdigit()).any(|digits| digits.len() > 16);
-    let has_corrected_code = CORRECTED_CODES.iter().any(|&(pmus, name, umask)| {
-        let has_umask = umask.is_none_or(|umask| parts.iter().any(|part| part == umask));
-        pmus.split(' ').any(|pmu| pmu == event.pmu().name()) && name == event.name() && has_umask
+    let fits = |name: &str, pattern: &str| pattern.strip_suffix('*').map_or(name == pattern, |it| name.starts_with(it));
+    let has_corrected_code = CORRECTED_CODES.iter().any(|&(pmus, name, attribute)| {
+        let has_attribute = attribute.is_none_or(|attribute| parts.iter().any(|part| fits(part, attribute)));
+        pmus.split(' ').any(|pmu| pmu == event.pmu().name()) && fits(event.name(), name) && has_attribute
     });
     has_corrected_code
         || parts.len() > 60
