@@ -29,6 +29,12 @@ CC := $(CROSS_COMPILE)gcc
 AR := $(CROSS_COMPILE)ar
 CARGO_LINKER := --config 'target.$(TARGET).linker="$(CC)"'
 endif
+# RUSTFLAGS replaces the flags of .cargo/config.toml.
+MANGLING := -Csymbol-mangling-version=v0
+ifdef RUSTFLAGS
+override RUSTFLAGS := $(strip $(filter-out $(MANGLING),$(RUSTFLAGS)) $(MANGLING))
+export RUSTFLAGS
+endif
 OBJCOPY ?= $(CROSS_COMPILE)objcopy
 NM ?= $(CROSS_COMPILE)nm
 

@@ -25,7 +25,9 @@ fn build() -> Result<(), Box<dyn Error>> {
     libpfm_tables::driver::check_bases(&source.drivers, source.drivers.len())?;
     let catalog = compile(&source)?;
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
-    fs::write(out.join("rows"), catalog.row_bytes())?;
+    let [head, body] = catalog.row_bytes();
+    fs::write(out.join("head"), head)?;
+    fs::write(out.join("body"), body)?;
     fs::write(out.join("names"), catalog.names.as_bytes())?;
     fs::write(out.join("texts"), catalog.texts.as_bytes())?;
     Ok(())

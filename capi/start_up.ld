@@ -1,40 +1,47 @@
 /* Starting is mostly page faults, so the code that runs from dlopen to the end of PAPI's walk over the PMUs lies together.
-   The patterns match mangled names, where each word follows its length. A function that they miss only costs a fault.
-   `make test-start-up` names those, and fails if they are many. */
+   The patterns match names in Rust's v0 mangling: each word follows its length, a plain function starts with _RNv and a
+   closure with _RNC. A function that they miss only costs a fault. `make test-start-up` names those, and fails if they
+   are many. */
 SECTIONS {
   .text.start_up : {
     *crtbegin*.o(.text)
     *(.text.pfm_initialize .text.pfm_get_pmu_info .text.pfm_get_os_event_encoding)
 
     /* capi/ */
-    *(.text.*3pfm5guard* .text.*3pfm7session* .text.*3pfm11environment* .text.*3pfm3log*from_environment*)
-    *(.text.*3pfm10handed_out* .text.*3pfm10per_thread* .text.*pfm*failure*Failure* .text.*pfm*reserve*Allocator*)
+    *(.text.*3pfm5guard20without_cancellation*6detect* .text.*7session4keep* .text.*7session6detect* .text.*16from_environment*)
+    *(.text.*7Session6encode*10perf_event* .text.*7Session6refuse* .text.*3pfm7failure*Failure* .text.*3pfm10per_thread*)
+    *(.text.*3pfm11environment* .text.*3pfm10handed_out* .text.*3pfm7reserve*Allocator*)
 
     /* Detection */
-    *(.text.*6libpfm3pfm*8try_with* .text.*6libpfm7options* .text.*7Machine8identify* .text.*9Processor8set_text*)
-    *(.text.*6libpfm7catalog5rules* .text.*4Host2io* .text.*4Host4list* .text.*4Host12read_limited* .text.*6libpfm4host4live*)
-    *(.text.*6Kernel12device_named* .text.*6Device10box_number* .text.*21has_only_plain_events* .text.*13libpfm_tables4glob*)
-    *(.text.*8Detector8rule_for* .text.*8Detector11instantiate* .text.*6libpfm3pmu3set* .text.*6libpfm3pmu8instance*)
-    *(.text.*6libpfm3pmu3ids* .text.*6libpfm3pmu6owners* .text.*6libpfm3pmu6handle* .text.*6lookup*9subsystem*)
+    *(.text.*3Pfm8try_with* .text.*drop_in_place*7Options* .text.*7Machine8identify* .text.*9Processor8set_text*)
+    *(.text.*4Host2io* .text.*4Host4list* .text.*4Host12read_limited* .text.*4host4live4open*)
+    *(.text.*6Kernel12device_named* .text.*6Device10box_number* .text.*6Device6folder* .text.*21has_only_plain_events* .text.*11DeviceFilesEEB*)
+    *(.text.*25insertion_sort_shift_left*12list_devices* .text.*_RNC*12list_devices*)
+    *(.text.*25insertion_sort_shift_left*8Detector7present* .text.*_RNC*8Detector7present*)
+    *(.text.*8Detector8rule_for* .text.*8Detector11instantiate* .text.*5rules9satisfies* .text.*4glob7matches*)
+    *(.text.*6libpfm3pmu3setNtB[46]_6PmuSet* .text.*15searched_tables* .text.*18devices_with_event* .text.*3pmu8instanceNtB4_8Instance* .text.*13device_of_box* .text.*drop_in_place*8InstanceEB* .text.*3ids6claims*)
+
+    /* The walk, and the first unknown name */
+    *(.text.*3pmu6handleNtB5_3Pmu* .text.*3Pmu9subsystem* .text.*6Owners4find*)
+    *(.text.*7OnceBox*6PmuSet9tableless* .text.*7OnceBox*6PmuSet6owners* .text.*7OnceBox*6Kernel7tracefs* .text.*7OnceBox*11top_down_in* .text.*6Device11event_files*)
+    *(.text.*6Filter*16searched_devices* .text.*6map_or*7libpfm44find* .text.*drop_in_place*6source6Detail*)
 
     /* Encoding */
-    *(.text.*6libpfm3pfm*11encode_perf* .text.*15read_as_libpfm4* .text.*12read_further* .text.*12encode_named*)
-    *(.text.*6libpfm6syntax5terms* .text.*6libpfm6syntax6number* .text.*13read_modifier* .text.*11check_locks*)
+    *(.text.*3Pfm11encode_perf* .text.*15read_as_libpfm4*9encode_as* .text.*12read_furtheruE* .text.*12encode_named*)
+    *(.text.*11check_locks* .text.*6map_or*6Device*6device*)
 
     /* What those take from other crates */
-    *(.text.*ARGV_INIT_ARRAY* .text.*9panicking8set_hook* .text.*__rust_*alloc* .text.*7raw_vec* .text.*9call_once*)
-    *(.text.*9from_utf8* .text.*15from_utf8_lossy* .text.*10Utf8Chunks* .text.*12CharSearcher* .text.*12trim_matches*)
-    *(.text.*7CString* .text.*17join_generic_copy* .text.*17and_then_or_clear* .text.*6option*6map_or*)
-    *(.text.*3vec*6retain* .text.*12dedup_by_key* .text.*16sort_unstable_by* .text.*25insertion_sort_shift_left*)
-    *(.text.*filter..Filter$*4next* .text.*alloc..vec..Vec*5clone* .text.*8once_box*)
-    *(.text.*drop_in_place*..Instance$* .text.*drop_in_place*..DeviceFiles$* .text.*drop_in_place*..Options$*)
-    *(.text.*drop_in_place*Result$LT$libpfm..encode* .text.*drop_in_place*source..Detail* .text.*drop_in_place$LT$std..io..error*)
-    *(.text.*drop_in_place$LT$alloc..vec..Vec$LT$alloc..string* .text.*drop_in_place$LT$alloc..vec..Vec$LT$std..path*)
-    *(.text.*9hashbrown3map*6insert* .text.*22fallible_with_capacity*)
+    *(.text.*ARGV_INIT_ARRAY* .text.*9panicking8set_hook* .text.*__rust_*alloc* .text.*7raw_vec*)
+    *(.text.*9from_utf8* .text.*15from_utf8_lossy* .text.*10Utf8Chunks*4next* .text.*12CharSearcher*10next_match*)
+    *(.text.*7CString* .text.*17join_generic_copyehReE*6libpfm .text.*3Vec*6StringE*5Clone5clone*)
+    *(.text.*7HashMap*6Stringu*6insert* .text.*22fallible_with_capacity*)
+
+    /* Modifiers */
+    *(.text.*5terms11split_terms* .text.*4Term5parse* .text.*14modifier_value* .text.*13read_modifier*)
 
     /* What only some hosts run: those with tracepoints or a device without a table, and those without CPUID */
-    *(.text.*6libpfm6kernel7tracefs* .text.*6libpfm6kernel6device* .text.*13libpfm_tables6layout6Format* .text.*12parse_number*)
-    *(.text.*6libpfm4host4Host* .text.*6libpfm3pmu6detect* .text.*17identify_by_files*)
+    *(.text.*_RN[vC]*6libpfm6kernel7tracefs* .text.*_RN[vC]*6libpfm6kernel6device* .text.*6Format5parse* .text.*4line12parse_number*)
+    *(.text.*_RN[vC]*6libpfm4host*4Host* .text.*_RN[vC]*6libpfm3pmu6detect* .text.*7OnceBox* .text.*17identify_by_files*)
   }
 } INSERT BEFORE .text;
 

@@ -7,7 +7,7 @@ TRIPLE := $(or $(TARGET),$(shell $(RUSTC) -vV 2>/dev/null | sed -n 's/^host: //p
 ifneq ($(findstring musl,$(TRIPLE)),)
 
 # Rust links musl statically by default, and then makes no shared library.
-MUSL_FLAGS := -C target-feature=-crt-static
+MUSL_FLAGS := -C target-feature=-crt-static $(MANGLING)
 $(SHARED) $(COMMAND): export RUSTFLAGS += $(MUSL_FLAGS)
 CARGO_LINKER := --config 'target.$(TRIPLE).linker="$(CC)"'
 

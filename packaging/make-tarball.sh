@@ -13,14 +13,13 @@ mkdir -p "$top" "$(dirname "$output")"
 
 if [ -f SOURCE-FILES ]; then
 	# This tree came from such a tarball.
-	tar -c --verbatim-files-from -T SOURCE-FILES SOURCE-FILES THIRD-PARTY .cargo vendor | tar -x -C "$top"
+	tar -c --verbatim-files-from -T SOURCE-FILES SOURCE-FILES THIRD-PARTY vendor | tar -x -C "$top"
 	time=$(stat -c %Y SOURCE-FILES)
 else
 	git ls-files >"$top/SOURCE-FILES"
 	tar -c --verbatim-files-from -T "$top/SOURCE-FILES" | tar -x -C "$top"
 	"$cargo" vendor --quiet --locked --respect-source-config --sync python/Cargo.toml "$top/vendor" >/dev/null
-	mkdir "$top/.cargo"
-	printf '[source.crates-io]\nreplace-with = "vendored"\n\n[source.vendored]\ndirectory = "vendor"\n' >"$top/.cargo/config.toml"
+	printf '\n[source.crates-io]\nreplace-with = "vendored"\n\n[source.vendored]\ndirectory = "vendor"\n' >>"$top/.cargo/config.toml"
 	{
 		echo "The crates in vendor/ and their licences. Each has its own notices in its folder."
 		for crate in "$top"/vendor/*; do

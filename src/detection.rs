@@ -52,7 +52,7 @@ impl Detection {
             can_filter: machine.can_filter
                 && !machine.has_legacy_driver
                 && !pmus.with_tables().any(|pmu| pmu.flags().contains(PmuFlags::NO_FILTER)),
-            has_core_device: kernel.device_named("cpu").is_some() || cores.any(|pmu| pmu.device_name().is_some()),
+            has_core_device: kernel.cpu_device().is_some() || cores.any(|pmu| pmu.device_name().is_some()),
             has_legacy_driver: machine.has_legacy_driver,
             differing_harts: harts
                 .filter_map(|kind| Some((kind.pmu?.name().to_owned(), cpu_ranges(&kind.cpus))))

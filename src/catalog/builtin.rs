@@ -2,10 +2,16 @@
 
 use libpfm_tables::Catalog;
 
-static ROWS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rows"));
-static NAMES: &str = include_str!(concat!(env!("OUT_DIR"), "/names"));
-static TEXTS: &str = include_str!(concat!(env!("OUT_DIR"), "/texts"));
+/// In one static, they are linked in this order. So what every start reads lies together: the small constants before
+/// them, the head, and the first names.
+static PARTS: (&[u8], &str, &str, &[u8]) = (
+    include_bytes!(concat!(env!("OUT_DIR"), "/head")),
+    include_str!(concat!(env!("OUT_DIR"), "/names")),
+    include_str!(concat!(env!("OUT_DIR"), "/texts")),
+    include_bytes!(concat!(env!("OUT_DIR"), "/body")),
+);
 
 pub(crate) fn builtin() -> Catalog {
-    Catalog::from_parts(ROWS, NAMES, TEXTS).expect("the build script wrote these rows")
+    let (head, names, texts, body) = PARTS;
+    Catalog::from_parts([head, body], names, texts).expect("the build script wrote these rows")
 }

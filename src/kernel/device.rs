@@ -69,7 +69,11 @@ impl<'a> Device<'a> {
     }
 
     fn path(self, file: &str) -> String {
-        [DEVICES, "/", self.name(), "/", file].concat()
+        self.folder() + "/" + file
+    }
+
+    fn folder(self) -> String {
+        DEVICES.to_owned() + "/" + self.name()
     }
 
     /// One of its files, trimmed.
@@ -145,7 +149,7 @@ impl<'a> Device<'a> {
     }
 
     fn event_files(self) -> Result<&'a [File]> {
-        self.files.events.files(self.host, || self.path("events"))
+        self.files.events.files(self.host, || self.folder() + "/events")
     }
 
     /// Its terms by name, without those whose files are garbled.

@@ -22,7 +22,7 @@ impl Folder {
             let path = path();
             let mut names = host.list(&path, Entries::All)?;
             names.sort_unstable();
-            let file = |name: String| File { path: [&path, "/", &name].concat(), name, content: OnceBox::new() };
+            let file = |name: String| File { path: path.clone() + "/" + &name, name, content: OnceBox::new() };
             Ok::<_, Fault>(Box::new(names.into_iter().map(file).collect()))
         })?;
         Ok(files)

@@ -94,6 +94,11 @@ impl Kernel {
         Some(self.device_at(position))
     }
 
+    /// The device of the cores, where they are all of one kind and the driver gives it the usual name.
+    pub fn cpu_device(&self) -> Option<Device<'_>> {
+        self.devices().find(|device| device.name() == "cpu")
+    }
+
     /// The first device for which `is_it` holds.
     pub fn find_device<'a>(&'a self, is_it: impl Fn(Device<'a>) -> Result<bool>) -> Result<Option<Device<'a>>> {
         self.devices().find_map(|device| is_it(device).map(|is_it| is_it.then_some(device)).transpose()).transpose()

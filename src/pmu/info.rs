@@ -7,7 +7,7 @@ use super::event::index_of;
 use super::handle::{Pmu, PmuKind, Texts};
 use super::ids::FIRST_OWN_ID;
 use super::set::PmuSet;
-use crate::error::Result;
+use crate::error::{Cause, Result};
 
 /// What `pfm_get_pmu_info` tells. Where [`Pmu`] has a method of a field's name, the two agree.
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +63,7 @@ impl PmuSet {
     pub(crate) fn pmu_info(&self, id: u32) -> Result<PmuInfo<'_>> {
         match self.absent_with_id(id) {
             Some(absent) => Ok(self.info_from_rows(id, absent)),
+            None if id < FIRST_OWN_ID.into() && self.present_with_id(id).is_none() => Err(Cause::UnservedId.into()),
             None => Ok(self.pmu(id)?.info()),
         }
     }

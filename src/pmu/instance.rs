@@ -192,7 +192,7 @@ impl Instance {
 
     /// A core that names no device is counted by `cpu`.
     pub fn default_device<'k>(&self, kernel: &'k Kernel) -> Option<Device<'k>> {
-        (self.row.pmu_type() == PmuType::Core && self.row.devices.is_empty()).then(|| kernel.device_named("cpu"))?
+        (self.row.pmu_type() == PmuType::Core && self.row.devices.is_empty()).then(|| kernel.cpu_device())?
     }
 
     fn device_of_cpu(&self, kernel: &Kernel) -> Result<Option<usize>> {

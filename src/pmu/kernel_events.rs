@@ -151,7 +151,7 @@ impl SysfsEvents {
 
     fn top_down(kernel: &Kernel) -> Result<Self> {
         let mut events = Vec::new();
-        let Some(device) = kernel.device_named("cpu").or_else(|| kernel.device_named("cpu_core")) else {
+        let Some(device) = kernel.cpu_device().or_else(|| kernel.device_named("cpu_core")) else {
             return Ok(Self::default());
         };
         for (name, text) in TOP_DOWN.lines().filter_map(|line| line.split_once(' ')) {

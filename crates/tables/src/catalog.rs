@@ -65,8 +65,11 @@ impl fmt::Debug for Text<'_> {
     }
 }
 
+const HEAD: usize = 0;
+const BODY: usize = 1;
+
 macro_rules! catalog {
-    ($($(#[$doc:meta])* $section:ident: $row:ty,)+) => {
+    ($($(#[$doc:meta])* $section:ident: $row:ty = $part:ident,)+) => {
         /// Rows that refer to each other by position: borrowed from the library's image, or owned when compiled at run time.
         #[derive(Debug, Default, PartialEq, Eq)]
         pub struct Catalog {
@@ -78,54 +81,55 @@ macro_rules! catalog {
         }
 
         impl Catalog {
-            /// The rows as bytes: the length of each section, then the sections.
-            pub fn row_bytes(&self) -> Vec<u8> {
-                let mut bytes = Vec::new();
-                $(bytes.extend_from_slice(U32::new(self.$section.len() as u32).as_bytes());)+
-                $(bytes.extend_from_slice(self.$section.as_bytes());)+
-                bytes
+            /// The rows as bytes, in two parts. The head has the length of each section, and the sections that every start reads.
+            pub fn row_bytes(&self) -> [Vec<u8>; 2] {
+                let mut parts = [Vec::new(), Vec::new()];
+                $(parts[HEAD].extend_from_slice(U32::new(self.$section.len() as u32).as_bytes());)+
+                $(parts[$part].extend_from_slice(self.$section.as_bytes());)+
+                parts
             }
 
             /// Borrows what [`Self::row_bytes`] and the two pools of strings gave.
-            pub fn from_parts(rows: &'static [u8], names: &'static str, texts: &'static str) -> Option<Self> {
+            pub fn from_parts(mut parts: [&'static [u8]; 2], names: &'static str, texts: &'static str) -> Option<Self> {
                 let sections = [$(stringify!($section),)+].len();
-                let (lengths, mut rest) = <[U32]>::ref_from_prefix_with_elems(rows, sections).ok()?;
+                let (lengths, rest) = <[U32]>::ref_from_prefix_with_elems(parts[HEAD], sections).ok()?;
                 let mut lengths = lengths.iter();
+                parts[HEAD] = rest;
                 $(
-                    let $section;
-                    ($section, rest) = <[$row]>::ref_from_prefix_with_elems(rest, lengths.next()?.get() as usize).ok()?;
+                    let ($section, rest) = <[$row]>::ref_from_prefix_with_elems(parts[$part], lengths.next()?.get() as usize).ok()?;
+                    parts[$part] = rest;
                 )+
-                rest.is_empty().then_some(Self { names: names.into(), texts: texts.into(), $($section: $section.into(),)+ })
+                let is_whole = parts.iter().all(|rest| rest.is_empty());
+                is_whole.then_some(Self { names: names.into(), texts: texts.into(), $($section: $section.into(),)+ })
             }
         }
     };
 }
 
-// What initialisation reads comes first, on as few pages as possible.
 catalog! {
     /// In search order.
-    pmus: PmuRow,
-    rules: RuleRow,
-    conditions: ConditionRow,
-    ranges: RangeRow,
-    box_ids: U16,
-    ids: IdRow,
-    tables: TableRow,
-    modifiers: ModifierRow,
-    defaults: U16,
-    details: DetailRow,
+    pmus: PmuRow = HEAD,
+    rules: RuleRow = HEAD,
+    conditions: ConditionRow = HEAD,
+    ranges: RangeRow = HEAD,
+    box_ids: U16 = HEAD,
+    ids: IdRow = HEAD,
+    tables: TableRow = HEAD,
+    modifiers: ModifierRow = HEAD,
+    defaults: U16 = HEAD,
+    details: DetailRow = BODY,
     /// Each table's [`Index`](crate::Index).
-    indexes: u8,
-    events: EventRow,
-    umasks: UmaskRow,
-    glossary: GlossaryRow,
+    indexes: u8 = BODY,
+    events: EventRow = BODY,
+    umasks: UmaskRow = BODY,
+    glossary: GlossaryRow = BODY,
     /// By table, and then by selector.
-    counter_lists: CounterListRow,
-    drivers: DriverRow,
+    counter_lists: CounterListRow = BODY,
+    drivers: DriverRow = BODY,
     /// What those refer to.
-    driver_text: u8,
+    driver_text: u8 = BODY,
     /// The text of the `habits` sections.
-    habits: u8,
+    habits: u8 = BODY,
 }
 
 impl Catalog {

@@ -47,6 +47,8 @@ pub fn compile(source: &Source) -> Result<Catalog, TableError> {
             compiler.add_pmu(pmu, pmu.order.unwrap_or(order(pmu) + LAST_PLACE.min(place) as u16));
         }
     }
+    // Every full name has some of these.
+    source.modifiers.iter().for_each(|modifier| _ = compiler.writer.names.add(modifier.name()));
     for (at, pmu) in pmus.iter().enumerate() {
         compiler.add_tables(at, pmu)?;
     }
