@@ -15,15 +15,18 @@ SECTIONS {
     /* Detection */
     *(.text.*3Pfm8try_with* .text.*drop_in_place*7Options* .text.*7Machine8identify* .text.*9Processor8set_text*)
     *(.text.*4Host2io* .text.*4Host4list* .text.*4Host12read_limited* .text.*4host4live4open*)
-    *(.text.*6Kernel12device_named* .text.*6Device10box_number* .text.*6Device6folder* .text.*21has_only_plain_events* .text.*11DeviceFilesEEB*)
+    *(.text.*6Kernel12device_named* .text.*6Device10box_number* .text.*6Device6folder* .text.*21has_only_plain_events*)
+    *(.text.*11DeviceFilesEEB*)
     *(.text.*25insertion_sort_shift_left*12list_devices* .text.*_RNC*12list_devices*)
     *(.text.*25insertion_sort_shift_left*8Detector7present* .text.*_RNC*8Detector7present*)
     *(.text.*8Detector8rule_for* .text.*8Detector11instantiate* .text.*5rules9satisfies* .text.*4glob7matches*)
-    *(.text.*6libpfm3pmu3setNtB[46]_6PmuSet* .text.*15searched_tables* .text.*18devices_with_event* .text.*3pmu8instanceNtB4_8Instance* .text.*13device_of_box* .text.*drop_in_place*8InstanceEB* .text.*3ids6claims*)
+    *(.text.*6libpfm3pmu3setNtB[46]_6PmuSet* .text.*15searched_tables* .text.*18devices_with_event*)
+    *(.text.*3pmu8instanceNtB4_8Instance* .text.*13device_of_box* .text.*drop_in_place*8InstanceEB* .text.*3ids6claims*)
 
     /* The walk, and the first unknown name */
     *(.text.*3pmu6handleNtB5_3Pmu* .text.*3Pmu9subsystem* .text.*6Owners4find*)
-    *(.text.*7OnceBox*6PmuSet9tableless* .text.*7OnceBox*6PmuSet6owners* .text.*7OnceBox*6Kernel7tracefs* .text.*7OnceBox*11top_down_in* .text.*6Device11event_files*)
+    *(.text.*7OnceBox*6PmuSet9tableless* .text.*7OnceBox*6PmuSet6owners* .text.*7OnceBox*6Kernel7tracefs*)
+    *(.text.*7OnceBox*11top_down_in* .text.*6Device11event_files*)
     *(.text.*6Filter*16searched_devices* .text.*6map_or*7libpfm44find* .text.*drop_in_place*6source6Detail*)
 
     /* Encoding */
@@ -40,7 +43,8 @@ SECTIONS {
     *(.text.*5terms11split_terms* .text.*4Term5parse* .text.*14modifier_value* .text.*13read_modifier*)
 
     /* What only some hosts run: those with tracepoints or a device without a table, and those without CPUID */
-    *(.text.*_RN[vC]*6libpfm6kernel7tracefs* .text.*_RN[vC]*6libpfm6kernel6device* .text.*6Format5parse* .text.*4line12parse_number*)
+    *(.text.*_RN[vC]*6libpfm6kernel7tracefs* .text.*_RN[vC]*6libpfm6kernel6device* .text.*6Format5parse*)
+    *(.text.*4line12parse_number*)
     *(.text.*_RN[vC]*6libpfm4host*4Host* .text.*_RN[vC]*6libpfm3pmu6detect* .text.*7OnceBox* .text.*17identify_by_files*)
   }
 } INSERT BEFORE .text;
