@@ -24,7 +24,7 @@ SECTIONS {
     *(.text.*3pmu8instanceNtB4_8Instance* .text.*13device_of_box* .text.*drop_in_place*8InstanceEB* .text.*3ids6claims*)
 
     /* The walk, and the first unknown name */
-    *(.text.*3pmu6handleNtB5_3Pmu* .text.*3Pmu9subsystem* .text.*6Owners4find*)
+    *(.text.*3pmu6handleNtB5_3Pmu* .text.*3Pmu9subsystem* .text.*6Owners4find* .text.*20vendors_events_named*)
     *(.text.*7OnceBox*6PmuSet9tableless* .text.*7OnceBox*6PmuSet6owners* .text.*7OnceBox*6Kernel7tracefs*)
     *(.text.*7OnceBox*11top_down_in* .text.*6Device11event_files*)
     *(.text.*6Filter*16searched_devices* .text.*6map_or*7libpfm44find* .text.*drop_in_place*6source6Detail*)

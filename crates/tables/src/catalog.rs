@@ -117,9 +117,9 @@ catalog! {
     tables: TableRow = HEAD,
     modifiers: ModifierRow = HEAD,
     defaults: U16 = HEAD,
-    details: DetailRow = BODY,
     /// Each table's [`Index`](crate::Index).
     indexes: u8 = BODY,
+    details: DetailRow = BODY,
     events: EventRow = BODY,
     umasks: UmaskRow = BODY,
     glossary: GlossaryRow = BODY,

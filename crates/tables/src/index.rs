@@ -3,6 +3,7 @@
 //! Each table has a small hash table of its own. A host uses a few tables of the hundreds, so its look-ups stay
 //! within a few kilobytes, and those of other processors are never paged in.
 
+use zerocopy::little_endian::U64;
 use zerocopy::{FromBytes, IntoBytes};
 
 use crate::rows::*;
@@ -28,6 +29,8 @@ impl<'t> Name<'t> {
 
 const LOWER_CASE: u64 = 0x2020_2020_2020_2020;
 const ODD_CONSTANT: u64 = 0x9e37_79b9_7f4a_7c15;
+/// The filter has a byte for each slot.
+const SLOTS_PER_WORD: usize = size_of::<u64>();
 
 #[inline]
 fn mix(hash: u64, word: u64) -> u64 {
@@ -78,9 +81,10 @@ impl NameHash {
         (self.0 >> 32) as usize
     }
 
+    /// Four bits of a filter's word, chosen by parts of the hash that nothing else uses.
     #[inline]
-    fn filter_bit(self) -> u8 {
-        1 << (self.0 >> 61)
+    fn filter_bits(self) -> u64 {
+        [58, 52, 26, 20].iter().fold(0, |bits, shift| bits | 1 << (self.0 >> shift & 63))
     }
 
     #[inline]
@@ -91,8 +95,8 @@ impl NameHash {
 
 /// Where one table's hash table lies in [`Catalog::indexes`].
 ///
-/// It starts with a filter: a byte for each slot, in which the names that belong there have set a bit each. Most
-/// misses end at that. The slots follow on the same page.
+/// It starts with a Bloom filter: a word for every eight slots, in which the names that belong there have set their
+/// bits. Nearly all misses end at that, and never page in the slots that follow.
 #[derive(Clone, Copy, Debug)]
 pub struct Index {
     start: usize,
@@ -108,10 +112,11 @@ impl Index {
 }
 
 impl Catalog {
-    /// Whether a table may have a name. It is wrong for about one name in twenty.
+    /// Whether a table may have a name. It is wrong for fewer than one name in a hundred.
     #[inline]
     pub fn may_have(&self, Index { start, mask }: Index, hash: NameHash) -> bool {
-        self.indexes[start + (hash.first_slot() & mask)] & hash.filter_bit() != 0
+        let word = self.indexes[start + (hash.first_slot() & mask & !(SLOTS_PER_WORD - 1))..].first_chunk();
+        word.is_some_and(|word| hash.filter_bits() & !u64::from_le_bytes(*word) == 0)
     }
 
     /// The position of the first event of that name in a table.
@@ -150,18 +155,47 @@ impl Catalog {
     fn append_index(&self, events: &[EventRow], indexes: &mut Vec<u8>) -> u8 {
         const EMPTY: SlotRow = SlotRow { check: U16::ZERO, position: U16::new(NONE) };
         // At most half full, so that a search soon meets an empty slot.
-        let count = (2 * events.len()).next_power_of_two();
-        let (mut filter, mut slots) = (vec![0; count], vec![EMPTY; count]);
+        let count = (2 * events.len()).next_power_of_two().max(SLOTS_PER_WORD);
+        let (mut filter, mut slots) = (vec![U64::ZERO; count / SLOTS_PER_WORD], vec![EMPTY; count]);
         for (position, event) in (0..).zip(events).filter(|(_, event)| !event.flags().contains(EventFlags::HOLE)) {
             let hash = NameHash::of(self.name_bytes(event.name));
             let mut at = hash.first_slot() % count;
-            filter[at] |= hash.filter_bit();
+            filter[at / SLOTS_PER_WORD] |= hash.filter_bits();
             while slots[at] != EMPTY {
                 at = (at + 1) % count;
             }
             slots[at] = SlotRow { check: hash.check().into(), position: U16::new(position) };
         }
-        indexes.extend(filter.iter().chain(slots.as_bytes()));
+        indexes.extend(filter.as_bytes().iter().chain(slots.as_bytes()));
         count.ilog2() as u8
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compile_table;
+    use crate::source::{Event, Table};
+
+    fn table_of(count: usize) -> Box<Catalog> {
+        let event = |number| Event { name: format!("EVENT_{number}"), ..Event::default() };
+        compile_table(&Table { events: (0..count).map(event).collect(), ..Table::default() }).unwrap()
+    }
+
+    #[test]
+    fn the_filter_passes_every_name_and_few_others() {
+        // A power of two fills the filter most.
+        for count in [0, 1, 3, 4, 5, 100, 512, 1024] {
+            let catalog = table_of(count);
+            let table = &catalog.tables[0];
+            let passes = |name: &String| catalog.may_have(Index::of(table), NameHash::of(name.as_bytes()));
+            for number in 0..count {
+                let name = format!("event_{number}");
+                assert!(passes(&name), "{name} of {count}");
+                assert_eq!(catalog.position_in(table, Name::new(name.as_bytes())), Some(number));
+            }
+            let wrong = (count..count + 10_000).map(|number| format!("EVENT_{number}")).filter(passes).count();
+            assert!(wrong < 100, "{wrong} of 10,000 other names pass a table of {count}");
+        }
     }
 }
