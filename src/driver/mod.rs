@@ -27,6 +27,7 @@ pub(crate) use group::Checker;
 pub(crate) use harts::{check_harts, need_for_pinning};
 pub(crate) use levels::check_levels;
 pub(crate) use obstacle::Obstacle;
+pub(crate) use placement::matching;
 pub(crate) use route::is_generic;
 pub(crate) use scheduler::{Demand, Scheduler};
 pub(crate) use unit::counters_of;

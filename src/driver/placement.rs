@@ -155,7 +155,7 @@ fn with_neighbours(needs: &Needs, counters: CounterSet) -> CounterSet {
 }
 
 /// A different member for each set. If there is none, gives members that more sets want than there are of them.
-fn matching(sets: &[CounterSet]) -> Result<Vec<CounterSet>, CounterSet> {
+pub(crate) fn matching(sets: &[CounterSet]) -> Result<Vec<CounterSet>, CounterSet> {
     let mut chosen = Vec::new();
     for new in 0..sets.len() {
         let mut seen = CounterSet::NONE;

@@ -6,7 +6,7 @@ use libpfm_tables::{CounterSet, Encoder};
 use super::item::{Item, code_of_generic, is_apples};
 use super::result::{Export, ExportedEvent};
 use crate::attr::PerfAttr;
-use crate::driver::{Checker, Verdict, counters_of};
+use crate::driver::{Checker, Verdict, counters_of, matching};
 use crate::error::Error;
 use crate::host::System;
 use crate::pmu::PmuSet;
@@ -18,16 +18,17 @@ const APPLES_COUNTERS: Counters = 0x3fc;
 /// For an Intel host that does not tell.
 const FOUR_COUNTERS: Counters = 0xf;
 
-/// The words so far, each with the counters that it may use.
+/// The words so far, each with the counters that it may use and the one that it has.
+#[derive(Default)]
 struct Placement {
-    words: Vec<(u64, Counters)>,
-    /// The word on each counter, by its place in `words`.
-    on_counter: [Option<usize>; Counters::BITS as usize],
+    words: Vec<u64>,
+    usable: Vec<CounterSet>,
+    counters: Vec<CounterSet>,
 }
 
 pub(super) fn export(pmus: &PmuSet, items: &[Item]) -> Result<Export, Error> {
     let (mut macos, mut own_system) = (Checker::under(System::MacOs, pmus), Checker::new(pmus));
-    let (mut placement, mut export) = (Placement { words: Vec::new(), on_counter: [None; _] }, Export::default());
+    let (mut placement, mut export) = (Placement::default(), Export::default());
     let (mut all, mut words) = (APPLES_COUNTERS, Vec::new());
     for item in items {
         let attr = if is_apples(pmus) {
@@ -60,20 +61,18 @@ pub(super) fn export(pmus: &PmuSet, items: &[Item]) -> Result<Export, Error> {
         if word == 0 {
             return Err(item.refuse("a word of 0 leaves its counter idle"));
         }
-        if !placement.add(word, usable) {
-            let counters = CounterSet::new(usable, 0);
+        let counters = CounterSet::new(usable, 0);
+        if !placement.add(word, counters) {
             let reason =
                 format!("the events before it take all of its counters ({counters}); `pfm plan` splits them into runs");
             return Err(item.refuse(reason));
         }
         words.push(Ok(word));
     }
-    export.words = numbers(all).map(|counter| placement.word_on(counter)).collect();
+    export.words = CounterSet::new(all, 0).iter().map(|counter| placement.word_on(counter)).collect();
     export.text = export.words.iter().map(|word| format!("{word:#x}\n")).collect();
     for (item, word) in items.iter().zip(words) {
-        let general =
-            |word| numbers(all).find(|at| placement.word_on(*at) == word).map(|at| CounterSet::new(1 << at, 0));
-        let (name, counter) = (item.counter.name.clone(), word.map_or_else(Some, general));
+        let (name, counter) = (item.counter.name.clone(), word.map_or_else(Some, |word| placement.counter_of(word)));
         export
             .notes
             .extend(word.err().map(|fixed| format!("`{name}` takes no word: the counter {fixed} always counts it")));
@@ -106,31 +105,22 @@ fn intels_word(attr: &PerfAttr) -> u64 {
     attr.config & !(x86::USER.bits | x86::KERNEL.bits) | levels | x86::RUNNING
 }
 
-fn numbers(counters: Counters) -> impl Iterator<Item = usize> + Clone {
-    (0..Counters::BITS as usize).filter(move |number| counters >> number & 1 == 1)
-}
-
 impl Placement {
-    fn word_on(&self, counter: usize) -> u64 {
-        self.on_counter[counter].map_or(0, |place| self.words[place].0)
+    fn word_on(&self, counter: CounterSet) -> u64 {
+        self.counters.iter().position(|taken| *taken == counter).map_or(0, |at| self.words[at])
+    }
+
+    fn counter_of(&self, word: u64) -> Option<CounterSet> {
+        self.words.iter().position(|other| *other == word).map(|at| self.counters[at])
     }
 
     /// Equal words share a counter. Returns false if there is none for it.
-    fn add(&mut self, word: u64, usable: Counters) -> bool {
-        if self.words.iter().any(|(other, _)| *other == word) {
+    fn add(&mut self, word: u64, usable: CounterSet) -> bool {
+        if self.words.contains(&word) {
             return true;
         }
-        self.words.push((word, usable));
-        self.seat(self.words.len() - 1, &mut 0)
-    }
-
-    /// Takes the lowest free counter, or else one whose word can move.
-    fn seat(&mut self, place: usize, tried: &mut Counters) -> bool {
-        let mut usable = numbers(self.words[place].1 & !*tried);
-        *tried |= self.words[place].1;
-        let free = usable.clone().find(|counter| self.on_counter[*counter].is_none());
-        let counter =
-            free.or_else(|| usable.find(|at| self.on_counter[*at].is_some_and(|other| self.seat(other, tried))));
-        counter.inspect(|counter| self.on_counter[*counter] = Some(place)).is_some()
+        self.words.push(word);
+        self.usable.push(usable);
+        matching(&self.usable).map(|counters| self.counters = counters).is_ok()
     }
 }
