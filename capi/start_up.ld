@@ -9,7 +9,7 @@ SECTIONS {
 
     /* capi/ */
     *(.text.*3pfm5guard20without_cancellation*6detect* .text.*7session4keep* .text.*7session6detect* .text.*16from_environment*)
-    *(.text.*7Session6encode*10perf_event* .text.*7Session6refuse* .text.*3pfm7failure*Failure* .text.*3pfm10per_thread*)
+    *(.text.*7Session6refuse* .text.*3pfm7failure*Failure* .text.*3pfm10per_thread*)
     *(.text.*3pfm11environment* .text.*3pfm10handed_out* .text.*3pfm7reserve*Allocator*)
 
     /* Detection */
@@ -20,18 +20,18 @@ SECTIONS {
     *(.text.*25insertion_sort_shift_left*12list_devices* .text.*_RNC*12list_devices*)
     *(.text.*25insertion_sort_shift_left*8Detector7present* .text.*_RNC*8Detector7present*)
     *(.text.*8Detector8rule_for* .text.*8Detector11instantiate* .text.*5rules9satisfies* .text.*4glob7matches*)
-    *(.text.*6libpfm3pmu3setNtB[46]_6PmuSet* .text.*15searched_tables* .text.*18devices_with_event*)
-    *(.text.*3pmu8instanceNtB4_8Instance* .text.*13device_of_box* .text.*drop_in_place*8InstanceEB* .text.*3ids6claims*)
+    *(.text.*6libpfm3pmu3setNtB?_6PmuSet* .text.*15searched_tables* .text.*18devices_with_event*)
+    *(.text.*3pmu8instanceNtB?_8Instance* .text.*13device_of_box* .text.*drop_in_place*8InstanceEB* .text.*3ids6claims*)
 
     /* The walk, and the first unknown name */
-    *(.text.*3pmu6handleNtB5_3Pmu* .text.*3Pmu9subsystem* .text.*6Owners4find* .text.*20vendors_events_named*)
+    *(.text.*3pmu6handleNtB?_3Pmu* .text.*3Pmu9subsystem* .text.*6Owners4find* .text.*20vendors_events_named*)
     *(.text.*7OnceBox*6PmuSet9tableless* .text.*7OnceBox*6PmuSet6owners* .text.*7OnceBox*6Kernel7tracefs*)
     *(.text.*7OnceBox*11top_down_in* .text.*6Device11event_files*)
     *(.text.*6Filter*16searched_devices* .text.*6map_or*7libpfm44find* .text.*drop_in_place*6source6Detail*)
 
     /* Encoding */
     *(.text.*3Pfm11encode_perf* .text.*15read_as_libpfm4*9encode_as* .text.*12read_furtheruE* .text.*12encode_named*)
-    *(.text.*11check_locks* .text.*6map_or*6Device*6device*)
+    *(.text.*drop_in_place*8Encoding*)
 
     /* What those take from other crates */
     *(.text.*ARGV_INIT_ARRAY* .text.*9panicking8set_hook* .text.*__rust_*alloc* .text.*7raw_vec*)
@@ -40,7 +40,7 @@ SECTIONS {
     *(.text.*7HashMap*6Stringu*6insert* .text.*22fallible_with_capacity*)
 
     /* Modifiers */
-    *(.text.*5terms11split_terms* .text.*4Term5parse* .text.*14modifier_value* .text.*13read_modifier*)
+    *(.text.*5terms11split_terms* .text.*4Term5parse* .text.*6number7integer* .text.*23check_written_modifiers*)
 
     /* What only some hosts run: those with tracepoints or a device without a table, and those without CPUID */
     *(.text.*_RN[vC]*6libpfm6kernel7tracefs* .text.*_RN[vC]*6libpfm6kernel6device* .text.*6Format5parse*)

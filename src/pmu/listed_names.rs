@@ -37,12 +37,11 @@ impl ListedNames {
     fn read(&self, kernel: &Kernel) -> Result<Vec<usize>> {
         let (catalog, mut found) = (&self.catalog, Vec::new());
         let Some(device) = kernel.device_of_cpu(self.cpu)? else { return Ok(found) };
-        let (table, rows) = (&catalog.tables[usize::from(self.table)], catalog.events_of(self.table));
         for event in device.events()? {
             // The rows that are not listed repeat those that every core has.
-            if let Some(at) = catalog.position_in(table, Name::new(event.name().as_bytes()))
-                && rows[at].is_listed()
-                && event.words()? == Some([rows[at].code.get(), 0, 0, 0])
+            if let Some((row, at)) = catalog.find(catalog.index_of(self.table), Name::new(event.name().as_bytes()))
+                && row.is_listed()
+                && event.words()? == Some([row.code.get(), 0, 0, 0])
             {
                 found.push(at);
             }

@@ -1,12 +1,13 @@
 //! Finds events by name, and tracepoints by id.
 
+use libpfm_tables::rows::EventRow;
 use libpfm_tables::{EventFlags, Name};
 
 use super::event::Event;
 use super::handle::Pmu;
 use super::instance::Vocabulary;
 use super::kernel_events::is_top_down_name;
-use super::set::PmuSet;
+use super::set::{PmuSet, Searched};
 use crate::error::Result;
 
 impl<'a> Pmu<'a> {
@@ -14,12 +15,17 @@ impl<'a> Pmu<'a> {
     #[inline(always)]
     fn event_in(self, table: u16, name: Name) -> Option<Event<'a>> {
         let catalog = &*self.instance.catalog;
-        let table_row = &catalog.tables[usize::from(table)];
-        let in_table = catalog.position_in(table_row, name)?;
+        let (row, in_table) = catalog.find(catalog.index_of(table), name)?;
+        self.event_of_row(table, row, in_table)
+    }
+
+    /// The event that a row of one of its tables stands for, unless the host lacks it.
+    #[inline(always)]
+    fn event_of_row(self, table: u16, row: &'a EventRow, in_table: usize) -> Option<Event<'a>> {
         let mut segments = self.instance.segments.iter().filter(|segment| segment.table == table);
         let position = segments.find_map(|segment| segment.position_of(in_table));
         let position = position.or_else(|| self.position_if_listed(table, in_table))?;
-        Some(Event { pmu: self, catalog, row: &catalog.events[table_row.events.range().start + in_table], position })
+        Some(Event { pmu: self, catalog: &self.instance.catalog, row, position })
     }
 
     /// Of a core without a list: where an event of the architecture's list stands, if the device has it.
@@ -78,18 +84,23 @@ impl<'a> Pmu<'a> {
 }
 
 impl PmuSet {
+    #[inline(always)]
+    fn event_in<'a>(&'a self, searched: &'a Searched, name: Name) -> Option<Event<'a>> {
+        let (row, in_table) = searched.catalog.find(searched.index, name)?;
+        self.handle(&self.present()[searched.rank]).event_of_row(searched.table, row, in_table)
+    }
+
     /// Each vendor's event of that name, with the rank of its PMU. Of identical boxes, only the first is seen.
     #[inline]
     pub(crate) fn vendors_events_named(&self, name: Name) -> impl Iterator<Item = (usize, Event<'_>)> {
-        let tables = self.vendors_tables().iter().filter(move |searched| searched.may_have(name));
-        tables.filter_map(move |it| Some((it.rank, self.handle(&self.present()[it.rank]).event_in(it.table, name)?)))
+        self.vendors_tables().iter().filter_map(move |searched| Some((searched.rank, self.event_in(searched, name)?)))
     }
 
     /// The first event of that name in search order.
     #[inline(always)]
     pub(crate) fn first_event_named(&self, name: Name) -> Option<Event<'_>> {
-        for searched in self.own_tables().iter().filter(|searched| searched.may_have(name)) {
-            if let Some(event) = self.handle(&self.present()[searched.rank]).event_in(searched.table, name)
+        for searched in self.own_tables() {
+            if let Some(event) = self.event_in(searched, name)
                 && !event.flags().contains(EventFlags::QUALIFIED)
             {
                 return Some(event);

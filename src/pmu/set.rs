@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use libpfm_tables::rows::NONE;
-use libpfm_tables::{Catalog, Encoder, Index, Name, NameHash, PmuFlags};
+use libpfm_tables::{Catalog, Encoder, Index, NameHash, PmuFlags};
 use once_cell::race::OnceBox;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -29,15 +29,8 @@ type DevicesByEvent = FxHashMap<NameHash, Vec<usize>>;
 pub(super) struct Searched {
     pub rank: usize,
     pub table: u16,
-    catalog: Arc<Catalog>,
-    index: Index,
-}
-
-impl Searched {
-    #[inline]
-    pub fn may_have(&self, name: Name) -> bool {
-        self.catalog.may_have(self.index, name.hash)
-    }
+    pub catalog: Arc<Catalog>,
+    pub index: Index,
 }
 
 #[derive(Debug)]
@@ -278,7 +271,7 @@ fn searched_tables(present: &[Instance], vocabulary: Vocabulary) -> Vec<Searched
         |it: &Instance| !it.row.flags().contains(PmuFlags::DEPRECATED) && it.row.encoder() != Encoder::PerfRaw;
     for (rank, instance) in present.iter().enumerate().filter(|(_, instance)| is_searched(instance)) {
         let entry = |table: u16| {
-            let index = Index::of(&instance.catalog.tables[usize::from(table)]);
+            let index = instance.catalog.index_of(table);
             Searched { rank, table, catalog: instance.catalog.clone(), index }
         };
         for segment in instance.segments.iter().filter(|segment| instance.is_in(vocabulary, segment)) {

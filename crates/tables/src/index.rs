@@ -102,34 +102,41 @@ pub struct Index {
     start: usize,
     /// One less than the number of slots, which is a power of two.
     mask: usize,
-}
-
-impl Index {
-    #[inline]
-    pub fn of(table: &TableRow) -> Self {
-        Self { start: table.index.get() as usize, mask: (1 << table.slot_bits) - 1 }
-    }
+    /// Where the table's events start among the catalogue's.
+    first_row: usize,
 }
 
 impl Catalog {
+    /// The index of one of its tables.
+    #[inline]
+    pub fn index_of(&self, table: u16) -> Index {
+        let TableRow { index, slot_bits, events, .. } = self.tables[usize::from(table)];
+        Index { start: index.get() as usize, mask: (1 << slot_bits) - 1, first_row: events.range().start }
+    }
+
     /// Whether a table may have a name. It is wrong for fewer than one name in a hundred.
     #[inline]
-    pub fn may_have(&self, Index { start, mask }: Index, hash: NameHash) -> bool {
+    fn may_have(&self, Index { start, mask, .. }: Index, hash: NameHash) -> bool {
         let word = self.indexes[start + (hash.first_slot() & mask & !(SLOTS_PER_WORD - 1))..].first_chunk();
         word.is_some_and(|word| hash.filter_bits() & !u64::from_le_bytes(*word) == 0)
     }
 
-    /// The position of the first event of that name in a table.
+    /// The first event of that name in a table, and its position there.
     #[inline(always)]
-    pub fn position_in(&self, table: &TableRow, name: Name) -> Option<usize> {
-        let (Index { start, mask }, mut at) = (Index::of(table), name.hash.first_slot());
+    pub fn find(&self, index: Index, name: Name) -> Option<(&EventRow, usize)> {
+        if !self.may_have(index, name.hash) {
+            return None;
+        }
+        let (Index { start, mask, first_row }, mut at) = (index, name.hash.first_slot());
         let slots = &self.indexes[start + mask + 1..];
         loop {
             let (slot, _) = SlotRow::ref_from_prefix(&slots[(at & mask) * size_of::<SlotRow>()..]).ok()?;
             let position = usize::from(Some(slot.position.get()).filter(|position| *position != NONE)?);
-            let row = || &self.events[table.events.range().start + position];
-            if slot.check == name.hash.check() && same_name(self.name_bytes(row().name), name.bytes) {
-                return Some(position);
+            if slot.check == name.hash.check()
+                && let row = &self.events[first_row + position]
+                && same_name(self.name_bytes(row.name), name.bytes)
+            {
+                return Some((row, position));
             }
             at = (at & mask) + 1;
         }
@@ -187,12 +194,12 @@ mod tests {
         // A power of two fills the filter most.
         for count in [0, 1, 3, 4, 5, 100, 512, 1024] {
             let catalog = table_of(count);
-            let table = &catalog.tables[0];
-            let passes = |name: &String| catalog.may_have(Index::of(table), NameHash::of(name.as_bytes()));
+            let index = catalog.index_of(0);
+            let passes = |name: &String| catalog.may_have(index, NameHash::of(name.as_bytes()));
             for number in 0..count {
                 let name = format!("event_{number}");
                 assert!(passes(&name), "{name} of {count}");
-                assert_eq!(catalog.position_in(table, Name::new(name.as_bytes())), Some(number));
+                assert_eq!(catalog.find(index, Name::new(name.as_bytes())), Some((&catalog.events[number], number)));
             }
             let wrong = (count..count + 10_000).map(|number| format!("EVENT_{number}")).filter(passes).count();
             assert!(wrong < 100, "{wrong} of 10,000 other names pass a table of {count}");
