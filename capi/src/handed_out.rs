@@ -4,7 +4,6 @@ use std::ffi::c_char;
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
-use arrayvec::ArrayVec;
 use libpfm::Encoding;
 
 use crate::failure::{Failure, Outcome};
@@ -59,9 +58,22 @@ pub unsafe fn store_full_name(encoding: &Encoding, fstr: *mut *mut c_char) -> Ou
     Ok(())
 }
 
-/// Nearly every name fits on the stack, which spares it a second allocation.
+/// Nearly every name fits into this many bytes, so it is written once, straight into what the caller gets.
+const USUAL_NAME: usize = 256;
+
 fn full_name(encoding: &Encoding) -> Outcome<Block<c_char>> {
-    let (mut on_stack, mut fits) = (ArrayVec::<u8, 1024>::new(), true);
-    encoding.write_full_name(&mut |piece| fits &= on_stack.try_extend_from_slice(piece).is_ok());
-    if fits { string(&on_stack) } else { string(encoding.to_string()) }
+    let (block, mut length) = (Block::<c_char>::new(USUAL_NAME)?, 0);
+    encoding.write_full_name(&mut |piece| {
+        if length + piece.len() < USUAL_NAME {
+            // SAFETY: the piece ends inside the block.
+            unsafe { block.0.as_ptr().add(length).copy_from_nonoverlapping(piece.as_ptr().cast(), piece.len()) };
+        }
+        length += piece.len();
+    });
+    if length >= USUAL_NAME {
+        return string(encoding.to_string());
+    }
+    // SAFETY: that byte is inside the block.
+    unsafe { block.0.add(length).write(0) };
+    Ok(block)
 }

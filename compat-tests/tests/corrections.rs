@@ -26,6 +26,15 @@ fn a_string_has_at_most_64_attributes() {
 }
 
 #[test]
+fn a_full_name_of_any_length_is_whole() {
+    let strings = Vec::from_iter((1..600).map(|length| format!("cpu/event=0xc0,name={}/", "x".repeat(length))));
+    let answers = Probe::on(ZEN4).ask_all(&Vec::from_iter(strings.iter().map(|string| format!("ext 9 {string}"))));
+    for (string, answer) in strings.iter().zip(&answers) {
+        assert_eq!(full_name(answer), string);
+    }
+}
+
+#[test]
 fn numbers_at_the_edge_of_64_bits() {
     Probe::on(ZEN4).expect(&[
         ("ext 9 rffffffffffffffff", "~type=4 config=0xffffffffffffffff"),
