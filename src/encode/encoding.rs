@@ -18,10 +18,16 @@ pub struct Encoding<'a> {
     pub(super) has_settings: bool,
     /// The levels that the string left out by naming others, whether or not the PMU can filter them.
     pub(crate) unwanted_levels: Levels,
-    /// The string itself, where it was in perf's syntax and has no other name.
-    pub(super) written: Option<Box<str>>,
-    /// The event in sysfs that the string named, where no row of a PMU stands for it.
-    pub(crate) sysfs_name: Option<SysfsName<'a>>,
+    /// Boxed, because most encodings have none and every encoding is moved.
+    pub(super) literal: Option<Box<LiteralNames<'a>>>,
+}
+
+/// The names of an event that is given by its configuration, not by a table.
+#[derive(Clone, Debug)]
+pub(super) struct LiteralNames<'a> {
+    /// The string itself.
+    pub full_name: String,
+    pub sysfs_name: Option<SysfsName<'a>>,
 }
 
 impl<'a> Encoding<'a> {
@@ -35,8 +41,7 @@ impl<'a> Encoding<'a> {
             cpu: None,
             has_settings: false,
             unwanted_levels: Levels::empty(),
-            written: None,
-            sysfs_name: None,
+            literal: None,
         }
     }
 
@@ -72,9 +77,9 @@ impl<'a> Encoding<'a> {
         const WITH_CONFIG2: usize = 72;
         const WITH_CONFIG3: usize = 136;
         const WITH_CONFIG4: usize = 144;
-        let is_ours = || self.written.is_some() || !self.event.pmu.is_libpfm4s();
+        let is_ours = || self.literal.is_some() || !self.event.pmu.is_libpfm4s();
         match self.registers.count {
-            _ if self.written.is_some() && self.attr.config4 != 0 => WITH_CONFIG4,
+            _ if self.literal.is_some() && self.attr.config4 != 0 => WITH_CONFIG4,
             3 if is_ours() => WITH_CONFIG2,
             4 if is_ours() => WITH_CONFIG3,
             _ => 0,
@@ -83,12 +88,17 @@ impl<'a> Encoding<'a> {
 
     /// Whether the string named a row of a table, and did not spell the configuration out.
     pub(crate) fn is_from_table(&self) -> bool {
-        self.written.is_none()
+        self.literal.is_none()
+    }
+
+    /// The event in sysfs that the string named, where no row of a PMU stands for it.
+    pub(crate) fn sysfs_name(&self) -> Option<SysfsName<'a>> {
+        self.literal.as_ref()?.sysfs_name
     }
 
     pub(crate) fn configuration(&self) -> Configuration<'a> {
-        let Self { event, sysfs_name, attr, has_settings, .. } = *self;
-        Configuration { event, sysfs_name, perf_type: attr.type_, words: attr.words(), has_settings }
+        let Self { event, attr, has_settings, .. } = *self;
+        Configuration { event, sysfs_name: self.sysfs_name(), perf_type: attr.type_, words: attr.words(), has_settings }
     }
 
     pub(crate) fn with_attr(self, attr: PerfAttr) -> Self {

@@ -13,8 +13,8 @@ impl Encoding<'_> {
     /// Passes what `Display` prints to `write`, in pieces of UTF-8. That is several times quicker than a formatter.
     #[inline]
     pub fn write_full_name(&self, write: &mut impl FnMut(&[u8])) {
-        if let Some(written) = &self.written {
-            return write(written.as_bytes());
+        if let Some(literal) = &self.literal {
+            return write(literal.full_name.as_bytes());
         }
         let pmu = self.event.pmu;
         write(pmu.name_text().as_bytes());

@@ -25,6 +25,7 @@ use crate::error::{Cause, Result};
 use crate::resolve::{Literal, Named, Selection, Settings};
 use crate::syntax::PerfModifiers;
 pub use encoding::Encoding;
+use encoding::LiteralNames;
 pub use fields::RegisterField;
 
 /// What a string is encoded for.
@@ -96,13 +97,13 @@ fn encode_named(named: &Named, target: &Target, encoding: &mut Encoding) -> Resu
 }
 
 fn encode_literal<'a>(literal: &Literal<'a>, target: &Target, encoding: &mut Encoding<'a>) -> Result<()> {
-    encoding.sysfs_name = literal.sysfs_name;
-    let Encoding { registers, attr, written, .. } = encoding;
+    let names = LiteralNames { full_name: literal.full_name.clone(), sysfs_name: literal.sysfs_name };
+    encoding.literal = Some(Box::new(names));
+    let Encoding { registers, attr, .. } = encoding;
     registers.set_codes(literal.words);
     attr.set_words(literal.words);
     attr.config4 = literal.config4;
     (attr.type_, attr.bp_type) = (literal.perf_type, literal.bp_type.unwrap_or(attr.bp_type));
-    *written = Some(literal.full_name.as_str().into());
     let mut settings = literal.settings;
     if target.layer == Layer::Raw {
         return if settings.is_given || literal.config4 != 0 { Err(Cause::NeedsPerfLayer.into()) } else { Ok(()) };

@@ -88,7 +88,7 @@ pub(crate) fn scale_of<'a>(encoding: &Encoding, device: Option<Device<'a>>) -> R
 /// The device's event that the string named. Equal bits are not enough: `topdown-total-slots` is twice
 /// `CPU_CLK_UNHALTED.THREAD_ANY`, and `cas_count_read` is `UNC_M_CAS_COUNT.RD` in mebibytes.
 fn named_in_sysfs<'a>(encoding: &Encoding, device: Device<'a>) -> Result<Option<DeviceEvent<'a>>> {
-    if let Some(name) = encoding.sysfs_name {
+    if let Some(name) = encoding.sysfs_name() {
         return device.event_named(name);
     }
     let (event, attr) = (encoding.event(), encoding.attr());

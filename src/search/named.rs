@@ -160,7 +160,7 @@ fn has_table(pmu: Pmu) -> bool {
 fn sysfs_event<'a>(encoding: &Encoding<'a>) -> Option<DeviceEvent<'a>> {
     let (row, pmu) = (encoding.event(), encoding.event().pmu);
     let device = pmu.set().kernel().device_of_type(encoding.attr().type_).ok()?.or(pmu.device().ok()?)?;
-    match encoding.sysfs_name {
+    match encoding.sysfs_name() {
         _ if !is_nameless(row) && has_table(pmu) => None,
         Some(name) => device.event_named(name).ok()?,
         None => device.event(row.name().as_bytes()).ok()?,
