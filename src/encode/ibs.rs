@@ -17,6 +17,6 @@ pub(super) fn drop_default_exclusions(settings: &Settings, encoding: &mut Encodi
     let may_be_forwarded = attr.precise_ip <= MOST_PRECISE && FORWARDED.contains(&(attr.type_, attr.config));
     if may_be_forwarded && encoding.event.pmu.set().kernel().device_named(DEVICE).is_some() {
         attr.exclude_guest &= settings.guest.is_some() || settings.host.is_some();
-        attr.exclude_hv &= settings.levels.is_some();
+        attr.exclude_hv &= settings.levels().is_some();
     }
 }

@@ -33,7 +33,7 @@ pub(super) fn settings_of(named: &Named, takes_no_modifiers: bool) -> Result<Opt
 #[inline(always)]
 pub(super) fn apply(settings: &Settings, filterable: Levels, default: Levels, encoding: &mut Encoding) -> Result<()> {
     (encoding.cpu, encoding.has_settings) = (settings.cpu, settings.is_given);
-    encoding.unwanted_levels = settings.levels.map_or(Levels::empty(), Levels::complement);
+    encoding.unwanted_levels = settings.levels().map_or(Levels::empty(), Levels::complement);
     let attr = &mut encoding.attr;
     match (settings.period, settings.frequency) {
         (None, None) => {}
@@ -50,7 +50,7 @@ pub(super) fn apply(settings: &Settings, filterable: Levels, default: Levels, en
     attr.exclude_idle |= settings.exclude_idle;
     attr.pinned = settings.pinned;
 
-    let excluded = filterable - settings.levels.unwrap_or(default);
+    let excluded = filterable - settings.levels().unwrap_or(default);
     attr.exclude_user = excluded.contains(Levels::USER);
     attr.exclude_kernel = excluded.contains(Levels::KERNEL);
     attr.exclude_hv = excluded.contains(Levels::HYPERVISOR);

@@ -108,9 +108,9 @@ impl<'a> Draft<'a> {
         let (settings, pmu) = (&mut self.settings, self.event.pmu);
         let names_side = settings.guest.or(settings.host).is_some();
         let is_box = self.filterable.is_empty() && self.device.is_some() && !pmu.is_core();
-        if is_box && (settings.levels.is_some() || names_side) {
+        if is_box && (settings.levels().is_some() || names_side) {
             self.filterable = Levels::all();
-            settings.levels.get_or_insert(Levels::all());
+            settings.name_levels_if_none(Levels::all());
             if !names_side {
                 (settings.guest, settings.host) = (Some(true), Some(true));
             }

@@ -11,9 +11,8 @@ use crate::syntax::PerfModifiers;
 pub(crate) struct Settings {
     /// Whether any of the others differs from its default.
     pub is_given: bool,
-    /// The levels to count at, if the string named any.
-    pub levels: Option<Levels>,
-    /// The bits of the levels that it set to 0.
+    /// The bits of the levels that the string set to 1, and of those that it set to 0.
+    levels_on: u8,
     levels_off: u8,
     pub guest: Option<bool>,
     pub host: Option<bool>,
@@ -31,14 +30,29 @@ impl Settings {
     /// The highest `precise_ip`.
     pub const MOST_PRECISE: u8 = 3;
 
+    /// The levels to count at, if the string named any.
+    #[inline]
+    pub fn levels(&self) -> Option<Levels> {
+        (self.levels_on | self.levels_off != 0).then_some(Levels::from_bits_retain(self.levels_on))
+    }
+
+    /// Acts as if the string had named these levels, unless it named some itself.
+    pub fn name_levels_if_none(&mut self, levels: Levels) {
+        self.levels_on = self.levels().unwrap_or(levels).bits();
+    }
+
     /// Takes one modifier in libpfm4's spelling.
     #[inline]
     pub fn set(&mut self, modifier: LayerModifier, value: u64, span: Span) -> Result<()> {
         let is_on = value != 0;
         self.is_given |= is_on || !matches!(modifier, LayerModifier::Exclusive | LayerModifier::Pinned);
         let mut set_level = |level: Levels| {
-            self.levels.get_or_insert(Levels::empty()).set(level, is_on);
-            self.levels_off |= if is_on { 0 } else { level.bits() };
+            if is_on {
+                self.levels_on |= level.bits();
+            } else {
+                self.levels_on &= !level.bits();
+                self.levels_off |= level.bits();
+            }
         };
         match modifier {
             LayerModifier::User => set_level(Levels::USER),
@@ -76,9 +90,7 @@ impl Settings {
         {
             return Err(Cause::Contradiction.into());
         }
-        if !levels.is_empty() {
-            *self.levels.get_or_insert(Levels::empty()) |= levels;
-        }
+        self.levels_on |= levels.bits();
         self.guest = modifiers.has(b'G').then_some(true).or(self.guest);
         self.host = modifiers.has(b'H').then_some(true).or(self.host);
         self.precise = precise.or(self.precise);

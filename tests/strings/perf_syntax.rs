@@ -72,6 +72,7 @@ fn a_device_that_is_not_a_core_gets_exclude_bits_only_when_asked() {
     };
     assert_eq!(excluded("ibs_op//"), [false; 5]);
     assert_eq!(excluded("ibs_op//k"), [true, false, true, false, false]);
+    assert_eq!(excluded("ibs_op//H"), [false, false, false, false, true]);
     assert_eq!(excluded("cpu/event=0xc0/"), [false, true, true, false, true]);
 }
 
