@@ -1,5 +1,7 @@
 //! Reads the attributes of an event string against those that its event lists.
 
+use std::mem;
+
 use libpfm_tables::rows::UmaskRow;
 use libpfm_tables::{Encoder, EventFlags, ModifierFlags, PmuFlags};
 
@@ -75,12 +77,13 @@ impl<'s, 'a> AttributeReader<'s, 'a> {
         }
     }
 
-    /// Reads the end of a string, in which each attribute follows a `:` or a `.`. The last is known to have at least
-    /// `last_length` bytes, so a lone umask needs no second search for its end.
+    /// Reads the end of a string, in which each attribute follows a `:` or a `.`. The first has at least
+    /// `first_length` bytes, so a umask needs no second search for its end.
     #[inline(always)]
-    pub fn read(&mut self, mut rest: Word, last_length: usize, grammar: Grammar) -> Result<()> {
+    pub fn read(&mut self, mut rest: Word, mut first_length: usize, grammar: Grammar) -> Result<()> {
         while let (Some(delimiter), Some(after)) = (rest.first(), rest.after_delimiter()) {
             let event = &self.selection.event;
+            let known_length = mem::take(&mut first_length);
             let word;
             if grammar == Grammar::Wide
                 && let Some((position, length)) = dotted_umask(*event, after)
@@ -89,7 +92,7 @@ impl<'s, 'a> AttributeReader<'s, 'a> {
                 self.add_umask(position, Origin::written(word))?;
                 continue;
             }
-            (word, rest) = if after.len() <= last_length { after.split_at(after.len()) } else { after.split_name() };
+            (word, rest) = after.split_name_from(known_length);
             // `A.E` may be another core's name, and must not be taken for this one's `A` with a modifier.
             let is_vendors_umask = delimiter == b'.' && self.count == 0 && event.flags().contains(EventFlags::EXACT);
             if is_vendors_umask && event.row.named_umasks != 0 && event.umask_named(word.bytes).is_none() {
@@ -131,7 +134,7 @@ impl<'s, 'a> AttributeReader<'s, 'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_modifier(&mut self, word: Word, span: Span) -> Result<()> {
         let (Named { event, layer, .. }, (Word { bytes: name, .. }, value)) = (&*self.selection, word.split_value());
         let own = event.modifier_named(name, *layer);

@@ -28,8 +28,8 @@ pub(crate) struct NamedCandidate<'t, 'a> {
     pub name: Word<'t>,
     /// The rest of the string.
     pub attributes: Word<'t>,
-    /// So many bytes at their end hold no delimiter.
-    pub last_word_length: usize,
+    /// Their first word has at least this many bytes.
+    pub first_word_length: usize,
     pub grammar: Grammar,
 }
 
@@ -61,7 +61,7 @@ impl<'t, 'a> NamedCandidate<'t, 'a> {
     #[inline]
     pub(super) fn new(event: Event<'a>, body: Word<'t>, name_length: usize, grammar: Grammar) -> Self {
         let (name, attributes) = body.split_at(name_length);
-        Self { event, raw_code: 0, umask: None, name, attributes, last_word_length: 0, grammar }
+        Self { event, raw_code: 0, umask: None, name, attributes, first_word_length: 0, grammar }
     }
 
     #[inline(always)]
@@ -94,7 +94,7 @@ impl<'t, 'a> NamedCandidate<'t, 'a> {
         if let Some(position) = self.umask {
             reader.add_known_umask(position.into(), self.name.span())?;
         }
-        reader.read(self.attributes, self.last_word_length, self.grammar)?;
+        reader.read(self.attributes, self.first_word_length, self.grammar)?;
         let is_modifier = |attribute: &AttributeValue| !matches!(attribute.id, AttributeId::Umask(_));
         if self.attributes.first() == Some(b'.') && named.attributes.iter().any(is_modifier) {
             return self.yield_to_vendors_name(named);
@@ -105,7 +105,7 @@ impl<'t, 'a> NamedCandidate<'t, 'a> {
     /// Fails if the last part of a vendor's exact name, as in `UNC_CHA_LLC_LOOKUP.I`, was taken for a modifier. The
     /// reading as a vendor's name then gets its turn.
     #[inline(never)]
-    fn yield_to_vendors_name(&self, named: &Named) -> Result<()> {
+    fn yield_to_vendors_name(self, named: &Named) -> Result<()> {
         let dotted = self.attributes.split_before_colon().0;
         let last = dotted.split_at(dotted.bytes.iter().rposition(|&byte| byte == b'.').map_or(0, |dot| dot + 1)).1;
         // A umask's alias may bring modifiers too, which then have the umask's place in the string.

@@ -20,10 +20,9 @@ pub(super) fn candidate<'t, 'a>(request: &Request<'_, 't, 'a>, grammar: Grammar)
         return Err(Cause::UnknownPmu.at(name.span()));
     }
     let (event, raw_code) = find(request)?.ok_or_else(|| Cause::UnknownEvent.at(spec.name().span()))?;
-    let last_word_length = spec.last_word_length;
     Ok(NamedCandidate {
         raw_code,
-        last_word_length,
+        first_word_length: spec.second_word_length,
         ..NamedCandidate::new(event, spec.body, spec.name().len(), grammar)
     })
 }

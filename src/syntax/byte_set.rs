@@ -12,17 +12,23 @@ impl ByteSet {
         Self(set)
     }
 
-    /// The position of the first member in `text`, or its length.
     #[inline]
-    pub fn find(&self, text: &[u8]) -> usize {
-        let is_member = |byte: &u8| self.0[usize::from(*byte)];
-        // The compiler does not unroll a search by itself, and this one is a sixth of an encoding.
-        for (number, four) in text.as_chunks::<4>().0.iter().enumerate() {
-            if let Some(at) = four.iter().position(is_member) {
-                return 4 * number + at;
-            }
+    fn contains(&self, byte: u8) -> bool {
+        self.0[usize::from(byte)]
+    }
+
+    /// The position of the first member in `text` from `at` on, or its length.
+    #[inline]
+    pub fn find(&self, text: &[u8], mut at: usize) -> usize {
+        // The compiler does not unroll a search by itself, and this one is an eighth of an encoding.
+        while let Some(four) = text.get(at..at + 4)
+            && !four.iter().fold(false, |any, &byte| any | self.contains(byte))
+        {
+            at += 4;
         }
-        let tail = text.len() / 4 * 4;
-        text[tail..].iter().position(is_member).map_or(text.len(), |at| tail + at)
+        while text.get(at).is_some_and(|&byte| !self.contains(byte)) {
+            at += 1;
+        }
+        at
     }
 }

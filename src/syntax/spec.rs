@@ -22,8 +22,8 @@ pub(crate) struct EventSpec<'t> {
     pub body: Word<'t>,
     name_length: usize,
     dotted_length: usize,
-    /// The length of what follows the last delimiter.
-    pub last_word_length: usize,
+    /// The length of the word after the name, up to the next delimiter.
+    pub second_word_length: usize,
     pub has_slash: bool,
     /// Whether there is a comma or white space, which in libpfm4 part events.
     pub has_separator: bool,
@@ -45,9 +45,9 @@ impl<'t> EventSpec<'t> {
 
     #[inline(always)]
     fn of(text: Word<'t>) -> Self {
-        let (mut has_slash, mut has_separator, mut last_word_length) = (false, false, 0);
+        let (mut has_slash, mut has_separator, mut second_word_length) = (false, false, 0);
         let (mut body_start, mut name_end, mut dotted_end) = (0, usize::MAX, usize::MAX);
-        let mut at = DELIMITERS.find(text.bytes);
+        let mut at = DELIMITERS.find(text.bytes, 0);
         while let Some(delimiter) = text.bytes.get(at) {
             match delimiter {
                 b':' if body_start == 0 && text.bytes.get(at + 1) == Some(&b':') => {
@@ -59,8 +59,11 @@ impl<'t> EventSpec<'t> {
                 b'/' => has_slash = true,
                 _ => has_separator = true,
             }
-            last_word_length = DELIMITERS.find(&text.bytes[at + 1..]);
-            at += 1 + last_word_length;
+            let next = DELIMITERS.find(text.bytes, at + 1);
+            if at == name_end {
+                second_word_length = next - (at + 1);
+            }
+            at = next;
         }
         let [name_length, dotted_length] = [name_end, dotted_end].map(|end| end.min(text.len()) - body_start);
         let pmu = body_start.checked_sub("::".len()).map(|end| text.split_at(end).0);
@@ -70,7 +73,7 @@ impl<'t> EventSpec<'t> {
             body: text.split_at(body_start).1,
             name_length,
             dotted_length,
-            last_word_length,
+            second_word_length,
             has_slash,
             has_separator,
         }

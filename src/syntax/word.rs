@@ -71,7 +71,13 @@ impl<'t> Word<'t> {
     /// Splits before the first `:` or `.`, which libpfm4 takes alike.
     #[inline]
     pub fn split_name(self) -> (Self, Self) {
-        self.split_at(NAME_ENDS.find(self.bytes))
+        self.split_name_from(0)
+    }
+
+    /// As [`Self::split_name`], where the name is known to have at least `length` bytes.
+    #[inline]
+    pub fn split_name_from(self, length: usize) -> (Self, Self) {
+        self.split_at(NAME_ENDS.find(self.bytes, length))
     }
 
     /// Splits before the first `wanted` that is not within single quotes.
