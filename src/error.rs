@@ -228,7 +228,9 @@ impl Fault {
 }
 
 impl Cause {
-    #[inline]
+    /// Cold, so that the compiler keeps every refusal out of the way of a string that encodes.
+    #[cold]
+    #[inline(always)]
     pub fn at(self, span: Span) -> Fault {
         Fault::new(self, self.kind(), span, 0)
     }

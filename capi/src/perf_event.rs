@@ -65,18 +65,25 @@ pub(crate) unsafe fn encode(
 ) -> Outcome<(c_int, c_int)> {
     // SAFETY: the caller's promise.
     let attr = unsafe { CallerAttr::new(attr) }?;
-    session.encode(string, layer, levels, &attr.get(), |encoding| {
-        if encoding.required_attr_size() > attr.size() {
-            return Err(Failure::new(
-                PFM_ERR_TOOSMALL,
-                "the event needs config2, config3 or config4, beyond perf_event_attr.size",
-            ));
-        }
-        // SAFETY: the caller's promise.
-        unsafe {
-            handed_out::store_full_name(encoding, fstr)?;
-            attr.set(*encoding.attr());
-        }
-        Ok((encoding.event().index(), encoding.cpu().map_or(-1, |cpu| cpu as c_int)))
-    })
+    session.encode(
+        string,
+        layer,
+        levels,
+        &attr.get(),
+        #[inline(always)]
+        |encoding| {
+            if encoding.required_attr_size() > attr.size() {
+                return Err(Failure::new(
+                    PFM_ERR_TOOSMALL,
+                    "the event needs config2, config3 or config4, beyond perf_event_attr.size",
+                ));
+            }
+            // SAFETY: the caller's promise.
+            unsafe {
+                handed_out::store_full_name(encoding, fstr)?;
+                attr.set(*encoding.attr());
+            }
+            Ok((encoding.event().index(), encoding.cpu().map_or(-1, |cpu| cpu as c_int)))
+        },
+    )
 }

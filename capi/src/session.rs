@@ -133,7 +133,7 @@ fn keep(mut fresh: Box<Session>) -> &'static Session {
 
 impl Session {
     /// Encodes, and lends the result to `deliver`, which spares moving it.
-    #[inline]
+    #[inline(always)]
     pub fn encode<T>(
         &'static self,
         string: &[u8],

@@ -95,7 +95,7 @@ impl Registers {
                     }
                     self.named_groups |= group;
                     self.named_flags |= umask.flags();
-                    self.add_umask(event, position, true);
+                    self.add_umask(event, umask, position, true);
                 }
                 AttributeId::RawUmask => {
                     let bits =
@@ -123,8 +123,7 @@ impl Registers {
 
     /// A default of libpfm4's gives its code and filters, but nothing else.
     #[inline]
-    fn add_umask(&mut self, event: Event, position: u16, with_properties: bool) {
-        let umask = &event.umask_rows()[usize::from(position)];
+    fn add_umask(&mut self, event: Event, umask: &UmaskRow, position: u16, with_properties: bool) {
         self.umasks.push(position);
         self.umask_code |= umask.code.get();
         if umask.detail != 0 {
@@ -203,7 +202,7 @@ impl Registers {
                 let umask = &umasks[usize::from(position)];
                 if umask.group == group {
                     let is_exact = event.flags().contains(EventFlags::EXACT);
-                    self.add_umask(event, position, is_exact);
+                    self.add_umask(event, umask, position, is_exact);
                     if is_exact {
                         self.named_flags |= umask.flags();
                     }
@@ -227,9 +226,13 @@ impl Registers {
     /// Refuses a modifier that contradicts a umask which locks it, or any bits of a vendor's configuration.
     #[inline]
     pub fn check_locks(&self, named: &Named) -> Result<()> {
+        if self.written == 0 { Ok(()) } else { self.check_written_modifiers(named) }
+    }
+
+    fn check_written_modifiers(&self, named: &Named) -> Result<()> {
         let event = named.event;
         let is_exact = event.flags().contains(EventFlags::EXACT);
-        if self.written == 0 || (self.locked & self.written == 0 && !is_exact) {
+        if self.locked & self.written == 0 && !is_exact {
             return Ok(());
         }
         let own_bits = if is_exact && event.pmu.encoder() != Encoder::Amd { event.code() } else { 0 };

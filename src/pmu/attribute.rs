@@ -93,11 +93,15 @@ impl<'a> Event<'a> {
     }
 
     /// The one of [`Self::own_modifiers`] that has this name.
-    #[inline]
-    pub(crate) fn modifier_named(self, name: &[u8], layer: Layer) -> Option<(usize, &'a ModifierRow)> {
+    #[inline(always)]
+    pub(crate) fn modifier_named(&self, name: &[u8], layer: Layer) -> Option<(usize, &'a ModifierRow)> {
         let tag = tag(name);
-        self.own_modifiers(layer)
-            .find(|(_, row)| row.tag == tag && self.catalog.name_bytes(row.name).eq_ignore_ascii_case(name))
+        for (position, row) in self.own_modifiers(layer) {
+            if row.tag == tag && self.catalog.name_bytes(row.name).eq_ignore_ascii_case(name) {
+                return Some((position, row));
+            }
+        }
+        None
     }
 
     #[inline]

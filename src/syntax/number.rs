@@ -4,12 +4,12 @@ use super::word::Word;
 use crate::error::{Cause, Result, Span};
 
 /// The value of a modifier that is written `name=value`, or 1 for a boolean's bare name. Errors point at `span`.
-#[inline]
+#[inline(always)]
 pub(crate) fn modifier_value(value: Option<Word>, is_integer: bool, span: Span) -> Result<u64> {
     let value = value.map(|value| value.bytes);
     match is_integer {
         true => value.and_then(integer).ok_or_else(|| Cause::BadInteger.at(span)),
-        false => value.map_or(Some(1), boolean).ok_or_else(|| Cause::BadBoolean.at(span)),
+        false => boolean(value.unwrap_or(b"1")).ok_or_else(|| Cause::BadBoolean.at(span)),
     }
 }
 
@@ -29,6 +29,7 @@ pub(crate) fn unsigned(digits: &[u8], radix: u32) -> Option<u64> {
     digits.iter().try_fold(0, append).filter(|_| !digits.is_empty())
 }
 
+#[inline]
 fn boolean(text: &[u8]) -> Option<u64> {
     match text {
         [b'1' | b'y' | b'Y' | b't' | b'T'] => Some(1),
@@ -38,6 +39,7 @@ fn boolean(text: &[u8]) -> Option<u64> {
 }
 
 /// As C's `strtoull` with base 0 reads it, except that overflow is an error.
+#[inline(never)]
 fn integer(text: &[u8]) -> Option<u64> {
     // `strtoull` skips white space. Blanks, tabs and newlines never get here, because they part events.
     let text = &text[text.iter().take_while(|byte| b"\x0b\x0c\r".contains(byte)).count()..];
