@@ -164,6 +164,7 @@ int main(int argc, char **argv)
 {
 	if (argc != 3)
 		return 2;
+	stay_on_this_cpu();
 	shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (!fork())
 		return collect_names(argv[1]), 0;

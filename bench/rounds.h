@@ -1,4 +1,5 @@
 /* What the benchmarks share: a clock, and rounds in fresh processes. */
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -12,6 +13,19 @@ static double now_ns(void)
 	struct timespec t;
 	clock_gettime(CLOCK_MONOTONIC, &t);
 	return t.tv_sec * 1e9 + t.tv_nsec;
+}
+
+/* A new process goes to an idle CPU, whose clock may be a fifth slower for the first millisecond. That is all of
+ * a round of ours, and little of libpfm4's. */
+static inline void stay_on_this_cpu(void)
+{
+	cpu_set_t cpus;
+	CPU_ZERO(&cpus);
+	CPU_SET(sched_getcpu(), &cpus);
+	if (sched_setaffinity(0, sizeof cpus, &cpus)) {
+		perror("bench: sched_setaffinity");
+		exit(1);
+	}
 }
 
 static void join(void)

@@ -65,6 +65,7 @@ int main(int argc, char **argv)
 		printf("%.1f a microsecond with one thread, %.1f with two: %.2f times\n", one, two, two / one);
 		return 0;
 	}
+	stay_on_this_cpu();
 	struct {
 		double start[ROUNDS], client[ROUNDS];
 	} *rounds = mmap(NULL, sizeof *rounds, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
