@@ -15,7 +15,7 @@ static double now_ns(void)
 	return t.tv_sec * 1e9 + t.tv_nsec;
 }
 
-/* A new process goes to an idle CPU, whose clock may be a fifth slower for the first millisecond. That is all of
+/* A new process goes to an idle CPU, whose clock may be a fifth slower for the first millisecond. That is most of
  * a round of ours, and little of libpfm4's. */
 static inline void stay_on_this_cpu(void)
 {
