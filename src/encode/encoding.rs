@@ -77,9 +77,9 @@ impl<'a> Encoding<'a> {
         const WITH_CONFIG2: usize = 72;
         const WITH_CONFIG3: usize = 136;
         const WITH_CONFIG4: usize = 144;
-        let is_ours = || self.literal.is_some() || !self.event.pmu.is_libpfm4s();
+        let is_ours = || !self.is_from_table() || !self.event.pmu.is_libpfm4s();
         match self.registers.count {
-            _ if self.literal.is_some() && self.attr.config4 != 0 => WITH_CONFIG4,
+            _ if !self.is_from_table() && self.attr.config4 != 0 => WITH_CONFIG4,
             3 if is_ours() => WITH_CONFIG2,
             4 if is_ours() => WITH_CONFIG3,
             _ => 0,

@@ -229,6 +229,7 @@ impl Registers {
         if self.written == 0 { Ok(()) } else { self.check_written_modifiers(named) }
     }
 
+    /// Apart from [`Self::check_locks`], so that a string without modifiers makes no call.
     fn check_written_modifiers(&self, named: &Named) -> Result<()> {
         let event = named.event;
         let is_exact = event.flags().contains(EventFlags::EXACT);

@@ -52,7 +52,7 @@ fn is_box(name: &str, pattern: &str) -> bool {
 /// The PMUs that have an event of this name.
 pub(super) fn pmus_with(pmus: &PmuSet, name: &[u8]) -> Owners {
     let (catalog, name) = (pmus.builtin(), Name::new(name));
-    let has_it = |table: u16| table != NONE && catalog.find(catalog.index_of(table), name).is_some();
+    let has_it = |table: u16| table != NONE && catalog.find(catalog.table_index(table), name).is_some();
     owners(pmus, |_, rule| has_it(rule.table.get()) || has_it(rule.extension.get()))
 }
 

@@ -96,6 +96,7 @@ impl<'a> Event<'a> {
     #[inline(always)]
     pub(crate) fn modifier_named(&self, name: &[u8], layer: Layer) -> Option<(usize, &'a ModifierRow)> {
         let tag = tag(name);
+        // Not `find`, which the compiler leaves as a call.
         for (position, row) in self.own_modifiers(layer) {
             if row.tag == tag && self.catalog.name_bytes(row.name).eq_ignore_ascii_case(name) {
                 return Some((position, row));

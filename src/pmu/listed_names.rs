@@ -37,9 +37,10 @@ impl ListedNames {
     fn read(&self, kernel: &Kernel) -> Result<Vec<usize>> {
         let (catalog, mut found) = (&self.catalog, Vec::new());
         let Some(device) = kernel.device_of_cpu(self.cpu)? else { return Ok(found) };
+        let index = catalog.table_index(self.table);
         for event in device.events()? {
             // The rows that are not listed repeat those that every core has.
-            if let Some((row, at)) = catalog.find(catalog.index_of(self.table), Name::new(event.name().as_bytes()))
+            if let Some((row, at)) = catalog.find(index, Name::new(event.name().as_bytes()))
                 && row.is_listed()
                 && event.words()? == Some([row.code.get(), 0, 0, 0])
             {

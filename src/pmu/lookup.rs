@@ -15,7 +15,7 @@ impl<'a> Pmu<'a> {
     #[inline(always)]
     fn event_in(self, table: u16, name: Name) -> Option<Event<'a>> {
         let catalog = &*self.instance.catalog;
-        let (row, in_table) = catalog.find(catalog.index_of(table), name)?;
+        let (row, in_table) = catalog.find(catalog.table_index(table), name)?;
         self.event_of_row(table, row, in_table)
     }
 
@@ -84,8 +84,9 @@ impl<'a> Pmu<'a> {
 }
 
 impl PmuSet {
+    /// As [`Pmu::event_in`], with an index that is at hand. A miss, which most are, then reads nothing of the PMU.
     #[inline(always)]
-    fn event_in<'a>(&'a self, searched: &'a Searched, name: Name) -> Option<Event<'a>> {
+    fn search<'a>(&'a self, searched: &'a Searched, name: Name) -> Option<Event<'a>> {
         let (row, in_table) = searched.catalog.find(searched.index, name)?;
         self.handle(&self.present()[searched.rank]).event_of_row(searched.table, row, in_table)
     }
@@ -93,14 +94,14 @@ impl PmuSet {
     /// Each vendor's event of that name, with the rank of its PMU. Of identical boxes, only the first is seen.
     #[inline]
     pub(crate) fn vendors_events_named(&self, name: Name) -> impl Iterator<Item = (usize, Event<'_>)> {
-        self.vendors_tables().iter().filter_map(move |searched| Some((searched.rank, self.event_in(searched, name)?)))
+        self.vendors_tables().iter().filter_map(move |searched| Some((searched.rank, self.search(searched, name)?)))
     }
 
     /// The first event of that name in search order.
     #[inline(always)]
     pub(crate) fn first_event_named(&self, name: Name) -> Option<Event<'_>> {
         for searched in self.own_tables() {
-            if let Some(event) = self.event_in(searched, name)
+            if let Some(event) = self.search(searched, name)
                 && !event.flags().contains(EventFlags::QUALIFIED)
             {
                 return Some(event);

@@ -271,7 +271,7 @@ fn searched_tables(present: &[Instance], vocabulary: Vocabulary) -> Vec<Searched
         |it: &Instance| !it.row.flags().contains(PmuFlags::DEPRECATED) && it.row.encoder() != Encoder::PerfRaw;
     for (rank, instance) in present.iter().enumerate().filter(|(_, instance)| is_searched(instance)) {
         let entry = |table: u16| {
-            let index = instance.catalog.index_of(table);
+            let index = instance.catalog.table_index(table);
             Searched { rank, table, catalog: instance.catalog.clone(), index }
         };
         for segment in instance.segments.iter().filter(|segment| instance.is_in(vocabulary, segment)) {

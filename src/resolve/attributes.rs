@@ -78,12 +78,12 @@ impl<'s, 'a> AttributeReader<'s, 'a> {
     }
 
     /// Reads the end of a string, in which each attribute follows a `:` or a `.`. The first has at least
-    /// `first_length` bytes, so a umask needs no second search for its end.
+    /// `first_attribute_length` bytes, so a umask needs no second search for its end.
     #[inline(always)]
-    pub fn read(&mut self, mut rest: Word, mut first_length: usize, grammar: Grammar) -> Result<()> {
+    pub fn read(&mut self, mut rest: Word, mut first_attribute_length: usize, grammar: Grammar) -> Result<()> {
         while let (Some(delimiter), Some(after)) = (rest.first(), rest.after_delimiter()) {
             let event = &self.selection.event;
-            let known_length = mem::take(&mut first_length);
+            let least_length = mem::take(&mut first_attribute_length);
             let word;
             if grammar == Grammar::Wide
                 && let Some((position, length)) = dotted_umask(*event, after)
@@ -92,7 +92,7 @@ impl<'s, 'a> AttributeReader<'s, 'a> {
                 self.add_umask(position, Origin::written(word))?;
                 continue;
             }
-            (word, rest) = after.split_name_from(known_length);
+            (word, rest) = after.split_name_from(least_length);
             // `A.E` may be another core's name, and must not be taken for this one's `A` with a modifier.
             let is_vendors_umask = delimiter == b'.' && self.count == 0 && event.flags().contains(EventFlags::EXACT);
             if is_vendors_umask && event.row.named_umasks != 0 && event.umask_named(word.bytes).is_none() {

@@ -28,8 +28,8 @@ pub(crate) struct NamedCandidate<'t, 'a> {
     pub name: Word<'t>,
     /// The rest of the string.
     pub attributes: Word<'t>,
-    /// Their first word has at least this many bytes.
-    pub first_word_length: usize,
+    /// The first of them has at least this many bytes.
+    pub first_attribute_length: usize,
     pub grammar: Grammar,
 }
 
@@ -61,7 +61,7 @@ impl<'t, 'a> NamedCandidate<'t, 'a> {
     #[inline]
     pub(super) fn new(event: Event<'a>, body: Word<'t>, name_length: usize, grammar: Grammar) -> Self {
         let (name, attributes) = body.split_at(name_length);
-        Self { event, raw_code: 0, umask: None, name, attributes, first_word_length: 0, grammar }
+        Self { event, raw_code: 0, umask: None, name, attributes, first_attribute_length: 0, grammar }
     }
 
     #[inline(always)]
@@ -94,7 +94,7 @@ impl<'t, 'a> NamedCandidate<'t, 'a> {
         if let Some(position) = self.umask {
             reader.add_known_umask(position.into(), self.name.span())?;
         }
-        reader.read(self.attributes, self.first_word_length, self.grammar)?;
+        reader.read(self.attributes, self.first_attribute_length, self.grammar)?;
         let is_modifier = |attribute: &AttributeValue| !matches!(attribute.id, AttributeId::Umask(_));
         if self.attributes.first() == Some(b'.') && named.attributes.iter().any(is_modifier) {
             return self.yield_to_vendors_name(named);

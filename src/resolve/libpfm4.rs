@@ -22,7 +22,7 @@ pub(super) fn candidate<'t, 'a>(request: &Request<'_, 't, 'a>, grammar: Grammar)
     let (event, raw_code) = find(request)?.ok_or_else(|| Cause::UnknownEvent.at(spec.name().span()))?;
     Ok(NamedCandidate {
         raw_code,
-        first_word_length: spec.second_word_length,
+        first_attribute_length: spec.first_attribute_length,
         ..NamedCandidate::new(event, spec.body, spec.name().len(), grammar)
     })
 }

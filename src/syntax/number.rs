@@ -38,7 +38,8 @@ fn boolean(text: &[u8]) -> Option<u64> {
     }
 }
 
-/// As C's `strtoull` with base 0 reads it, except that overflow is an error.
+/// As C's `strtoull` with base 0 reads it, except that overflow is an error. It stays a call, since most
+/// values are booleans.
 #[inline(never)]
 fn integer(text: &[u8]) -> Option<u64> {
     // `strtoull` skips white space. Blanks, tabs and newlines never get here, because they part events.

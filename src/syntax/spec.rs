@@ -23,7 +23,7 @@ pub(crate) struct EventSpec<'t> {
     name_length: usize,
     dotted_length: usize,
     /// The length of the word after the name, up to the next delimiter.
-    pub second_word_length: usize,
+    pub first_attribute_length: usize,
     pub has_slash: bool,
     /// Whether there is a comma or white space, which in libpfm4 part events.
     pub has_separator: bool,
@@ -45,7 +45,7 @@ impl<'t> EventSpec<'t> {
 
     #[inline(always)]
     fn of(text: Word<'t>) -> Self {
-        let (mut has_slash, mut has_separator, mut second_word_length) = (false, false, 0);
+        let (mut has_slash, mut has_separator, mut first_attribute_length) = (false, false, 0);
         let (mut body_start, mut name_end, mut dotted_end) = (0, usize::MAX, usize::MAX);
         let mut at = DELIMITERS.find(text.bytes, 0);
         while let Some(delimiter) = text.bytes.get(at) {
@@ -61,7 +61,7 @@ impl<'t> EventSpec<'t> {
             }
             let next = DELIMITERS.find(text.bytes, at + 1);
             if at == name_end {
-                second_word_length = next - (at + 1);
+                first_attribute_length = next - (at + 1);
             }
             at = next;
         }
@@ -73,7 +73,7 @@ impl<'t> EventSpec<'t> {
             body: text.split_at(body_start).1,
             name_length,
             dotted_length,
-            second_word_length,
+            first_attribute_length,
             has_slash,
             has_separator,
         }

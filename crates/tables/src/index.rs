@@ -109,7 +109,7 @@ pub struct Index {
 impl Catalog {
     /// The index of one of its tables.
     #[inline]
-    pub fn index_of(&self, table: u16) -> Index {
+    pub fn table_index(&self, table: u16) -> Index {
         let TableRow { index, slot_bits, events, .. } = self.tables[usize::from(table)];
         Index { start: index.get() as usize, mask: (1 << slot_bits) - 1, first_row: events.range().start }
     }
@@ -194,7 +194,7 @@ mod tests {
         // A power of two fills the filter most.
         for count in [0, 1, 3, 4, 5, 100, 512, 1024] {
             let catalog = table_of(count);
-            let index = catalog.index_of(0);
+            let index = catalog.table_index(0);
             let passes = |name: &String| catalog.may_have(index, NameHash::of(name.as_bytes()));
             for number in 0..count {
                 let name = format!("event_{number}");
